@@ -1,6 +1,6 @@
 //! Compiles CUDA C++ at run time for the GPU at hand, and times three variants of it. It needs NVRTC.
 
-use cudarun::Code;
+use cudarun::jit::Code;
 use cudarun::prelude::*;
 
 const SOURCE: &str = r#"

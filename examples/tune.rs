@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use cudarun::Attribute;
+use cudarun::jit::Code;
 use cudarun::prelude::*;
-use cudarun::{Attribute, Code};
 
 fn main() -> cudarun::Result<()> {
     let gpu = Gpu::auto()?;

@@ -34,7 +34,7 @@ pub enum ErrorKind {
     TimedOut,
     /// Any other failure of the driver. See [`Error::driver_code`].
     Driver,
-    /// A library such as cuBLAS is not installed.
+    /// A library such as cuBLAS or NVRTC is not installed, in a version that works here.
     NoLibrary,
     /// Any other failure of such a library.
     Library,

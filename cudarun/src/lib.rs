@@ -55,7 +55,7 @@ mod few;
 mod gpu;
 mod graph;
 #[cfg(feature = "jit")]
-mod jit;
+pub mod jit;
 mod libraries;
 mod library;
 mod memory;
@@ -83,8 +83,6 @@ pub use error::{Error, ErrorKind, Result};
 pub use gpu::EmulatorOptions;
 pub use gpu::{Gpu, MemoryInfo};
 pub use graph::Graph;
-#[cfg(feature = "jit")]
-pub use jit::{Code, Function, Module, Parameter, Parameters, Value};
 pub use launch::{Extent, Launch, Occupancy};
 #[cfg(feature = "blas")]
 pub use libraries::blas;

@@ -7,6 +7,8 @@ pub use inventory;
 pub use crate::check::*;
 pub use crate::data::{Field, Form, Layout, Param};
 pub use crate::launch::{Dim3, Flaw, Number, Operand, Plan, SliceArg, common_len, value};
-pub use crate::module::{BlockRule, Format, Image, Marked, Registered, Source, Spec, symbol};
+pub use crate::module::{
+    BlockRule, Format, Image, Marked, Registered, Source, Spec, compiled_ptx, symbol,
+};
 pub use crate::report::Site;
 pub use crate::stream::Claim;

@@ -9,8 +9,9 @@ mod kernels;
 use std::process::ExitCode;
 use std::time::Instant;
 
+use cudarun::Result;
+use cudarun::jit::{Code, Module};
 use cudarun::prelude::*;
-use cudarun::{Code, Module, Result};
 use cudarun_tests::accuracy::{FUNCTIONS, Function, Width, Worst};
 use kernels::{apply, compute, place_of};
 

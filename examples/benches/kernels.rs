@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs, thread};
 
-use cudarun::{Code, Gpu, Kernel, Resources};
+use cudarun::jit::Code;
+use cudarun::{Gpu, Kernel, Resources};
 use cudarun_examples::{median, median_ratio};
 use cudarun_tests::project::Outcome;
 use cudarun_tests::speed::{Bench, SUITES, Setup, Side, Suite, Trial};

@@ -1,8 +1,9 @@
 //! Which of a source's builds is loaded, and when a run-time module is unloaded. The file has PTX for
 //! sm_75, 80, 90 and 100, and cubins for sm_80 and 90.
 
+use cudarun::jit::Code;
 use cudarun::prelude::*;
-use cudarun::{Code, ErrorKind, Kernel, Result};
+use cudarun::{ErrorKind, Kernel, Result};
 use cudarun_tests::assert_fails;
 use cudarun_tests::cpp::from_cubin;
 

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use cudarun::jit::Code;
 use cudarun::prelude::*;
-use cudarun::{Code, MemoryOptions, Result};
+use cudarun::{MemoryOptions, Result};
 use cudarun_tests::executor::block_on;
 use cudarun_tests::reporting::{increment, say};
 

@@ -25,6 +25,6 @@ fn toolkit_ptxas_accepts_every_kernel() {
         cudarun::Kernel::all().filter(|it| it.source_path().ends_with(".rs")).collect();
     assert!(ours.len() > 60);
     for kernel in ours {
-        cudarun_tests::toolkit::assemble(str::from_utf8(kernel.source().images[0].bytes).unwrap());
+        cudarun_tests::toolkit::assemble(cudarun::__private::compiled_ptx(kernel));
     }
 }

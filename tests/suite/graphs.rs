@@ -3,8 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
+use cudarun::jit::Code;
 use cudarun::prelude::*;
-use cudarun::{Code, Error, ErrorKind, Result};
+use cudarun::{Error, ErrorKind, Result};
 use cudarun_tests::assert_fails;
 use cudarun_tests::executor::block_on;
 use cudarun_tests::plain::*;

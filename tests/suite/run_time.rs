@@ -1,7 +1,8 @@
 //! Modules that are made at run time.
 
+use cudarun::jit::Code;
 use cudarun::prelude::*;
-use cudarun::{Code, ErrorKind, Result};
+use cudarun::{ErrorKind, Result};
 use cudarun_tests::assert_fails;
 use cudarun_tests::cpp::Float4;
 use cudarun_tests::mangled::Params;

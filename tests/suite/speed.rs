@@ -1,6 +1,7 @@
 //! The kernels of the speed benchmark, at small sizes.
 
-use cudarun::{Code, Gpu, Kernel, Result};
+use cudarun::jit::Code;
+use cudarun::{Gpu, Kernel, Result};
 use cudarun_tests::speed::{Bench, SUITES};
 use cudarun_tests::toolkit::assemble;
 
@@ -17,7 +18,7 @@ fn rust_kernels_give_what_nvccs_do() -> Result<()> {
 }
 
 fn ptx(path: &str) -> &'static str {
-    str::from_utf8(Kernel::named(path).unwrap().source().images[0].bytes).unwrap()
+    cudarun::__private::compiled_ptx(Kernel::named(path).unwrap())
 }
 
 #[test]

@@ -5,10 +5,11 @@ use cudarun_ptxgen::compile::{Instance, Source, Unit};
 
 use super::template::{Spelling, Value};
 
-/// What a [`Module`](crate::Module) is made from: PTX, CUDA C++, or a cubin or fatbin.
+/// What a [`Module`](super::Module) is made from: PTX, CUDA C++, or a cubin or fatbin.
 ///
 /// ```
-/// use cudarun::{Code, Gpu};
+/// use cudarun::jit::Code;
+/// use cudarun::Gpu;
 ///
 /// let gpu = Gpu::auto()?;
 /// let code = Code::ptx(

@@ -19,7 +19,7 @@ use crate::module::{BlockRule, Loaded, Resident, Spec};
 use crate::stream::{Access, Claim};
 
 /// A kernel whose parameters have been checked against `P`, from
-/// [`Module::function`](crate::Module::function).
+/// [`Module::function`](super::Module::function).
 ///
 /// Its `launch` takes a [`Launch`] and then one argument for each of `P`'s types. It is `unsafe`,
 /// since nobody has promised that the kernel stays inside its buffers.
@@ -192,7 +192,8 @@ macro_rules! tuples {
             ///
             /// # Safety
             ///
-            /// With these arguments and this shape, the kernel must stay inside its buffers.
+            /// With these arguments and this shape, the kernel must stay inside its buffers, and write
+            /// none that it is given as `&`. Each `DevicePtr` that it follows must lead into live memory.
             #[allow(clippy::too_many_arguments)]
             pub unsafe fn launch(&self, launch: Launch<'_>, $($argument: $ty::Argument<'_>),*) -> Result<()> {
                 let spec = self.spec();

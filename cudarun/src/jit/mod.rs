@@ -1,4 +1,7 @@
-//! Modules that are made at run time.
+//! Modules that are made at run time, to suit the GPU at hand.
+//!
+//! Describe one as [`Code`], load it with [`Gpu::load`](crate::Gpu::load), and ask the [`Module`] for a
+//! typed [`Function`].
 
 mod check;
 mod code;

@@ -42,8 +42,8 @@ impl Gpu {
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::InvalidModule`], with the compiler's messages; or [`ErrorKind::Unsupported`] if the
-    /// code is for another GPU, or is CUDA C++ and NVRTC is not installed.
+    /// [`ErrorKind::InvalidModule`], with the compiler's messages; [`ErrorKind::Unsupported`] if the code
+    /// is for another GPU; or [`ErrorKind::NoLibrary`] if it is CUDA C++ and no NVRTC suits the device.
     #[doc(alias = "cuModuleLoadData")]
     pub fn load(&self, code: &Code) -> Result<Module> {
         self.link(std::slice::from_ref(code))

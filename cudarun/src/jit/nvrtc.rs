@@ -30,9 +30,8 @@ pub(super) fn compile(unit: &Unit, device: &Device) -> Result<(Vec<u8>, Declarat
         Failure::Source(log) => {
             Error::new(ErrorKind::InvalidModule, format!("the CUDA C++ does not compile:\n{log}"))
         }
-        Failure::Unusable(reason) => Error::new(
-            ErrorKind::Unsupported,
-            format!("CUDA C++ needs NVRTC, and cudarun {reason}"),
-        ),
+        Failure::Unusable(reason) => {
+            Error::new(ErrorKind::NoLibrary, format!("CUDA C++ needs NVRTC, and cudarun {reason}"))
+        }
     })
 }

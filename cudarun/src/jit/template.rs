@@ -2,10 +2,10 @@
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// What [`Code::define`](crate::Code::define) takes: an integer, a float, a `bool` or a string.
+/// What [`Code::define`](super::Code::define) takes: an integer, a float, a `bool` or a string.
 ///
-/// A float keeps its exact bits. A string is one word in PTX, such as a type or a name, and one line in
-/// CUDA C++; anything more is an error, so a value cannot bring code along.
+/// A float keeps its exact bits. A string is one word in PTX, such as a type or a name. In CUDA C++ it is
+/// one line, which becomes the macro's body. Anything more is an error.
 pub trait Value: Sealed {}
 
 pub trait Sealed {

@@ -53,6 +53,11 @@ impl Registered {
     }
 }
 
+/// The PTX of a kernel written in Rust, for the compiler's tests.
+pub fn compiled_ptx(kernel: &Kernel) -> &'static str {
+    str::from_utf8(kernel.source.images[0].bytes).expect("the compiler writes UTF-8")
+}
+
 impl Kernel {
     /// Every kernel linked into this program, in no set order.
     pub fn all() -> impl Iterator<Item = &'static Self> {
@@ -94,11 +99,6 @@ impl Kernel {
     /// The path of the file that defines it, as the declaration gives it.
     pub fn source_path(&self) -> &'static str {
         self.source.path
-    }
-
-    #[doc(hidden)]
-    pub fn source(&self) -> &'static Source<'static> {
-        self.source
     }
 
     /// Its registers and memory on `gpu`.

@@ -67,7 +67,7 @@ mod tests {
     #[ignore = "needs ptxas"]
     fn toolkit_ptxas_accepts_random_programs() {
         let ours = cudarun::Kernel::all().filter(|it| it.module_path().contains("::programs::"));
-        let texts = ours.map(|kernel| str::from_utf8(kernel.source().images[0].bytes).unwrap());
+        let texts = ours.map(cudarun::__private::compiled_ptx);
         assert_eq!(
             texts.map(cudarun_tests::toolkit::assemble).collect::<Vec<_>>().len(),
             CASES.len()

@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 
 use cudarun::device::F32x4;
-use cudarun::{Buffer, DeviceCopy, Gpu, Module, Resources, Result};
+use cudarun::jit::Module;
+use cudarun::{Buffer, DeviceCopy, Gpu, Resources, Result};
 
 use crate::random::Random;
 

@@ -1,6 +1,7 @@
 //! `doctor`. Each part is tried for real, as finding its file proves little.
 
-use cudarun::{Code, ErrorKind, Gpu};
+use cudarun::jit::Code;
+use cudarun::{ErrorKind, Gpu};
 use cudarun_ptxgen::compile::{Compiler, Goal, INSTALL, Source, Unit, env};
 use lexopt::Parser;
 
