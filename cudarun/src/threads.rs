@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError, RwLock};
 use std::time::Duration;
@@ -55,7 +56,8 @@ type Shared<'a> = &'a (dyn Fn() + Sync);
 static ASKED: AtomicUsize = AtomicUsize::new(0);
 
 /// Runs `task` on this thread and on up to `helpers` more, fewer if others are being helped. A helper
-/// that wakes too late skips it, so the task must share out its own work.
+/// that wakes too late skips it, so the task must share out its own work. A helper's panic goes on here,
+/// since what it had taken on is not done.
 pub(crate) fn share(helpers: usize, task: Shared<'_>) {
     /// Helpers hold the read lock while they run, so taking the task back waits for them.
     struct Loan(Arc<RwLock<Option<Shared<'static>>>>, usize);
@@ -71,14 +73,29 @@ pub(crate) fn share(helpers: usize, task: Shared<'_>) {
     // function returns or unwinds.
     let lent = unsafe { std::mem::transmute::<Shared<'_>, Shared<'static>>(task) };
     let loan = Loan(Arc::new(RwLock::new(Some(lent))), helpers);
+    let panicked = Arc::new(Mutex::new(None));
     for _ in ASKED.fetch_add(helpers, Ordering::Relaxed)..helpers {
-        let lent = loan.0.clone();
+        let (lent, panicked) = (loan.0.clone(), panicked.clone());
         // A thread that the system refuses only leaves more for the others.
         let _ = start(move || {
-            if let Some(task) = *lent.read().unwrap_or_else(PoisonError::into_inner) {
-                task();
+            let task = lent.read().unwrap_or_else(PoisonError::into_inner);
+            if let Some(Err(panic)) = task.map(|task| catch_unwind(AssertUnwindSafe(task))) {
+                *lock(&panicked) = Some(panic);
             }
         });
     }
     task();
+    drop(loan);
+    let panic = lock(&panicked).take();
+    panic.into_iter().for_each(|panic| resume_unwind(panic));
+}
+
+#[test]
+#[should_panic = "on the helper"]
+fn a_helpers_panic_reaches_the_caller() {
+    let (caller, both) = (std::thread::current().id(), std::sync::Barrier::new(2));
+    share(1, &|| {
+        both.wait();
+        assert!(std::thread::current().id() == caller, "on the helper");
+    });
 }
