@@ -21,11 +21,12 @@ impl Exposed {
         }
     }
 
+    /// For when `allocation` drops. An entry left behind would hide a later allocation around it.
     pub fn remove(&self, allocation: &Allocation) {
         if allocation.is_exposed.load(Ordering::Acquire) {
             // Foreign memory may have been adopted again since.
             if let Entry::Occupied(entry) = lock(&self.0).entry(allocation.address)
-                && std::ptr::eq(entry.get().as_ptr(), allocation)
+                && entry.get().strong_count() == 0
             {
                 entry.remove();
             }
@@ -38,4 +39,17 @@ impl Exposed {
         let nearest = lock(&self.0).range(..=address).next_back()?.1.upgrade()?;
         (address - nearest.address <= nearest.bytes as u64).then_some(nearest)
     }
+}
+
+#[cfg(feature = "emulator")]
+#[test]
+fn a_vec_that_is_given_back_leaves_no_entry() -> crate::Result<()> {
+    let gpu = crate::Gpu::emulated()?;
+    let (registered, entries) =
+        (gpu.register(vec![1u8; 4])?, || lock(&gpu.context().exposed.0).len());
+    registered.as_ptr();
+    assert_eq!(entries(), 1);
+    registered.into_vec()?;
+    assert_eq!(entries(), 0);
+    Ok(())
 }
