@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::outbox::Write;
 use super::staged::{SMALLEST_COPY, Staged};
 use crate::data::{DeviceCopy, HostSink, HostSource};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::gpu::Context;
 use crate::graph::forbid_in_capture;
 use crate::memory::{Allocation, Slice};
@@ -22,7 +22,7 @@ impl<T: DeviceCopy> Slice<T> {
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::KernelPanic`] if the contents depend on a kernel that panicked.
+    /// [`KernelPanic`](crate::ErrorKind::KernelPanic) if the contents depend on a kernel that panicked.
     pub fn to_vec(&self) -> Result<Vec<T>> {
         collect(self.len(), |to| self.download(to))
     }
@@ -31,7 +31,7 @@ impl<T: DeviceCopy> Slice<T> {
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::InvalidArgument`] if the lengths differ, and otherwise as [`Slice::to_vec`].
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the lengths differ, and otherwise as [`Slice::to_vec`].
     #[doc(alias = "cuMemcpyDtoH")]
     pub fn read(&self, host: &mut [T]) -> Result<()> {
         check_lengths(self.len(), host.len())?;
@@ -42,7 +42,7 @@ impl<T: DeviceCopy> Slice<T> {
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::InvalidArgument`] if the lengths differ.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the lengths differ.
     #[doc(alias = "cuMemcpyHtoD")]
     pub fn write(&mut self, host: &[T]) -> Result<()> {
         check_lengths(host.len(), self.len())?;
@@ -75,7 +75,9 @@ impl<T: DeviceCopy> Slice<T> {
         let Some(Allocation { context, ledger, .. }) = self.memory() else { return Ok(()) };
         // The emulator's reports name the memory that the host reads.
         let may_bounce = self.size() <= LARGEST_BOUNCE && context.device.ordinal.is_some();
-        ledger.transfer(context, Transfer::Read, |queue| match self.staged(context) {
+        let staged =
+            self.staged(context).or_else(|| Staged::alone(context, self.size(), size_of::<T>()));
+        ledger.transfer(context, Transfer::Read, |queue| match staged {
             Some(staged) => queue.sync().and_then(|_| staged.download(self.address(), to)),
             None if may_bounce => self.bounce(context, queue, to),
             None => queue.call(|backend, stream| backend.download(stream, self.address(), to)),
@@ -150,5 +152,5 @@ pub(in crate::memory) fn check_lengths(from: usize, to: usize) -> Result<()> {
     let message = format!(
         "cannot copy {from} elements into {to}: the lengths must be equal, so slice the longer side"
     );
-    Err(Error::new(ErrorKind::InvalidArgument, message))
+    Err(Error::invalid(message))
 }
