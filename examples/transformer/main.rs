@@ -104,20 +104,16 @@ fn main() -> Result<()> {
     let graph = gpu.capture(|stream| decoder.step(stream))?;
     assert_eq!(decoder.decode("as a graph      ", |_| graph.launch())?, text);
 
-    println!("checking {:?}.. on the host", &text[..5]);
-    let scores = weights.scores(&text);
-    for (scores, &chosen) in scores.iter().zip(&text[1..]) {
+    println!("the text starts {:?}", &text[..5]);
+    let mut last = Vec::new();
+    for (done, (scores, &chosen)) in weights.scores(&text).zip(&text[1..]).enumerate() {
         // Rounding may decide a near tie either way.
         assert!(scores.iter().all(|&other| other < scores[chosen as usize] + 1e-3));
+        eprint!("\rthe host has checked {} of {}", done + 1, sizes.tokens);
+        last = scores;
     }
-    assert!(
-        decoder
-            .scores
-            .to_vec()?
-            .iter()
-            .zip(&scores[sizes.tokens - 1])
-            .all(|(a, b)| (a - b).abs() < 1e-3)
-    );
+    assert!(decoder.scores.to_vec()?.iter().zip(last).all(|(a, b)| (a - b).abs() < 1e-3));
+    eprintln!();
     println!("all {} tokens agree, on {}", sizes.tokens, gpu.name());
     Ok(())
 }

@@ -50,10 +50,10 @@ impl Weights<Vec<f32>> {
         )
     }
 
-    /// The scores for the token that follows each of `text`.
-    pub fn scores(&self, text: &[u32]) -> Vec<Vec<f32>> {
+    /// The scores for the token that follows each of `text`, worked out as they are asked for.
+    pub fn scores(&self, text: &[u32]) -> impl Iterator<Item = Vec<f32>> {
         let (width, mut caches) = (self.gain.len(), vec![Vec::new(); self.layers.len()]);
-        let each = text.iter().zip(self.places.chunks(width)).map(|(&token, place)| {
+        text.iter().zip(self.places.chunks(width)).map(move |(&token, place)| {
             let mut x = add(place, &self.words[token as usize * width..][..width]);
             for ([qkv, output, up, down], cache) in self.layers.iter().zip(&mut caches) {
                 cache.push(self.project_normed(qkv, &x));
@@ -67,8 +67,7 @@ impl Weights<Vec<f32>> {
                 );
             }
             self.project_normed(&self.unembed, &x)
-        });
-        each.collect()
+        })
     }
 }
 
