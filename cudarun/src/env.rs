@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 
 fn read(name: &str) -> Option<OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty())
@@ -62,7 +62,7 @@ pub(crate) fn copy_threads() -> Option<String> {
 
 /// The error for a variable whose value makes no sense.
 pub(crate) fn refuse(name: &str, value: &str, cure: &str) -> Error {
-    Error::new(ErrorKind::InvalidArgument, format!("{name} is {value:?}; set it to {cure}"))
+    Error::invalid(format!("{name} is {value:?}; set it to {cure}"))
 }
 
 /// The folders that the system's loader searches first.

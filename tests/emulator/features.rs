@@ -54,8 +54,7 @@ fn cases() -> Vec<(&'static str, (u32, u32), Vec<u32>)> {
 
 fn check_all(gpu: &Gpu, ptx: Ptx) -> Result<()> {
     for (kernel, (blocks, threads), expected) in cases() {
-        let found =
-            run(gpu, ptx, kernel, gpu.grid(blocks, threads).shared_bytes(threads as usize * 4))?;
+        let found = run(gpu, ptx, kernel, gpu.grid(blocks, threads).shared_bytes(threads * 4))?;
         assert_eq!(found[..expected.len()], expected, "{kernel}");
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! Pinned, registered and managed memory.
 
 use cudarun::prelude::*;
-use cudarun::{Attribute, ErrorKind, HostBuffer, Result};
+use cudarun::{Attribute, EmulatorOptions, ErrorKind, HostBuffer, Result};
 use cudarun_tests::assert_fails;
 use cudarun_tests::plain::*;
 
@@ -88,6 +88,18 @@ fn a_registered_vec_comes_back_as_it_is_unless_a_graph_has_it() -> Result<()> {
     let values = registered.into_vec()?;
     graph.launch().and_then(|()| gpu.sync())?;
     assert_eq!(values, [2; LEN]);
+    Ok(())
+}
+
+#[test]
+fn a_vec_that_cannot_be_registered_is_not_lost() -> Result<()> {
+    let gpu = EmulatorOptions::new().memory(LEN).open()?;
+    let values = vec![7u32; LEN];
+    let place = values.as_ptr();
+    let refusal = gpu.register(values).unwrap_err();
+    assert_eq!(refusal.error().kind(), ErrorKind::OutOfMemory);
+    let values = refusal.into_vec();
+    assert_eq!((values.as_ptr(), values), (place, vec![7; LEN]));
     Ok(())
 }
 

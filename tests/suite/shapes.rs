@@ -71,7 +71,8 @@ fn a_shape_out_of_range_is_refused_and_never_truncated() -> Result<()> {
         (gpu.grid(1u32 << 31, 1), "2147483648 blocks along x"),
         (gpu.over(u64::MAX), "blocks along x"),
         (gpu.over(1u64 << 31), "#[large_grid]"),
-        (gpu.over(1).shared_bytes((1 << 32) + 4), "4294967300 bytes"),
+        (gpu.over(1).shared_bytes((1u64 << 32) + 4), "4294967300 bytes"),
+        (gpu.over(1).shared_bytes(-4), "`shared_bytes` is negative"),
     ] {
         assert_fails(shape(launch, &mut out), ErrorKind::InvalidLaunch, &["`shape`", phrase]);
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 
 /// A property of a device, for [`Gpu::attribute`](crate::Gpu::attribute).
 ///
@@ -47,7 +47,7 @@ impl FromStr for Attribute {
         Self::ALL.iter().copied().find(|attribute| attribute.name == name).ok_or_else(|| {
             let message =
                 format!("no device attribute is named {text:?}; `Attribute::ALL` lists them");
-            Error::new(ErrorKind::InvalidArgument, message)
+            Error::invalid(message)
         })
     }
 }

@@ -98,7 +98,7 @@ impl Gpu {
                     "CUDARUN_DEVICE is {name:?}; set it to a GPU's number, such as 0, or to \
                      `emulator`"
                 );
-                Error::new(ErrorKind::InvalidArgument, message)
+                Error::invalid(message)
             })?),
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use crate::backend::CaptureId;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::gpu::Device;
 use crate::lock;
 use crate::memory::Allocation;
@@ -29,7 +29,7 @@ pub(crate) fn not_recordable(action: &str) -> Error {
         "cannot {action} in a capture, which only records launches, fills and copies between \
          buffers; do it before the capture or between replays"
     );
-    Error::new(ErrorKind::InvalidArgument, message)
+    Error::invalid(message)
 }
 
 /// All of a graph's claims on one thing, which it keeps alive.
@@ -193,5 +193,5 @@ impl Tape {
 fn ended() -> Error {
     let message = "this stream was only for a capture, which has ended; use the stream that \
                    `capture` was called on";
-    Error::new(ErrorKind::InvalidArgument, message)
+    Error::invalid(message)
 }

@@ -7,7 +7,7 @@ use cudarun_ptxgen::abi::{self, Kind, Type};
 use super::function::Described;
 use crate::check::{Check, Foreign, ForeignField, ForeignKind};
 use crate::data::{Layout, Param};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 /// Owns what a [`Foreign`] borrows. It has a node for each part of the type.
 #[derive(Default)]
@@ -80,14 +80,12 @@ fn compare(
         forbids_pointers: false,
         reinterpreted: None,
     };
-    check
-        .error()
-        .map_or(Ok(()), |message| Err(Error::new(ErrorKind::InvalidArgument, message.as_str())))
+    check.error().map_or(Ok(()), |message| Err(Error::invalid(message.as_str())))
 }
 
 pub(super) fn parameters(kernel: &abi::Kernel, described: &[Described]) -> Result<Vec<Param>> {
     let (params, prototype) = (kernel.params(), kernel.prototype());
-    let refuse = |message: String| Err(Error::new(ErrorKind::InvalidArgument, message));
+    let refuse = |message: String| Err(Error::invalid(message));
     if params.len() != described.len() {
         return refuse(format!(
             "`{prototype}` has {} parameters, and the handle's tuple has {}",
@@ -105,10 +103,9 @@ pub(super) fn parameters(kernel: &abi::Kernel, described: &[Described]) -> Resul
             true,
         )?;
         if ours.is_shared_slice && theirs.ty.is_writable_pointer() {
-            return Err(Error::new(
-                ErrorKind::InvalidArgument,
-                format!("{origin} has no `const`, so the kernel may write it; make it `&mut`"),
-            ));
+            return Err(Error::invalid(format!(
+                "{origin} has no `const`, so the kernel may write it; make it `&mut`"
+            )));
         }
         Ok(Param::new(ours.name, ours.layout, ours.is_slice, theirs.address_align, false))
     };

@@ -34,7 +34,7 @@ struct Part {
 }
 
 fn misuse<T>(message: String) -> Result<T> {
-    Err(Error::new(ErrorKind::InvalidArgument, message))
+    Err(Error::invalid(message))
 }
 
 impl Gpu {

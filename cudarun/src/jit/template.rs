@@ -1,6 +1,6 @@
 //! Named values, and putting them into PTX.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 /// What [`Code::define`](super::Code::define) takes: an integer, a float, a `bool` or a string.
 ///
@@ -57,7 +57,7 @@ values! {
 
 /// Replaces each `${NAME}`, which is never valid PTX. Values are not searched again.
 pub(super) fn fill(text: &str, defines: &[(String, Spelling)]) -> Result<String> {
-    let refuse = |message: String| Err(Error::new(ErrorKind::InvalidArgument, message));
+    let refuse = |message: String| Err(Error::invalid(message));
     for (name, Spelling { ptx: value, .. }) in defines {
         if value.is_empty()
             || !value.chars().all(|c| c.is_ascii_alphanumeric() || "_$%.-:".contains(c))

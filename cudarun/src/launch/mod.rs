@@ -18,6 +18,9 @@ pub use plan::{Dim3, Occupancy, Plan};
 use crate::backend::Mode;
 use crate::stream::Stream;
 
+/// Stands for a count of shared bytes that no `usize` holds, until the launch can refuse it.
+const NO_SIZE: usize = usize::MAX;
+
 /// Where a kernel runs and with how many threads: every launcher's first argument.
 ///
 /// It comes from [`Stream::over`] or [`Stream::grid`], and may be used many times. A shape that the
@@ -68,10 +71,11 @@ impl Launch<'_> {
         self.stream
     }
 
-    /// Gives each block this much dynamic shared memory, up to the device's limit.
+    /// Gives each block this much dynamic shared memory, up to the device's limit. `bytes` is an integer
+    /// of any type.
     #[inline]
-    pub fn shared_bytes(self, bytes: usize) -> Self {
-        Self { shared_bytes: bytes, ..self }
+    pub fn shared_bytes(self, bytes: impl TryInto<usize>) -> Self {
+        Self { shared_bytes: bytes.try_into().unwrap_or(NO_SIZE), ..self }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Turns a request into an exact shape that the device and the kernel allow.
 
-use super::{Axes, Launch, Request};
+use super::{Axes, Launch, NO_SIZE, Request};
 use crate::backend::{Mode, Resources, Shape};
 use crate::gpu::Limits;
 use crate::module::{BlockRule, Loaded, Spec};
@@ -180,6 +180,9 @@ fn within(size: [u64; 3], limit: [u32; 3], whole: &str, parts: &str) -> Result<[
 #[inline]
 fn check_shared(bytes: usize, resources: &Resources, limits: &Limits) -> Result<u32, Refusal> {
     let (fixed, limit) = (resources.static_shared_bytes, limits.max_shared_bytes);
+    if bytes == NO_SIZE {
+        return Err(refusal!("`shared_bytes` is negative or vast; check how it was computed"));
+    }
     if bytes > limit.saturating_sub(fixed) as usize {
         return Err(refusal!(
             "a block needs {bytes} bytes of dynamic and {fixed} of static shared memory, and this \

@@ -123,6 +123,18 @@ impl<T: DeviceCopy> Slice<T> {
     }
 }
 
+impl<T> AsRef<Self> for Slice<T> {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
+impl<T> AsMut<Self> for Slice<T> {
+    fn as_mut(&mut self) -> &mut Self {
+        self
+    }
+}
+
 impl<T> fmt::Debug for Slice<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "[{}; {}] at {:#x}", std::any::type_name::<T>(), self.len(), self.address())

@@ -7,7 +7,7 @@ use std::ops::{Bound, RangeBounds};
 use super::Slice;
 use super::slice::{Region, slice_like};
 use crate::data::DeviceCopy;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 /// A shared borrow of part of a buffer, from [`Slice::slice`]. Its methods are those of [`Slice`].
 #[derive(Clone)]
@@ -104,7 +104,7 @@ impl<T: DeviceCopy> Slice<T> {
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::InvalidArgument`] unless the slice is aligned for `U` and holds a whole number of them.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the slice is aligned for `U` and holds a whole number of them.
     pub fn cast<U: DeviceCopy>(&self) -> Result<View<'_, U>> {
         self.recast::<U>().map(View::new)
     }
@@ -124,6 +124,6 @@ impl<T: DeviceCopy> Slice<T> {
             return Ok(Region { len: self.size() / size, ..self.region().clone() });
         };
         let message = format!("cannot view {self:?} as `{}`: {problem}", type_name::<U>());
-        Err(Error::new(ErrorKind::InvalidArgument, message))
+        Err(Error::invalid(message))
     }
 }

@@ -78,7 +78,7 @@ impl Kernel {
             [] => format!("no kernel is named `{name}`; `Kernel::all` lists them"),
             _ => format!("several kernels are named `{name}`, so give more of its path: {found:?}"),
         };
-        Err(Error::new(ErrorKind::InvalidArgument, message))
+        Err(Error::invalid(message))
     }
 
     /// The launcher's name, with an instance's arguments: `saxpy` or `fill<f32>`.

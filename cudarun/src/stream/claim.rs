@@ -73,7 +73,7 @@ impl Job<'_> {
 
     pub fn refuse(self, message: String) -> Error {
         match self {
-            Self::Verb(_) | Self::Foreign(_) => Error::new(ErrorKind::InvalidArgument, message),
+            Self::Verb(_) | Self::Foreign(_) => Error::invalid(message),
             _ => Error::new(ErrorKind::InvalidLaunch, message),
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Mark, Queue, Stream};
 use crate::backend::EventKind;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::gpu::Device;
 use crate::graph::forbid_in_capture;
 
@@ -86,7 +86,7 @@ impl Event {
             "the event is on {}, and cannot be used on another device, {device}; call its `sync`",
             self.mark.device
         );
-        Error::new(ErrorKind::InvalidArgument, message)
+        Error::invalid(message)
     }
 }
 

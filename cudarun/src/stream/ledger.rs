@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Access, Epoch, History, Queue};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::gpu::{Context, Device};
 use crate::graph::forbid_in_capture;
 use crate::lock;
@@ -82,7 +82,7 @@ impl Ledger {
         let access = if transfer == Transfer::Read { Access::Read } else { Access::Write };
         let mut entry = lock(&self.entry);
         if entry.guards > 0 {
-            return Err(Error::new(ErrorKind::InvalidArgument, guarded("self")));
+            return Err(Error::invalid(guarded("self")));
         }
         // Joining a stream that it must wait for anyway takes no event.
         let is_here = |queue: &&Arc<Queue>| Arc::ptr_eq(&queue.device, &self.device);

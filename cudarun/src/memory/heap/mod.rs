@@ -166,5 +166,5 @@ fn ask_custom(allocator: &Arc<dyn Allocator>, bytes: usize) -> Result<(Origin, A
         "the `Allocator` returned {address:#x}; it must return an error or a nonzero multiple of \
          {ALLOCATION_ALIGN}"
     );
-    Err(Error::new(ErrorKind::InvalidArgument, message))
+    Err(Error::invalid(message))
 }

@@ -65,7 +65,7 @@ impl<T: DeviceCopy> HostBuffer<T> {
     }
 
     /// Shows the device what the host has written, where they do not share the memory.
-    pub(super) fn publish(&self, elements: HostSource<'_>) -> Result<()> {
+    fn publish(&self, elements: HostSource<'_>) -> Result<()> {
         let Some((ledger, mapping)) = self.original() else { return Ok(()) };
         ledger.device.call(|backend| backend.write_mapped(elements, mapping, 0))
     }

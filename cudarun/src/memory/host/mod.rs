@@ -3,17 +3,19 @@
 #![allow(unsafe_code)]
 
 mod guard;
+mod register;
 
 use std::ptr::{self, NonNull};
 use std::sync::{Arc, Mutex};
 
 pub use guard::{HostMut, HostRef};
+pub use register::RegisterError;
 
 use super::heap::Origin;
 use super::slice::{Region, slice_like};
 use super::{Allocation, Slice};
-use crate::backend::{Attribute, Backend, HostKind, Mapping};
-use crate::data::{DeviceCopy, HostSource};
+use crate::backend::{Attribute, Backend, Mapping};
+use crate::data::DeviceCopy;
 use crate::error::{Error, ErrorKind, Result};
 use crate::stream::{History, Stream};
 
@@ -69,24 +71,6 @@ impl Stream {
         self.zeroed_on_host(len, |backend, bytes| backend.allocate_managed(bytes))
     }
 
-    /// Pins `values` where they lie. [`HostBuffer::into_vec`] gives them back.
-    #[doc(alias = "cuMemHostRegister")]
-    pub fn register<T: DeviceCopy>(&self, mut values: Vec<T>) -> Result<HostBuffer<T>> {
-        self.require(Attribute::HOST_REGISTER_SUPPORTED, "cannot register memory; use `pinned`")?;
-        let (len, whole, host) = (values.len(), size_of_val(&*values), values.as_mut_ptr());
-        if whole == 0 {
-            return self.pinned(len);
-        }
-        let mapping =
-            self.map(whole, |backend| backend.register(host.expose_provenance(), whole))?;
-        let allocation = self.wrap_mapping(mapping, whole, Some(values));
-        let region = Region { allocation: Some(allocation), address: mapping.address, len, whole };
-        let buffer = HostBuffer::new(region, host);
-        // SAFETY: these are the `Vec`'s elements, and no work has been queued on them.
-        buffer.publish(HostSource::new(unsafe { std::slice::from_raw_parts(host, len) }))?;
-        Ok(buffer)
-    }
-
     fn require(&self, feature: Attribute, lack: &str) -> Result<()> {
         let device = &self.context().device;
         let lacking = || Error::new(ErrorKind::Unsupported, format!("{device} {lack}"));
@@ -138,30 +122,4 @@ impl<T: DeviceCopy> HostBuffer<T> {
         let host = NonNull::new(host).expect("mapped memory is not at null");
         Self { region, host, opening: Mutex::default() }
     }
-
-    /// Waits for the work on it, and returns the elements. Memory from [`Stream::register`] is unpinned
-    /// and returned as it is, unless a graph still has it. Any other is copied.
-    pub fn into_vec(mut self) -> Result<Vec<T>> {
-        let is_registered = |it: &Allocation| matches!(it.origin, Origin::Host { mapping, .. } if mapping.kind == HostKind::Registered);
-        let allocation = self.region.allocation.as_ref();
-        if !allocation.is_some_and(|it| Arc::strong_count(it) == 1 && is_registered(it)) {
-            return Ok(self.host()?.to_vec());
-        }
-        drop(self.host_mut()?);
-        let unshared = self.region.allocation.take().and_then(Arc::into_inner);
-        unshared.map(unregister).transpose()?.flatten().ok_or_else(|| {
-            let message = "another thread is launching a kernel on a raw pointer into the buffer; \
-                           let it finish before calling `into_vec`";
-            Error::new(ErrorKind::InvalidArgument, message)
-        })
-    }
-}
-
-/// The `Vec` behind registered memory whose work is done.
-fn unregister<T: DeviceCopy>(mut allocation: Allocation) -> Result<Option<Vec<T>>> {
-    let Origin::Host { mapping, backing } = &mut allocation.origin else { return Ok(None) };
-    allocation.ledger.device.call(|backend| backend.unmap(mapping))?;
-    let values = backing.take().and_then(|backing| backing.downcast().ok());
-    allocation.origin = Origin::Gone;
-    Ok(values.map(|values| *values))
 }
