@@ -8,26 +8,42 @@
 //! ```
 //! use cudarun::prelude::*;
 //!
-//! # #[kernels(ptx = "../examples/kernels/vector.ptx")]
-//! # /*
-//! #[kernels(ptx = "kernels/vector.ptx")]
-//! # */
-//! unsafe extern "C" {
-//!     /// y = a * x + y
-//!     safe fn saxpy(#[len(x, y)] n: u32, a: f32, x: &[f32], y: &mut [f32]);
+//! #[kernel]
+//! fn square(x: &[f32], y: &mut [f32]) {
+//!     let i = thread::index();
+//!     if i < y.len() {
+//!         y[i] = x[i] * x[i];
+//!     }
 //! }
 //!
 //! fn main() -> cudarun::Result<()> {
 //!     let gpu = Gpu::auto()?;
 //!     let x = gpu.upload(&[1.0f32, 2.0, 3.0])?;
 //!     let mut y = gpu.zeros::<f32>(3)?;
-//!     saxpy(gpu.over(3), 2.0, &x, &mut y)?;
-//!     assert_eq!(y.to_vec()?, [2.0, 4.0, 6.0]);
+//!     square(gpu.over(3), &x, &mut y)?;
+//!     assert_eq!(y.to_vec()?, [1.0, 4.0, 9.0]);
 //!     Ok(())
 //! }
 //! ```
 //!
-//! Start at [`Gpu`] for devices, [`Stream`] for the verbs, and [`Slice`] for what a buffer can do.
+//! Start at [`Gpu`] for devices, [`Stream`] for the verbs, and [`Slice`] for what a buffer can do. The
+//! manual is the repository's `docs` folder.
+//!
+//! # Errors
+//!
+//! Every call that reaches a device returns an [`Error`], whose text names the cause and the cure. Any of
+//! them may give [`ErrorKind::DeviceFault`] or [`ErrorKind::Driver`], and any that allocates may give
+//! [`ErrorKind::OutOfMemory`]. Most work is only queued, so a kernel's own failure comes from the next wait.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `compiler`, a default | kernels written in Rust |
+//! | `emulator`, a default | `Gpu::emulated`, and the fallback of [`Gpu::auto`] |
+//! | `half` | `f16` and `bf16`, from the `half` crate |
+//! | `jit`, `blas`, `rand`, `fft`, `sparse`, `nccl`, `dlpack` | the module of that name |
+//! | `cli` | the `cargo cudarun` command |
 
 #[cfg(not(target_pointer_width = "64"))]
 compile_error!("CUDA needs a 64-bit target");
@@ -76,7 +92,29 @@ pub mod __private;
 pub use half;
 
 pub use backend::{Attribute, Resources};
-pub use cudarun_macros::{DeviceCopy, kernel, kernels};
+/// Binds kernels from a file, or compiles a module of them.
+///
+/// ```
+/// use cudarun::prelude::*;
+///
+/// # #[kernels(ptx = "../examples/kernels/vector.ptx")]
+/// # /*
+/// #[kernels(ptx = "kernels/vector.ptx")]
+/// # */
+/// unsafe extern "C" {
+///     /// y = a * x + y
+///     safe fn saxpy(#[len(x, y)] n: u32, a: f32, x: &[f32], y: &mut [f32]);
+/// }
+///
+/// let gpu = Gpu::auto()?;
+/// let (x, mut y) = (gpu.upload(&[1.0, 2.0, 3.0])?, gpu.zeros(3)?);
+/// saxpy(gpu.over(3), 2.0, &x, &mut y)?;
+/// assert_eq!(y.to_vec()?, [2.0, 4.0, 6.0]);
+/// # cudarun::Result::<()>::Ok(())
+/// ```
+///
+pub use cudarun_macros::kernels;
+pub use cudarun_macros::{DeviceCopy, kernel};
 pub use data::{DeviceCopy, DevicePtr};
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "emulator")]

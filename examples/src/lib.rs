@@ -15,6 +15,8 @@ mod manual {
     struct Memory;
     #[doc = include_str!("../../docs/graphs-and-futures.md")]
     struct GraphsAndFutures;
+    #[doc = include_str!("../../docs/safety.md")]
+    struct Safety;
     #[doc = include_str!("../../docs/libraries.md")]
     struct Libraries;
     #[doc = include_str!("../../docs/run-time-modules.md")]
