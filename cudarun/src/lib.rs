@@ -76,6 +76,7 @@ mod libraries;
 mod library;
 mod memory;
 pub mod raw;
+mod sorted;
 mod stream;
 mod threads;
 

@@ -91,9 +91,9 @@ fn main() {
         for turn in 0..ROUNDS * 3 {
             samples[turn % 3].push(cold_build(&contestants[turn % 3].1, profile));
         }
-        samples.each_ref().map(|own| {
-            format!("{:>7.1} {:>5.2}x", median(own), median_ratio(own, &samples[0]))
-        })
+        samples
+            .each_ref()
+            .map(|own| format!("{:>7.1} {:>5.2}x", median(own), median_ratio(own, &samples[0])))
     });
     println!("{:28}   dependencies   release, CPU s     debug, CPU s   stripped, KB", "");
     for (index, (name, project)) in contestants.iter().enumerate() {

@@ -1,6 +1,5 @@
 //! The one way to a backend, which remembers a fatal error.
 
-use std::collections::BTreeSet;
 use std::sync::{Mutex, OnceLock};
 
 use super::Limits;
@@ -8,6 +7,7 @@ use crate::backend::{Attribute, Backend, driver};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lock;
 use crate::report::SpareWires;
+use crate::sorted::SortedMap;
 
 pub(crate) struct Device {
     backend: Box<dyn Backend>,
@@ -22,7 +22,7 @@ pub(crate) struct Device {
     /// See [`Backend::place`].
     pub place: (usize, usize),
     /// The numbers of the devices whose memory its kernels can reach.
-    pub(super) peers: Mutex<BTreeSet<usize>>,
+    pub(super) peers: Mutex<SortedMap<usize, ()>>,
     /// How many of its streams are capturing.
     pub captures: Mutex<usize>,
     pub spare_wires: SpareWires,

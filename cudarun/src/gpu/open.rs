@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
@@ -7,6 +6,7 @@ use super::{Context, Device};
 use crate::backend::Attribute;
 use crate::backend::driver::{Driver, Primary};
 use crate::error::{Error, ErrorKind, Result};
+use crate::sorted::SortedMap;
 use crate::stream::Stream;
 use crate::{Kernel, env, lock};
 
@@ -54,7 +54,7 @@ impl Gpu {
     #[doc(alias = "cuDevicePrimaryCtxRetain")]
     pub fn open(ordinal: usize) -> Result<Self> {
         // Kept for good, like the primary contexts, so that modules load once.
-        static OPENED: Mutex<BTreeMap<usize, Arc<Context>>> = Mutex::new(BTreeMap::new());
+        static OPENED: Mutex<SortedMap<usize, Arc<Context>>> = Mutex::new(SortedMap::new());
 
         let driver = Driver::get()?;
         let count = driver.device_count()?;
@@ -74,7 +74,9 @@ impl Gpu {
                 let device = Primary::open(driver, ordinal)
                     .and_then(|primary| Device::new(Box::new(primary), Some(ordinal)))
                     .map_err(|error| error.context(format!("cannot open GPU {ordinal}")))?;
-                opened.entry(ordinal).or_insert(Context::new(device)?).clone()
+                let context = Context::new(device)?;
+                opened.insert(ordinal, context.clone());
+                context
             }
         };
         drop(opened);

@@ -1,15 +1,15 @@
 //! The allocations that a `DevicePtr` was taken to, so that a launch can order what it points at.
 
-use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, Weak};
 
 use super::Allocation;
 use crate::backend::Address;
 use crate::lock;
+use crate::sorted::SortedMap;
 
 #[derive(Default)]
-pub(crate) struct Exposed(Mutex<BTreeMap<Address, Weak<Allocation>>>);
+pub(crate) struct Exposed(Mutex<SortedMap<Address, Weak<Allocation>>>);
 
 impl Exposed {
     pub fn add(&self, allocation: &Arc<Allocation>) {
@@ -25,10 +25,10 @@ impl Exposed {
     pub fn remove(&self, allocation: &Allocation) {
         if allocation.is_exposed.load(Ordering::Acquire) {
             // Foreign memory may have been adopted again since.
-            if let Entry::Occupied(entry) = lock(&self.0).entry(allocation.address)
-                && entry.get().strong_count() == 0
+            let mut all = lock(&self.0);
+            if all.get(&allocation.address).is_some_and(|entry| entry.strong_count() == 0)
             {
-                entry.remove();
+                all.remove(&allocation.address);
             }
         }
     }
@@ -36,7 +36,7 @@ impl Exposed {
     /// The allocation that `address` is in, or just past.
     pub fn find(&self, address: Address) -> Option<Arc<Allocation>> {
         // The lock is gone before the `Arc` can drop, as dropping the last one takes it.
-        let nearest = lock(&self.0).range(..=address).next_back()?.1.upgrade()?;
+        let nearest = lock(&self.0).up_to(&address)?.1.upgrade()?;
         (address - nearest.address <= nearest.bytes as u64).then_some(nearest)
     }
 }

@@ -3,6 +3,7 @@
 use cudarun_ptxgen::ptx::Target;
 
 use crate::gpu::Device;
+use crate::sorted::sort_few;
 
 /// One file's builds.
 pub struct Source<'a> {
@@ -70,7 +71,7 @@ impl Source<'_> {
             is_usable.then_some((runs, target, image.format))
         };
         let mut usable: Vec<_> = self.images.iter().filter(|image| rank(image).is_some()).collect();
-        usable.sort_by_key(|image| std::cmp::Reverse(rank(image)));
+        sort_few(&mut usable, |image| std::cmp::Reverse(rank(image)));
         usable
     }
 

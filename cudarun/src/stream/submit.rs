@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::few::Few;
 use crate::lock;
 use crate::report::Doubts;
+use crate::sorted::sort_few;
 
 pub(crate) type Work<'a> = &'a dyn Fn(&dyn Backend, StreamId) -> Result<()>;
 
@@ -104,7 +105,7 @@ impl Queue {
         all: &mut AllHeld<'a>,
     ) -> Result<()> {
         // One order for all threads, so that two launches cannot deadlock.
-        claims.sort_unstable_by_key(|claim| (claim.place(), claim.access));
+        sort_few(claims, |claim| (claim.place(), claim.access));
         for same in claims.chunk_by(|a, b| a.place() == b.place()) {
             let claim = &same[0];
             let Some(ledger) = claim.ledger() else { continue };

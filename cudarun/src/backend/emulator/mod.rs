@@ -24,9 +24,9 @@ mod program;
 mod sanitizer;
 mod streams;
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
+use crate::sorted::SortedMap;
 use memory::Heap;
 use program::{Kernel, Module};
 use streams::{Streams, Work};
@@ -54,13 +54,13 @@ pub(crate) struct Emulator {
 
 /// Things by a number that is never used again.
 struct Handles<T> {
-    items: BTreeMap<usize, Arc<T>>,
+    items: SortedMap<usize, Arc<T>>,
     issued: usize,
 }
 
 impl<T> Default for Handles<T> {
     fn default() -> Self {
-        Self { items: BTreeMap::new(), issued: 0 }
+        Self { items: SortedMap::new(), issued: 0 }
     }
 }
 

@@ -36,8 +36,6 @@ mod special;
 mod video;
 mod warp;
 
-use std::collections::BTreeMap;
-
 pub(super) use body::function;
 use cudarun_ptxgen::ptx::Operand;
 use modifiers::Type;
@@ -47,6 +45,7 @@ use super::lanes::WARP;
 use super::program::op::{Compute, Flow, Formula, Guard, Instruction, Op, Register, Slot, Source};
 use super::program::{Code, Function, Place, Storage, Symbols};
 use crate::error::Error;
+use crate::sorted::SortedMap;
 
 /// What a module's functions are decoded into.
 pub(super) struct Assembly<'a> {
@@ -54,7 +53,7 @@ pub(super) struct Assembly<'a> {
     pub storage: Storage,
     symbols: Symbols<'a>,
     /// Each value's index in the code's constants.
-    constants: BTreeMap<u64, u32>,
+    constants: SortedMap<u64, u32>,
     /// The targets of all indexed branches, which count as instructions towards the limit.
     branch_targets: usize,
 }
@@ -62,7 +61,9 @@ pub(super) struct Assembly<'a> {
 impl<'a> Assembly<'a> {
     pub fn new(symbols: Symbols<'a>, storage: Storage) -> Self {
         let code = Code { constants: vec![[0; WARP]], ..Code::default() };
-        Self { code, storage, symbols, constants: BTreeMap::from([(0, 0)]), branch_targets: 0 }
+        let mut constants = SortedMap::new();
+        constants.insert(0, 0);
+        Self { code, storage, symbols, constants, branch_targets: 0 }
     }
 }
 

@@ -25,7 +25,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
 
     pub(super) fn constant(&mut self, value: u64) -> Source {
         let rows = &mut self.assembly.code.constants;
-        Source::Constant(*self.assembly.constants.entry(value).or_insert_with(|| {
+        Source::Constant(*self.assembly.constants.get_or_insert_with(value, || {
             rows.push([value; WARP]);
             rows.len() as u32 - 1
         }))

@@ -1,11 +1,10 @@
 //! The names that a function declares.
 
-use std::collections::BTreeMap;
-
 use cudarun_ptxgen::ptx::Statement;
 
 use crate::backend::emulator::program::Symbol;
 use crate::backend::emulator::program::op::{FramePlace, Pc};
+use crate::sorted::SortedMap;
 
 #[derive(Clone, Copy)]
 pub(super) enum Binding {
@@ -38,9 +37,9 @@ pub(super) struct Declared {
 
 #[derive(Default)]
 struct Scope<'a> {
-    names: BTreeMap<&'a str, Binding>,
+    names: SortedMap<&'a str, Binding>,
     /// `%r<5>`, with its count.
-    ranges: BTreeMap<&'a str, (Declared, u32)>,
+    ranges: SortedMap<&'a str, (Declared, u32)>,
     /// How much of the frame's parameter area was taken when it opened.
     params_before: u32,
 }
@@ -51,9 +50,9 @@ pub(super) struct Scopes<'a> {
     /// The scopes still to open, the next one last. They already hold their labels.
     unopened: Vec<Scope<'a>>,
     pub labels: Vec<Pc>,
-    pub targets: BTreeMap<usize, Vec<&'a str>>,
+    pub targets: SortedMap<usize, Vec<&'a str>>,
     /// The first row of each register that has been used.
-    pub rows: BTreeMap<(u32, u32), u32>,
+    pub rows: SortedMap<(u32, u32), u32>,
     pub declarations: u32,
     /// The bytes of the frame's parameter area that are taken now, and the most that ever were.
     pub params: u32,

@@ -98,7 +98,7 @@ impl Machine<'_> {
             }
         }
         if !stack.origins.is_empty() {
-            stack.origins.split_off(&(stack_offset(frame.start as usize, 0) / 4));
+            stack.origins.truncate(&(stack_offset(frame.start as usize, 0) / 4));
         }
     }
 
@@ -116,7 +116,7 @@ impl Machine<'_> {
                     if unwritten != 0 {
                         match stack.origins.get(&(from / 4)) {
                             Some(&origin) => stack.origins.insert(to / 4, origin),
-                            None => stack.origins.remove(&(to / 4)),
+                            None => _ = stack.origins.remove(&(to / 4)),
                         };
                     }
                 }

@@ -1,6 +1,5 @@
 //! From an address to the memory behind it.
 
-use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::Arc;
 
 use super::Launch;
@@ -9,6 +8,7 @@ use crate::backend::emulator::limits::STACK_BYTES;
 use crate::backend::emulator::memory::address::{self, PARAM_START, STACK_START, Space};
 use crate::backend::emulator::memory::{Allocation, Region, Sharing};
 use crate::backend::emulator::sanitizer::{History, Origin};
+use crate::sorted::SortedMap;
 
 /// The lanes' stacks are interleaved in pieces of this size, which no access crosses.
 pub(super) const STACK_PIECE: usize = 32;
@@ -20,13 +20,13 @@ const REACHED_BEFORE_PRUNING: usize = 1024;
 pub(super) struct Private {
     pub region: Region,
     /// Where the words that were stored with no value came from.
-    pub origins: BTreeMap<usize, Origin>,
+    pub origins: SortedMap<usize, Origin>,
 }
 
 impl Private {
     pub fn new(bytes: usize, launch: &Launch) -> Self {
         let region = Region::new(bytes, Sharing::Private, launch.settings.checks_values);
-        Self { region, origins: BTreeMap::new() }
+        Self { region, origins: SortedMap::new() }
     }
 
     pub fn stack(launch: &Launch) -> Self {
@@ -43,7 +43,7 @@ pub(super) fn stack_offset(offset: usize, lane: usize) -> usize {
 /// The allocations that one core has touched in this launch.
 #[derive(Default)]
 pub(super) struct Reached {
-    by_slot: BTreeMap<u64, (Arc<Allocation>, History)>,
+    by_slot: SortedMap<u64, (Arc<Allocation>, History)>,
     next_pruning: usize,
 }
 
@@ -67,7 +67,7 @@ pub(super) struct Object<'o> {
     pub allocation: Option<&'o Allocation>,
     /// `None` where no other thread can write.
     pub history: Option<&'o mut History>,
-    pub origins: Option<&'o mut BTreeMap<usize, Origin>>,
+    pub origins: Option<&'o mut SortedMap<usize, Origin>>,
 }
 
 impl Object<'_> {
@@ -154,14 +154,13 @@ impl Reached {
             self.by_slot.retain(|_, (allocation, _)| allocation.is_live());
             self.next_pruning = self.by_slot.len() * 2 + REACHED_BEFORE_PRUNING;
         }
-        let (allocation, history) = match self.by_slot.entry(address::global_slot(address)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(unknown) => {
-                let allocation = launch.heap.near(address)?;
-                let history = History::new(allocation.region.len());
-                unknown.insert((allocation, history))
-            }
-        };
+        let slot = address::global_slot(address);
+        if self.by_slot.get(&slot).is_none() {
+            let allocation = launch.heap.near(address)?;
+            let history = History::new(allocation.region.len());
+            self.by_slot.insert(slot, (allocation, history));
+        }
+        let (allocation, history) = self.by_slot.get_mut(&slot)?;
         allocation.is_live().then_some((allocation, history))
     }
 }

@@ -1,10 +1,9 @@
 //! A warp's registers, and computing with them.
 
-use std::collections::BTreeMap;
-
 use crate::backend::emulator::lanes::{Lanes, Row, WARP, low_bits};
 use crate::backend::emulator::program::op::{Compute, Flow, Formula, Register, Source};
 use crate::backend::emulator::sanitizer::Gap;
+use crate::sorted::SortedMap;
 
 /// Each call has its rows above its caller's. Lanes in different calls can share rows, since each
 /// touches only its own column.
@@ -14,7 +13,7 @@ pub(super) struct Registers {
     /// The first row of the call that is running.
     pub base: usize,
     /// The rows in which some lanes have bits with no value. It is nearly always empty.
-    gaps: BTreeMap<usize, Box<(Lanes, [Gap; WARP])>>,
+    gaps: SortedMap<usize, Box<(Lanes, [Gap; WARP])>>,
     result: Row,
 }
 
@@ -37,7 +36,7 @@ impl Registers {
         if !self.has_gaps() {
             return;
         }
-        let stale: Vec<usize> = self.gaps.range(base..).map(|(&row, _)| row).collect();
+        let stale: Vec<usize> = self.gaps.from(&base).map(|&(row, _)| row).collect();
         stale.into_iter().for_each(|row| self.close_gaps(row, lanes));
     }
 
@@ -109,7 +108,7 @@ impl Registers {
     pub fn open_gap(&mut self, register: Register, lane: usize, gap: Gap) {
         let bits = gap.bits & low_bits(register.bits);
         if bits != 0 {
-            let gaps = self.gaps.entry(self.base + register.row as usize).or_default();
+            let gaps = self.gaps.get_or_default(self.base + register.row as usize);
             gaps.0 |= Lanes::only(lane);
             gaps.1[lane] = Gap { bits, ..gap };
         }

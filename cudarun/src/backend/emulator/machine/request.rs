@@ -203,8 +203,8 @@ impl<'o> Object<'o> {
     pub(super) fn store_gap(&mut self, offset: usize, size: usize, value: u64, gap: Gap) {
         self.region.store(offset, size, value, gap.bytes());
         if let Some(origins) = &mut self.origins {
-            origins
-                .extend((offset / 4..(offset + size).div_ceil(4)).map(|word| (word, gap.origin)));
+            (offset / 4..(offset + size).div_ceil(4))
+                .for_each(|word| origins.insert(word, gap.origin));
         }
     }
 }

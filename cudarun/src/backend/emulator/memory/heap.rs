@@ -1,6 +1,6 @@
 //! A device's allocations.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -9,6 +9,7 @@ use crate::backend::Address;
 use crate::backend::emulator::limits::HEAP_BYTES;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lock;
+use crate::sorted::SortedMap;
 
 /// How many freed allocations a report can still give the size of.
 const REMEMBERED: usize = 1024;
@@ -21,7 +22,7 @@ pub(crate) struct Heap {
 
 #[derive(Default)]
 struct Table {
-    by_slot: BTreeMap<u64, Arc<Allocation>>,
+    by_slot: SortedMap<u64, Arc<Allocation>>,
     /// The address and size of the latest ones to be freed.
     freed: VecDeque<(Address, usize)>,
     used: u64,
@@ -104,7 +105,7 @@ impl Heap {
         let slot = loop {
             let slot =
                 1 + SLOTS_TAKEN.fetch_add(1, Ordering::Relaxed) % (address::GLOBAL_SLOTS - 1);
-            if !table.by_slot.contains_key(&slot) {
+            if table.by_slot.get(&slot).is_none() {
                 break slot;
             }
         };

@@ -1,6 +1,5 @@
 //! Builds a module from one or more PTX texts.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cudarun_ptxgen::ptx::{self, Linkage};
@@ -10,13 +9,14 @@ use super::{Module, Symbol, Symbols, invalid};
 use crate::backend::emulator::decode::{self, Assembly};
 use crate::backend::emulator::memory::Heap;
 use crate::error::{Error, ErrorKind, Result};
+use crate::sorted::SortedMap;
 
 impl Module {
     /// Decodes `texts`, in which an `.extern` name may be defined by any of them.
     pub fn link(texts: &[&str], heap: &Arc<Heap>) -> Result<Self> {
         let texts = texts.iter().map(|text| parse(text)).collect::<Result<Vec<_>>>()?;
         let mut storage = Storage::new(heap);
-        let (mut symbols, mut kernels) = (Symbols::default(), BTreeMap::new());
+        let (mut symbols, mut kernels) = (Symbols::default(), SortedMap::new());
         let (mut function_count, mut variables) = (0, Vec::new());
 
         for (index, text) in texts.iter().enumerate() {
@@ -34,7 +34,7 @@ impl Module {
                 }
                 define(name, function.linkage, Symbol::Function(function_count), line)?;
                 if function.is_kernel {
-                    kernels.entry(name.to_owned()).or_insert(function_count);
+                    kernels.get_or_insert_with(name.to_owned(), || function_count);
                 }
                 function_count += 1;
             }

@@ -7,7 +7,6 @@ mod source;
 mod symbols;
 mod variables;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(super) use kernel::Kernel;
@@ -20,6 +19,7 @@ use super::lanes::Row;
 use super::memory::{Allocation, Heap, Purpose};
 use crate::backend::Address;
 use crate::error::{Error, ErrorKind};
+use crate::sorted::SortedMap;
 
 /// The shared variable that stands for what CUDA keeps in each block, for cooperative groups. It
 /// starts as zeros.
@@ -29,7 +29,7 @@ pub(super) struct Module {
     pub code: Code,
     pub functions: Vec<Function>,
     /// The kernels' indices among the functions.
-    kernels: BTreeMap<String, usize>,
+    kernels: SortedMap<String, usize>,
     pub shared: Vec<SharedVariable>,
     /// The functions and shared variables that initialisers point at, and so any kernel may reach.
     pointed_at: Uses,
@@ -39,7 +39,7 @@ pub(super) struct Module {
 
 impl Module {
     pub fn has_kernel(&self, symbol: &str) -> bool {
-        self.kernels.contains_key(symbol)
+        self.kernels.get(symbol).is_some()
     }
 
     pub fn variable(&self, symbol: &str) -> Option<Address> {

@@ -1,8 +1,8 @@
 //! Where instructions came from, for reports.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use crate::sorted::SortedMap;
 use cudarun_ptxgen::ptx::{Location, SourceFile, SourcePoint};
 
 /// How many of the calls that code was inlined through are shown, from each end.
@@ -31,14 +31,17 @@ pub(crate) struct Lines {
     paths: Vec<String>,
     lines: Vec<Line>,
     /// For the text being read, each `.file`'s index in `paths`.
-    files: BTreeMap<u32, usize>,
+    files: SortedMap<u32, usize>,
     /// For the function being read, the latest line made for each point.
-    latest: BTreeMap<[u32; 3], u32>,
+    latest: SortedMap<[u32; 3], u32>,
 }
 
 impl Lines {
     pub fn begin_text(&mut self, files: &[SourceFile]) {
-        self.files = files.iter().map(|file| file.index).zip(self.paths.len()..).collect();
+        self.files.clear();
+        for (file, path) in files.iter().zip(self.paths.len()..) {
+            self.files.insert(file.index, path);
+        }
         self.paths.extend(files.iter().map(|file| file.path.clone()));
     }
 

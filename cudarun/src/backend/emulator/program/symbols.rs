@@ -1,12 +1,11 @@
 //! The names that a module's texts define.
 
-use std::collections::BTreeMap;
-
 use cudarun_ptxgen::ptx::Linkage;
 
 use super::op::Service;
 use crate::backend::Address;
 use crate::backend::emulator::memory::address::{self, Space};
+use crate::sorted::SortedMap;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Symbol {
@@ -55,7 +54,7 @@ impl Symbol {
 /// Names by the text that can see them. `None` stands for all the texts.
 #[derive(Default)]
 pub(crate) struct Symbols<'a> {
-    defined: BTreeMap<(Option<usize>, &'a str), (Symbol, Linkage)>,
+    defined: SortedMap<(Option<usize>, &'a str), (Symbol, Linkage)>,
 }
 
 impl<'a> Symbols<'a> {

@@ -7,11 +7,10 @@
 //! can miss a race but never invents one: a fence publishes all that its warp has done, and an atomic
 //! read learns of all fences so far.
 
-use std::collections::BTreeMap;
-
 use super::{Stamp, StampLayout};
 use crate::backend::emulator::lanes::{Lanes, WARP};
 use crate::backend::emulator::program::op::Reach;
+use crate::sorted::SortedMap;
 
 /// How many fences of one warp or block are told apart.
 const FENCES_KEPT: usize = 8;
@@ -92,12 +91,12 @@ struct Publication {
 #[derive(Default)]
 pub(crate) struct Fences {
     count: u64,
-    published: BTreeMap<Publisher, Vec<Publication>>,
+    published: SortedMap<Publisher, Vec<Publication>>,
 }
 
 impl Fences {
     fn publish(&mut self, publisher: Publisher, time: u32) {
-        let log = self.published.entry(publisher).or_default();
+        let log = self.published.get_or_default(publisher);
         if log.last().is_none_or(|last| last.time < time) {
             log.push(Publication { time, fence: self.count });
         }

@@ -7,7 +7,7 @@
 mod schedule;
 mod work;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::ThreadId;
 use std::time::Instant;
@@ -19,6 +19,7 @@ use super::memory::Heap;
 use crate::backend::{EventId, StreamId};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lock;
+use crate::sorted::SortedMap;
 
 pub(super) struct Streams {
     heap: Arc<Heap>,
@@ -29,9 +30,9 @@ pub(super) struct Streams {
 
 #[derive(Default)]
 struct State {
-    streams: BTreeMap<usize, Stream>,
+    streams: SortedMap<usize, Stream>,
     /// Each event's latest record.
-    events: BTreeMap<usize, Option<Arc<Mark>>>,
+    events: SortedMap<usize, Option<Arc<Mark>>>,
     /// Numbers the streams, events and work, in the order that they were made.
     count: usize,
 }
@@ -81,7 +82,7 @@ impl State {
 
     fn push(&mut self, stream: usize, item: Item) {
         let queued = Queued { number: self.next_number(), by: std::thread::current().id(), item };
-        self.streams.entry(stream).or_default().queue.push_back(queued);
+        self.streams.get_or_default(stream).queue.push_back(queued);
     }
 
     fn mark(&mut self, stream: usize) -> Arc<Mark> {
@@ -117,7 +118,7 @@ impl Streams {
     }
 
     pub fn destroy_stream(&self, stream: StreamId) {
-        self.change(|state| state.streams.entry(stream.0).or_default().is_destroyed = true);
+        self.change(|state| state.streams.get_or_default(stream.0).is_destroyed = true);
     }
 
     pub fn create_event(&self) -> EventId {
@@ -147,7 +148,7 @@ impl Streams {
     }
 
     pub fn replace_tape(&self, stream: StreamId, tape: Option<Vec<Work>>) -> Option<Vec<Work>> {
-        std::mem::replace(&mut lock(&self.state).streams.entry(stream.0).or_default().tape, tape)
+        std::mem::replace(&mut lock(&self.state).streams.get_or_default(stream.0).tape, tape)
     }
 
     pub fn submit(&self, stream: StreamId, work: Work) -> Result<()> {
@@ -157,7 +158,7 @@ impl Streams {
     /// Queues work, unless the stream has failed. As on a GPU, a full queue makes the host wait.
     pub fn submit_all(&self, stream: StreamId, work: impl Iterator<Item = Work>) -> Result<()> {
         let is_full = self.change(|state| {
-            let Stream { failure, tape, .. } = state.streams.entry(stream.0).or_default();
+            let Stream { failure, tape, .. } = state.streams.get_or_default(stream.0);
             if let Some(failure) = failure {
                 return Err(failure.clone().context("the stream failed earlier"));
             }
@@ -196,7 +197,7 @@ impl Streams {
     /// Answers for the moment of the call, and then runs one piece of work, so that polling ends.
     pub fn is_done(&self, stream: StreamId) -> Result<bool> {
         let mut state = lock(&self.state);
-        let Stream { queue, is_busy, failure, .. } = state.streams.entry(stream.0).or_default();
+        let Stream { queue, is_busy, failure, .. } = state.streams.get_or_default(stream.0);
         if queue.is_empty() && !*is_busy {
             return failure.clone().map_or(Ok(true), Err);
         }
@@ -256,7 +257,7 @@ impl Drop for Running<'_> {
             || Err(Error::new(ErrorKind::Other, "the emulator panicked while it ran this stream"));
         let failure = self.outcome.take().unwrap_or_else(unwound).err();
         self.streams.change(|state| {
-            let stream = state.streams.entry(self.stream).or_default();
+            let stream = state.streams.get_or_default(self.stream);
             (stream.is_busy, stream.failure) = (false, failure);
         });
         self.streams.changed.notify_all();
