@@ -1,4 +1,6 @@
 //! Where NVIDIA's compilers and libraries may be installed: toolkits, conda and pip.
+//!
+//! Every user optimises this file, so it has plain loops: as chained iterators it was four times the code.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -16,101 +18,133 @@ fn folder(name: &str) -> Option<PathBuf> {
 }
 
 pub fn folders(name: &str) -> Vec<PathBuf> {
-    std::env::split_paths(&read(name).unwrap_or_default())
-        .filter(|folder| folder.is_absolute())
-        .collect()
+    let mut found = Vec::new();
+    for folder in std::env::split_paths(&read(name).unwrap_or_default()) {
+        if folder.is_absolute() {
+            found.push(folder);
+        }
+    }
+    found
 }
 
 /// The entries of `folder` whose names start with `prefix`, highest version first.
 pub fn entries(folder: &Path, prefix: &str) -> Vec<PathBuf> {
-    let all = folder.read_dir().into_iter().flatten().flatten();
-    let mut found: Vec<_> =
-        all.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix)).collect();
-    found.sort_by_cached_key(|entry| {
+    let (mut found, mut keys) = (Vec::new(), Vec::new());
+    let Ok(all) = folder.read_dir() else { return found };
+    for entry in all.flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
-        let numbers: Vec<u64> =
-            name.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect();
-        (std::cmp::Reverse(numbers), name)
-    });
-    found.iter().map(std::fs::DirEntry::path).collect()
+        if name.starts_with(prefix) {
+            let key = (std::cmp::Reverse(numbers_in(&name)), name);
+            let at = keys.partition_point(|earlier| *earlier < key);
+            keys.insert(at, key);
+            found.insert(at, entry.path());
+        }
+    }
+    found
+}
+
+fn numbers_in(name: &str) -> Vec<u64> {
+    name.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
 }
 
 /// Each program of this name along `PATH`.
-pub fn on_path(name: &str) -> impl Iterator<Item = PathBuf> + use<> {
-    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    folders("PATH").into_iter().map(move |folder| folder.join(&file)).filter(|path| path.is_file())
+pub fn on_path(name: &str) -> Vec<PathBuf> {
+    let (mut paths, file) = (folders("PATH"), format!("{name}{}", std::env::consts::EXE_SUFFIX));
+    paths.iter_mut().for_each(|folder| folder.push(&file));
+    paths.retain(|path| path.is_file());
+    paths
 }
 
-/// The folder above the `bin` that a program is really in.
-fn prefix_of(program: PathBuf) -> Option<PathBuf> {
-    // On Windows that would give a `\\?\` path, which nvcc cannot use.
-    let real = if cfg!(windows) { program } else { program.canonicalize().ok()? };
-    Some(real.parent()?.parent()?.into())
-}
+/// Folders in the order in which they are tried.
+#[derive(Default)]
+struct List(Vec<PathBuf>);
 
-/// The folders of NVIDIA's wheels in `sites`, and in the Pythons at `prefixes`. Most of CUDA 13
-/// shares one, and earlier versions have one for each part.
-fn wheels(prefixes: impl Iterator<Item = PathBuf>, sites: Vec<PathBuf>) -> Vec<PathBuf> {
-    let libraries = prefixes.flat_map(|prefix| {
-        [entries(&prefix.join("lib"), "python3"), vec![prefix.join("Lib")]].concat()
-    });
-    let more = libraries
-        .flat_map(|library| [library.join("site-packages"), library.join("dist-packages")]);
-    sites.into_iter().chain(more).flat_map(|site| entries(&site.join("nvidia"), "")).collect()
-}
-
-/// Those of Pythons that no variable selects.
-fn other_wheels() -> Vec<PathBuf> {
-    let home = std::env::home_dir().unwrap_or_default();
-    // The program is in its prefix on Windows, and in the prefix's `bin` elsewhere.
-    let above =
-        |python: PathBuf| python.ancestors().skip(1).take(2).map(PathBuf::from).collect::<Vec<_>>();
-    let prefixes = on_path("python3").chain(on_path("python")).flat_map(above);
-    let usual = [home.join(".local"), "/usr/local".into()];
-    wheels(prefixes.chain(usual).chain(entries(&home.join(".pyenv/versions"), "")), Vec::new())
-}
-
-fn usual() -> Vec<PathBuf> {
-    if let Some(programs) = folder("ProgramFiles") {
-        return entries(&programs.join("NVIDIA GPU Computing Toolkit/CUDA"), "v");
+impl List {
+    #[inline(never)]
+    fn add(&mut self, folder: Option<&Path>) {
+        self.0.extend(folder.map(PathBuf::from));
     }
-    let versioned = entries(Path::new("/usr/local"), "cuda-");
-    [vec!["/usr/local/cuda".into(), "/opt/cuda".into()], versioned, vec!["/usr".into()]].concat()
+
+    #[inline(never)]
+    fn add_entries(&mut self, folder: &Path, below: &str, prefix: &str) {
+        self.0.append(&mut entries(&folder.join(below), prefix));
+    }
+
+    /// NVIDIA's wheels in the Python at `prefix`. Most of CUDA 13 shares one folder, and earlier
+    /// versions have one for each part.
+    fn add_wheels(&mut self, prefix: &Path) {
+        let mut libraries = entries(&prefix.join("lib"), "python3");
+        libraries.push(prefix.join("Lib"));
+        for library in &libraries {
+            self.add_entries(library, "site-packages/nvidia", "");
+            self.add_entries(library, "dist-packages/nvidia", "");
+        }
+    }
+
+    /// Those of Pythons that no variable selects.
+    fn add_other_wheels(&mut self) {
+        for name in ["python3", "python"] {
+            for python in &on_path(name) {
+                // The program is in its prefix on Windows, and in the prefix's `bin` elsewhere.
+                python.ancestors().skip(1).take(2).for_each(|prefix| self.add_wheels(prefix));
+            }
+        }
+        let home = std::env::home_dir().unwrap_or_default();
+        self.add_wheels(&home.join(".local"));
+        self.add_wheels("/usr/local".as_ref());
+        entries(&home.join(".pyenv/versions"), "").iter().for_each(|it| self.add_wheels(it));
+    }
+
+    fn add_usual(&mut self) {
+        if let Some(programs) = folder("ProgramFiles") {
+            return self.add_entries(&programs, "NVIDIA GPU Computing Toolkit/CUDA", "v");
+        }
+        self.add(Some("/usr/local/cuda".as_ref()));
+        self.add(Some("/opt/cuda".as_ref()));
+        self.add_entries("/usr".as_ref(), "local", "cuda-");
+        self.add(Some("/usr".as_ref()));
+    }
 }
 
 /// Every folder that may be the root of a toolkit or a wheel, best first. Many do not exist.
 pub fn roots() -> Vec<PathBuf> {
-    let conda =
-        folder("CONDA_PREFIX").into_iter().flat_map(|prefix| [prefix.join("Library"), prefix]);
-    let libraries =
-        folders("LD_LIBRARY_PATH").into_iter().filter_map(|folder| Some(folder.parent()?.into()));
-    let active_wheels = wheels(
-        ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(folder),
-        folders("PYTHONPATH"),
-    );
-    let roots = TOOLKITS.into_iter().filter_map(folder);
-    let roots = roots
-        .chain(on_path("nvcc").filter_map(prefix_of))
-        .chain(conda)
-        .chain(active_wheels)
-        .chain(usual())
-        .chain(other_wheels());
-    roots.chain(libraries).collect()
+    let mut roots = List::default();
+    TOOLKITS.iter().for_each(|name| roots.add(folder(name).as_deref()));
+    for nvcc in on_path("nvcc") {
+        // On Windows the real path would start with `\\?\`, which nvcc cannot use.
+        let real = if cfg!(windows) { Some(nvcc) } else { nvcc.canonicalize().ok() };
+        roots.add(real.as_deref().and_then(|real| real.ancestors().nth(2)));
+    }
+    let (conda, virtual_env) = (folder("CONDA_PREFIX"), folder("VIRTUAL_ENV"));
+    if let Some(conda) = &conda {
+        roots.add(Some(&conda.join("Library")));
+        roots.add(Some(conda));
+    }
+    folders("PYTHONPATH").iter().for_each(|site| roots.add_entries(site, "nvidia", ""));
+    virtual_env.iter().chain(&conda).for_each(|prefix| roots.add_wheels(prefix));
+    roots.add_usual();
+    roots.add_other_wheels();
+    folders("LD_LIBRARY_PATH").iter().for_each(|folder| roots.add(folder.parent()));
+    roots.0
 }
 
 /// Conda and NVIDIA's packages keep a toolkit's files in a folder for each host.
 pub fn homes(root: &Path) -> Vec<PathBuf> {
-    [vec![root.into()], entries(&root.join("targets"), "")].concat()
+    let mut homes = entries(&root.join("targets"), "");
+    homes.insert(0, root.into());
+    homes
 }
 
 /// The folders under `root` that may hold shared libraries.
-pub fn library_folders(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub fn library_folders(root: &Path) -> Vec<PathBuf> {
     let multiarch = format!("lib/{}-linux-gnu", std::env::consts::ARCH);
-    homes(root).into_iter().flat_map(move |home| {
-        let names = match cfg!(windows) {
-            true => ["bin/x64", "bin/x86_64", "bin"],
-            false => ["lib64", "lib", &multiarch],
-        };
-        names.map(|name| home.join(name))
-    })
+    let names = match cfg!(windows) {
+        true => ["bin/x64", "bin/x86_64", "bin"],
+        false => ["lib64", "lib", &multiarch],
+    };
+    let mut found = Vec::new();
+    for home in &homes(root) {
+        names.iter().for_each(|name| found.push(home.join(name)));
+    }
+    found
 }

@@ -34,6 +34,23 @@ pub(crate) unsafe fn open(path: &Path) -> Result<Library, OpenFailure> {
     })
 }
 
+/// The function that `library` exports as `symbol`, if any.
+///
+/// # Safety
+///
+/// `F` is a pointer to a function of its signature, and `library` stays loaded while that is in use.
+pub(crate) unsafe fn function<F: Copy>(library: &Library, symbol: &str) -> Option<F> {
+    // One lookup for every signature, since each copy of it would be about 400 bytes.
+    #[inline(never)]
+    fn look_up(library: &Library, symbol: &str) -> Option<unsafe extern "C" fn()> {
+        // SAFETY: it is not called under this type.
+        unsafe { library.get(symbol) }.ok().map(|found| *found)
+    }
+    const { assert!(size_of::<F>() == size_of::<fn()>()) };
+    // SAFETY: both are function pointers, and the caller vouches for the signature.
+    look_up(library, symbol).map(|found| unsafe { std::mem::transmute_copy(&found) })
+}
+
 #[cfg(not(windows))]
 unsafe fn load(path: &Path, _is_bare: bool) -> Result<Library, libloading::Error> {
     // SAFETY: the caller vouches for the library.

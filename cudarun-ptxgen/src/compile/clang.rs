@@ -16,7 +16,7 @@ pub(super) fn find() -> Option<PathBuf> {
     versioned
         .filter(|path| version(path).is_some())
         .max_by_key(version)
-        .or_else(|| on_path("clang").next())
+        .or_else(|| on_path("clang").into_iter().next())
 }
 
 pub(super) fn profile(clang: &Compiler) -> Result<Profile, Failure> {

@@ -38,7 +38,8 @@ impl Toolkit {
 
     pub fn nvrtc(&self) -> Option<PathBuf> {
         let prefix = if cfg!(windows) { "nvrtc64_" } else { "libnvrtc.so" };
-        let mut files = places::library_folders(&self.root).flat_map(|it| entries(&it, prefix));
+        let mut files =
+            places::library_folders(&self.root).into_iter().flat_map(|it| entries(&it, prefix));
         files.find(|file| !file.to_string_lossy().ends_with(".alt.dll"))
     }
 

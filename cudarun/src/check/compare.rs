@@ -28,11 +28,13 @@ pub(super) struct Difference<'a> {
 
 type Outcome<'a> = Option<Difference<'a>>;
 
+#[inline]
 const fn differ<'a>(reason: Reason<'a>, rust: &'a Layout, foreign: &'a Foreign<'a>) -> Outcome<'a> {
     Some(Difference { reason, rust, foreign, field: "" })
 }
 
 /// Compares only what the driver needs to copy an argument.
+#[inline]
 pub(super) const fn placement<'a>(rust: &'a Layout, foreign: &'a Foreign<'a>) -> Outcome<'a> {
     if !has_size(rust, foreign) {
         return differ(Reason::Type, rust, foreign);
@@ -44,6 +46,7 @@ pub(super) const fn placement<'a>(rust: &'a Layout, foreign: &'a Foreign<'a>) ->
 }
 
 /// Compares an argument. On a difference, `path` has grown to name the place.
+#[inline]
 pub(super) const fn argument<'a>(
     rust: &'a Layout,
     foreign: &'a Foreign<'a>,
@@ -59,6 +62,7 @@ pub(super) const fn argument<'a>(
     }
 }
 
+#[inline]
 const fn has_size(rust: &Layout, foreign: &Foreign<'_>) -> bool {
     match foreign.size {
         // C++ gives an empty struct one byte.
@@ -71,16 +75,19 @@ const fn has_size(rust: &Layout, foreign: &Foreign<'_>) -> bool {
 }
 
 /// Then fields come before sizes, so that the message can name the one at fault.
+#[inline]
 const fn are_structs(rust: &Layout, foreign: &Foreign<'_>) -> bool {
     matches!((&rust.form, foreign.kind), (Form::Struct(_), ForeignKind::Struct(_)))
 }
 
+#[inline]
 const fn is_scalar(foreign: &Foreign<'_>) -> bool {
     !matches!(foreign.kind, ForeignKind::Unknown | ForeignKind::Array(..) | ForeignKind::Struct(_))
 }
 
 /// A Rust element may be several of the kernel's, as `[f32; 3]` is for a `float*`, but never part of
 /// one: then a slice's length would promise more than it holds.
+#[inline]
 const fn pointee<'a>(rust: &'a Layout, foreign: &'a Foreign<'a>, path: &mut Text) -> Outcome<'a> {
     let start = path.len();
     let Some(size @ 1..) = foreign.size else {
@@ -112,6 +119,7 @@ const fn pointee<'a>(rust: &'a Layout, foreign: &'a Foreign<'a>, path: &mut Text
 }
 
 /// Compares `foreign` with what stands `offset` bytes into `rust`.
+#[inline]
 const fn parts<'a>(
     rust: &'a Layout,
     offset: usize,
@@ -140,6 +148,7 @@ const fn parts<'a>(
 }
 
 /// Goes down to the smallest part of `rust` that holds the range, or for a scalar its first byte.
+#[inline]
 const fn narrow<'a>(
     mut rust: &'a Layout,
     mut offset: usize,
@@ -168,6 +177,7 @@ const fn narrow<'a>(
     }
 }
 
+#[inline]
 const fn field_at(mut fields: &[Field], offset: usize) -> Option<&Field> {
     while let [field, rest @ ..] = fields {
         if field.offset <= offset && offset < field.offset + field.layout.size {
@@ -178,6 +188,7 @@ const fn field_at(mut fields: &[Field], offset: usize) -> Option<&Field> {
     None
 }
 
+#[inline]
 const fn elements<'a>(
     rust: &'a Layout,
     offset: usize,
@@ -205,6 +216,7 @@ const fn elements<'a>(
     None
 }
 
+#[inline]
 const fn members<'a>(
     rust: &'a Layout,
     offset: usize,
@@ -230,6 +242,7 @@ const fn members<'a>(
 
 /// Names are free to differ. Only a Rust field that has the name of another of the kernel's, while
 /// this one's name is in use too, shows a mistake.
+#[inline]
 const fn swapped<'a>(
     rust: &'a Layout,
     offset: usize,
@@ -259,6 +272,7 @@ const fn swapped<'a>(
 }
 
 /// `row_count` is `rowCount`.
+#[inline]
 const fn same_name(a: &str, b: &str) -> bool {
     let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
     loop {
@@ -271,6 +285,7 @@ const fn same_name(a: &str, b: &str) -> bool {
 }
 
 /// The sizes are equal.
+#[inline]
 const fn scalars_agree(rust: &Layout, foreign: ForeignKind<'_>) -> bool {
     use ForeignKind as K;
     match rust.form {

@@ -1,6 +1,7 @@
 //! Compares a declared parameter with the kernel's, while the user's crate compiles.
 //!
 //! A macro sees only a type's spelling. These `const fn`s see its layout, through aliases and generics.
+//! They are `#[inline]` so that no machine code is made of them unless `jit` calls them.
 
 mod compare;
 mod foreign;

@@ -24,6 +24,7 @@ pub struct Check<'a> {
 
 impl Check<'_> {
     /// The message for a parameter that must not compile.
+    #[inline]
     pub const fn error(&self) -> Option<Text> {
         let mut path = Text::new();
         path.push(self.name);
@@ -48,10 +49,12 @@ impl Check<'_> {
     }
 
     /// Whether the parameter passes as an enum, which is then left for a cast to prove.
+    #[inline]
     pub const fn passes_as_enum(&self) -> bool {
         matches!(self.rust.form, Form::Enum) && self.error().is_none()
     }
 
+    #[inline]
     const fn refusal(&self, reason: &str) -> Text {
         let mut text = Text::new();
         text.push("`").push(self.name).push(": ").push(self.declared).push("` of ");
@@ -59,6 +62,7 @@ impl Check<'_> {
         text
     }
 
+    #[inline]
     const fn mismatch(&self, difference: Difference<'_>, path: &str) -> Text {
         let Difference { reason, rust, foreign, field } = difference;
         let is_whole = path.len() == self.name.len();
@@ -112,6 +116,7 @@ impl Check<'_> {
     }
 }
 
+#[inline]
 const fn describe_rust(text: &mut Text, rust: &Layout, reason: Reason<'_>) {
     let noun = match rust.form {
         Form::Pointer(_) => "a pointer",
@@ -135,6 +140,7 @@ const fn describe_rust(text: &mut Text, rust: &Layout, reason: Reason<'_>) {
     };
 }
 
+#[inline]
 const fn describe_foreign(text: &mut Text, foreign: &Foreign<'_>, reason: Reason<'_>) {
     let noun = match foreign.kind {
         ForeignKind::Unknown | ForeignKind::Struct(_) => "a struct",

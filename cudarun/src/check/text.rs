@@ -9,19 +9,23 @@ pub struct Text {
 }
 
 impl Text {
+    #[inline]
     pub(super) const fn new() -> Self {
         Self { bytes: [0; CAPACITY], len: 0 }
     }
 
+    #[inline]
     pub(super) const fn len(&self) -> usize {
         self.len
     }
 
     /// `len` comes from an earlier call of [`Text::len`].
+    #[inline]
     pub const fn truncate(&mut self, len: usize) {
         self.len = len;
     }
 
+    #[inline]
     pub const fn push(&mut self, text: &str) -> &mut Self {
         let mut take = text.len();
         while take > CAPACITY - self.len || !text.is_char_boundary(take) {
@@ -33,6 +37,7 @@ impl Text {
         self
     }
 
+    #[inline]
     pub const fn number(&mut self, value: usize) -> &mut Self {
         if value >= 10 {
             self.number(value / 10);
@@ -41,10 +46,12 @@ impl Text {
     }
 
     /// `1 byte` or `8 bytes`.
+    #[inline]
     pub const fn bytes(&mut self, count: usize) -> &mut Self {
         self.number(count).push(if count == 1 { " byte" } else { " bytes" })
     }
 
+    #[inline]
     pub const fn as_str(&self) -> &str {
         match std::str::from_utf8(self.bytes.split_at(self.len).0) {
             Ok(text) => text,

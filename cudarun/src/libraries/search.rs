@@ -126,7 +126,7 @@ impl Loaded {
     /// `F` is the type of a pointer to that function.
     pub unsafe fn function<F: Copy>(&self, symbol: &str) -> Option<F> {
         // SAFETY: the caller's promise, and the library is never unloaded.
-        unsafe { self.library.get(symbol) }.ok().map(|found| *found)
+        unsafe { library::function(self.library, symbol) }
     }
 
     pub fn lacks(&self, symbol: &str) -> Error {

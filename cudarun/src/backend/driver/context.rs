@@ -63,18 +63,20 @@ impl Primary {
     ///
     /// Any library may change it between two of our calls, so it is asked for each time. A thread
     /// that had none keeps ours, which makes its later calls cheap.
-    #[inline]
+    #[inline(never)]
     pub(super) fn enter(&self) -> Result<Entered> {
         let mut current = api::Context::default();
         // SAFETY: it writes one handle.
         unsafe { call!(self.functions, cuCtxGetCurrent(&mut current)) }?;
-        let mut displaced = None;
-        if current != self.handle {
-            // SAFETY: the context is retained for good.
-            unsafe { call!(self.functions, cuCtxSetCurrent(self.handle)) }?;
-            displaced = (current != api::Context::default()).then_some(current);
-        }
+        let displaced = if current == self.handle { None } else { self.displace(current)? };
         Ok(Entered { functions: self.functions, displaced })
+    }
+
+    #[cold]
+    fn displace(&self, current: api::Context) -> Result<Option<api::Context>> {
+        // SAFETY: the context is retained for good.
+        unsafe { call!(self.functions, cuCtxSetCurrent(self.handle)) }?;
+        Ok((current != api::Context::default()).then_some(current))
     }
 }
 
@@ -82,9 +84,15 @@ impl Drop for Entered {
     #[inline]
     fn drop(&mut self) {
         if let Some(context) = self.displaced {
-            // SAFETY: it was current on this thread a moment ago. If its owner has since destroyed
-            // it, the call fails and there is nothing to put back.
-            let _ = unsafe { try_call!(self.functions, cuCtxSetCurrent(context)) };
+            put_back(self.functions, context);
         }
     }
+}
+
+#[cold]
+#[inline(never)]
+fn put_back(functions: &Functions, context: api::Context) {
+    // SAFETY: it was current on this thread a moment ago. If its owner has since destroyed it, the
+    // call fails and there is nothing to put back.
+    let _ = unsafe { try_call!(functions, cuCtxSetCurrent(context)) };
 }

@@ -15,10 +15,10 @@ macro_rules! try_call {
 /// Calls a driver function, and makes any status but success an error.
 macro_rules! call {
     ($functions:expr, $symbol:ident($($arg:expr),*)) => {
-        try_call!($functions, $symbol($($arg),*)).and_then(|status| match status {
-            $crate::backend::driver::status::Status::SUCCESS => Ok(()),
-            status => Err($functions.failure(stringify!($symbol), status, None)),
-        })
+        match $functions.$symbol {
+            Some(function) => $functions.check(stringify!($symbol), function($($arg),*)),
+            None => Err($crate::backend::driver::status::missing(stringify!($symbol))),
+        }
     };
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char};
 
 use super::api::Functions;
-use crate::error::{DriverFailure, Error, ErrorKind};
+use crate::error::{DriverFailure, Error, ErrorKind, Result};
 
 /// A `CUresult`. It is an integer, so a code from a newer driver is harmless.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,6 +123,18 @@ fn look_up(lookup: Lookup, status: Status) -> Option<String> {
 }
 
 impl Functions {
+    #[inline]
+    pub(super) fn check(&self, symbol: &'static str, status: Status) -> Result<()> {
+        if status == Status::SUCCESS { Ok(()) } else { Err(self.plain_failure(symbol, status)) }
+    }
+
+    /// Apart, so that each call's failure is two instructions.
+    #[cold]
+    #[inline(never)]
+    fn plain_failure(&self, symbol: &'static str, status: Status) -> Error {
+        self.failure(symbol, status, None)
+    }
+
     #[cold]
     pub(super) fn failure(
         &self,
