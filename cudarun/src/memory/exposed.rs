@@ -26,8 +26,7 @@ impl Exposed {
         if allocation.is_exposed.load(Ordering::Acquire) {
             // Foreign memory may have been adopted again since.
             let mut all = lock(&self.0);
-            if all.get(&allocation.address).is_some_and(|entry| entry.strong_count() == 0)
-            {
+            if all.get(&allocation.address).is_some_and(|entry| entry.strong_count() == 0) {
                 all.remove(&allocation.address);
             }
         }
