@@ -51,22 +51,32 @@ pub(crate) unsafe fn function<F: Copy>(library: &Library, symbol: &str) -> Optio
     look_up(library, symbol).map(|found| unsafe { std::mem::transmute_copy(&found) })
 }
 
+/// # Safety
+///
+/// As for [`open`].
 #[cfg(not(windows))]
 unsafe fn load(path: &Path, _is_bare: bool) -> Result<Library, libloading::Error> {
     // SAFETY: the caller vouches for the library.
     unsafe { Library::new(path) }
 }
 
+/// # Safety
+///
+/// As for [`open`].
 #[cfg(windows)]
 unsafe fn load(path: &Path, is_bare: bool) -> Result<Library, libloading::Error> {
     use libloading::os::windows;
-    // The default search would take a planted file from the working folder.
-    let flags = match is_bare {
-        true => windows::LOAD_LIBRARY_SEARCH_SYSTEM32,
-        false => windows::LOAD_WITH_ALTERED_SEARCH_PATH,
+    let (path, flags) = match is_bare {
+        // The default search would take a planted file from the working folder.
+        true => (path.into(), windows::LOAD_LIBRARY_SEARCH_SYSTEM32),
+        // This finds its neighbours, but only from a whole path with backslashes.
+        false => (
+            std::path::absolute(path).unwrap_or_else(|_| path.into()),
+            windows::LOAD_WITH_ALTERED_SEARCH_PATH,
+        ),
     };
     // SAFETY: the caller vouches for the library.
-    unsafe { windows::Library::load_with_flags(path, flags) }.map(Library::from)
+    unsafe { windows::Library::load_with_flags(path.as_path(), flags) }.map(Library::from)
 }
 
 /// Whether a failed search found no file at all. The text may be translated, so this goes by its shape.

@@ -65,6 +65,20 @@ fn after_a_crash_every_call_names_it_and_every_drop_is_quiet() {
 }
 
 #[test]
+fn a_device_that_other_code_has_reset_is_left_alone() {
+    const CONTEXT_IS_DESTROYED: u32 = 709;
+    with_stand_in("", || {
+        let gpu = Gpu::open(0)?;
+        fail_next("cuStreamSynchronize", CONTEXT_IS_DESTROYED);
+        assert_fails(gpu.sync(), ErrorKind::DeviceFault, &["reset the device"]);
+        calls();
+        drop(gpu);
+        assert_eq!(calls(), [""; 0]);
+        Ok(())
+    });
+}
+
+#[test]
 fn handles_may_outlive_the_driver() {
     const DEINITIALIZED: u32 = 4;
     thread_local! {

@@ -76,6 +76,19 @@ fn rows_too_far_apart_for_the_driver_are_copied_one_by_one() {
 }
 
 #[test]
+fn rows_whose_pitch_the_driver_refuses_are_copied_one_by_one() {
+    const INVALID_VALUE: u32 = 1;
+    with_stand_in("", || {
+        let gpu = Gpu::open(0)?;
+        let (from, mut to) = (gpu.upload(&[1u8, 2, 3, 4, 5])?, gpu.zeros(4)?);
+        fail_next("cuMemcpy2DAsync_v2", INVALID_VALUE);
+        gpu.copy_2d(&from, 3, &mut to, 2, (2, 2))?;
+        assert_eq!(to.to_vec()?, [1, 2, 4, 5]);
+        Ok(())
+    });
+}
+
+#[test]
 fn managed_memory_is_refused_where_the_host_must_keep_off_it() {
     with_stand_in("concurrent=0", || {
         assert_fails(Gpu::open(0)?.managed::<u8>(1), ErrorKind::Unsupported, &["use `pinned`"]);
@@ -139,6 +152,16 @@ fn peers_are_enabled_in_one_direction_for_both_kinds_of_memory() {
                 "cuStreamWaitEvent s1 e1"
             ]
         );
+        Ok(())
+    });
+}
+
+#[test]
+fn a_peer_also_reaches_the_pool_that_another_library_has_chosen() {
+    with_stand_in("devices=2,own_pool=10", || {
+        Gpu::open(0)?.enable_peer_access(&Gpu::open(1)?)?;
+        let opened = ["pool 1", "pool 11"].map(|it| format!("cuMemPoolSetAccess {it} for GPU 0"));
+        assert_eq!(calls_about(&["SetAccess"]), opened);
         Ok(())
     });
 }

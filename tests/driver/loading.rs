@@ -93,6 +93,20 @@ fn a_driver_that_will_not_start_is_an_error_with_its_cure() {
 }
 
 #[test]
+fn each_usual_reason_not_to_start_has_its_cure() {
+    for (status, cure) in [(3, "fork"), (802, "fabric manager"), (804, "compat"), (805, "MPS")] {
+        let prepare = |command: &mut Command| {
+            use_driver(command.env("STAND_IN", format!("init={status}")), &stand_in_path());
+            command.env("WANTED", cure);
+        };
+        isolated(prepare, || {
+            assert_fails(Gpu::auto(), ErrorKind::Driver, &[&std::env::var("WANTED").unwrap()]);
+            Ok(())
+        });
+    }
+}
+
+#[test]
 fn a_driver_with_no_device_counts_none() {
     with_stand_in("init=100", || {
         assert_eq!(Gpu::count()?, 0);

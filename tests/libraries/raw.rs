@@ -9,6 +9,8 @@ use cudarun::prelude::*;
 use cudarun::raw::Use;
 use cudarun::{ErrorKind, Result};
 use cudarun_tests::assert_fails;
+use cudarun_tests::executor::block_on;
+use cudarun_tests::isolate::isolated;
 use cudarun_tests::plain::slow_copy;
 use cudarun_tests::reporting::increment;
 
@@ -17,18 +19,58 @@ use crate::support::*;
 
 on_both!(handles_go_out_and_come_back, other_code_queues_on_our_buffers);
 
-/// Stands for other code, which calls the driver itself.
+/// Stands for other code, which calls the driver itself. The call must succeed.
+macro_rules! driver {
+    ($name:ident($($value:expr => $ty:ty),*)) => {{
+        let path = std::env::var_os("CUDARUN_DRIVER").unwrap_or("libcuda.so.1".into());
+        // SAFETY: the driver is loaded already, those are the function's types, and each test's
+        // handles and sizes fit.
+        let status = unsafe {
+            let driver = libloading::Library::new(path).unwrap();
+            driver.get::<unsafe extern "C" fn($($ty),*) -> i32>(stringify!($name)).unwrap()($($value),*)
+        };
+        assert_eq!(status, 0, stringify!($name));
+    }};
+}
+
 fn copy(stream: *mut c_void, [from, to]: [u64; 2], bytes: usize) -> Result<()> {
-    let path = std::env::var_os("CUDARUN_DRIVER").unwrap_or("libcuda.so.1".into());
-    type Copy = unsafe extern "C" fn(u64, u64, usize, *mut c_void) -> i32;
-    // SAFETY: the driver is loaded already, that is the function's type, and each test's sizes fit.
-    let status = unsafe {
-        libloading::Library::new(path).unwrap().get::<Copy>("cuMemcpyAsync").unwrap()(
-            to, from, bytes, stream,
-        )
-    };
-    assert_eq!(status, 0);
+    driver!(cuMemcpyAsync(to => u64, from => u64, bytes => usize, stream => *mut c_void));
     Ok(())
+}
+
+/// PyTorch captures in the global mode, which forbids allocations and waits on every thread.
+fn work_during_a_strict_capture() -> Result<Vec<u32>> {
+    const GLOBAL: i32 = 0;
+    let (theirs, gpu, mut graph) = (Gpu::open(0)?, Gpu::open(0)?, 0);
+    let capturing = theirs.raw()?;
+    let work = || {
+        let (x, mut y, mut pinned) = (gpu.upload(&[1u32; 4])?, gpu.zeros(4)?, gpu.pinned(4)?);
+        increment(gpu.over(4), &x, &mut y)?;
+        gpu.copy(&y, &mut pinned)?;
+        gpu.is_done().and(gpu.event()?.sync()).and(block_on(gpu.done()))?;
+        y.to_vec()
+    };
+    driver!(cuStreamBeginCapture_v2(capturing => *mut c_void, GLOBAL => i32));
+    let outcome = std::thread::scope(|scope| scope.spawn(work).join().unwrap());
+    driver!(cuStreamEndCapture(capturing => *mut c_void, &mut graph => *mut usize));
+
+    gpu.sync()?;
+    let mut mode = GLOBAL;
+    driver!(cuThreadExchangeStreamCaptureMode(&mut mode => *mut i32));
+    assert_eq!(mode, GLOBAL, "the thread's own mode is put back");
+    outcome
+}
+
+#[test]
+fn another_librarys_capture_is_not_spoilt() {
+    with_stand_ins(|| work_during_a_strict_capture().map(drop));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_another_librarys_capture_is_not_spoilt() {
+    // The capture would trouble every other test of the process.
+    isolated(|_| {}, || work_during_a_strict_capture().map(|y| assert_eq!(y, [2; 4])));
 }
 
 fn handles_go_out_and_come_back(gpu: &Gpu, found: &mut Findings) -> Result<()> {

@@ -70,6 +70,9 @@ exports! {
         state.note(format_args!("{:#x} to {peer:#x}", CURRENT.get()));
     }
     anywhere fn cuDeviceGetDefaultMemPool(state, pool: *mut usize, device: i32) { *pool = device as usize; }
+    anywhere fn cuDeviceGetMemPool(state, pool: *mut usize, device: i32) {
+        *pool = device as usize + setting("own_pool");
+    }
     anywhere fn cuMemPoolSetAccess(state, pool: usize, access: *const [i32; 3], count: usize) {
         state.note(format_args!("pool {pool} for GPU {}", (*access)[1]));
     }

@@ -1,8 +1,8 @@
 use crate::exports;
-use crate::state::{INVALID_HANDLE, State};
+use crate::state::{CAPTURE_MODE, INVALID_HANDLE, RELAXED, State};
 
-const RELAXED: i32 = 2;
 const NOT_CAPTURING: u32 = 401;
+const CAPTURE_INVALIDATED: u32 = 901;
 const UPDATE_FAILURE: u32 = 910;
 
 impl State {
@@ -17,14 +17,27 @@ impl State {
     }
 }
 
+/// It comes with most calls, so it is left out of the log and never fails.
+#[unsafe(no_mangle)]
+pub extern "C" fn cuThreadExchangeStreamCaptureMode(mode: &mut i32) -> u32 {
+    *mode = CAPTURE_MODE.replace(*mode);
+    0
+}
+
 exports! {
     in_context fn cuStreamBeginCapture_v2(state, stream: usize, mode: i32) {
         state.note_stream(stream)?;
         state.note(if mode == RELAXED { "relaxed" } else { "strict" });
         state.capturing_streams.insert(stream, 0);
+        if mode != RELAXED {
+            state.strict_capture = Some((stream, false));
+        }
     }
     in_context fn cuStreamEndCapture(state, stream: usize, graph: *mut usize) {
         let nodes = state.capturing_streams.remove(&stream).ok_or(NOT_CAPTURING)?;
+        if let Some((_, true)) = state.strict_capture.take_if(|it| it.0 == stream) {
+            return Err(CAPTURE_INVALIDATED);
+        }
         *graph = state.add_graph(nodes);
     }
     in_context fn cuGraphInstantiateWithFlags(state, exec: *mut usize, graph: usize, flags: u64) {

@@ -13,11 +13,19 @@ pub const NOT_READY: u32 = 600;
 pub const CAPTURE_UNSUPPORTED: u32 = 900;
 const UNKNOWN: u32 = 999;
 
+/// The capture mode that forbids nothing. A thread starts in the global one, 0.
+pub const RELAXED: i32 = 2;
+
+/// Parts of the names of the calls that a capture in the global mode forbids on every thread.
+const UNSAFE_IN_CAPTURE: [&str; 8] =
+    ["Alloc", "Free", "Synchronize", "Query", "egister", "cuModule", "cublasCreate", "cuGraphExec"];
+
 /// Device `n`'s primary context is this plus `n`.
 pub const FIRST_CONTEXT: usize = 0x100;
 
 thread_local! {
     pub static CURRENT: Cell<usize> = const { Cell::new(0) };
+    pub static CAPTURE_MODE: Cell<i32> = const { Cell::new(0) };
 }
 
 pub static STATE: LazyLock<Mutex<State>> = LazyLock::new(Mutex::default);
@@ -38,6 +46,8 @@ pub struct State {
     pub stream_homes: BTreeMap<usize, (usize, i32)>,
     pub busy_streams: BTreeSet<usize>,
     pub capturing_streams: BTreeMap<usize, usize>,
+    /// The stream that is capturing in the global mode, and whether a forbidden call has spoilt that.
+    pub strict_capture: Option<(usize, bool)>,
     /// Each event's stream, if no work has been queued there since it was recorded.
     pub live_events: BTreeMap<usize, Option<usize>>,
     pub graphs_made: usize,
@@ -89,6 +99,14 @@ impl State {
         Ok(false)
     }
 
+    fn spoils_a_capture(&mut self, symbol: &str) -> bool {
+        let Some((_, is_spoilt)) = &mut self.strict_capture else { return false };
+        let is_forbidden = CAPTURE_MODE.get() != RELAXED
+            && UNSAFE_IN_CAPTURE.iter().any(|word| symbol.contains(word));
+        *is_spoilt |= is_forbidden;
+        is_forbidden
+    }
+
     pub fn finish(&mut self, is_synced: impl Fn(usize) -> bool) {
         self.busy_streams.retain(|&stream| !is_synced(stream));
         for (_, address) in self.freeing.extract_if(.., |(stream, _)| is_synced(*stream)) {
@@ -98,8 +116,8 @@ impl State {
 }
 
 pub fn setting(name: &str) -> usize {
-    let defaults =
-        "version=13000,devices=1,capability=90,pools=1,memory=1000000,init=0,linked=1,concurrent=1";
+    let defaults = "version=13000,devices=1,capability=90,pools=1,memory=1000000,init=0,linked=1,\
+                    concurrent=1,own_pool=0";
     let all = format!("{},{defaults}", std::env::var("STAND_IN").unwrap_or_default());
     all.split(',')
         .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')?.parse().ok())
@@ -126,6 +144,7 @@ pub fn call(
         }
         Some(status) => Err(status),
         None if needs_context && CURRENT.get() & !0xF != FIRST_CONTEXT => Err(INVALID_CONTEXT),
+        None if state.spoils_a_capture(symbol) => Err(CAPTURE_UNSUPPORTED),
         None => body(&mut state),
     };
     state.log.push('\n');

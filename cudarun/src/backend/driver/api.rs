@@ -33,7 +33,7 @@ type DeviceAttribute = c_int;
 type FunctionAttribute = c_int;
 type JitOption = c_int;
 type JitInputType = c_int;
-type StreamCaptureMode = c_int;
+pub(super) type StreamCaptureMode = c_int;
 type GraphExecUpdateResult = c_int;
 
 type SharedSizeFn = Option<unsafe extern "system" fn(c_int) -> usize>;
@@ -77,6 +77,7 @@ functions! {
     fn cuDevicePrimaryCtxRetain(context: *mut Context, device: Device);
     fn cuDeviceCanAccessPeer(can: *mut c_int, device: Device, peer: Device);
     fn cuDeviceGetDefaultMemPool(pool: *mut MemoryPool, device: Device);
+    fn cuDeviceGetMemPool(pool: *mut MemoryPool, device: Device);
 
     fn cuCtxEnablePeerAccess(peer: Context, flags: c_uint);
     fn cuCtxGetCurrent(context: *mut Context);
@@ -160,6 +161,7 @@ functions! {
         arguments: *mut *mut c_void, extra: *mut *mut c_void
     );
 
+    fn cuThreadExchangeStreamCaptureMode(mode: *mut StreamCaptureMode);
     fn cuStreamBeginCapture_v2(stream: Stream, mode: StreamCaptureMode);
     fn cuStreamEndCapture(stream: Stream, graph: *mut Graph);
     fn cuGraphDestroy(graph: Graph);

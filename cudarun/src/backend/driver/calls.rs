@@ -114,11 +114,11 @@ impl Backend for super::Primary {
     }
 
     fn record_event(&self, event: EventId, stream: StreamId) -> Result<()> {
-        enter!(self, cuEventRecord(Event(event.0), Stream(stream.0)))
+        queue!(self, cuEventRecord(Event(event.0), Stream(stream.0)))
     }
 
     fn wait_event(&self, stream: StreamId, event: EventId) -> Result<()> {
-        enter!(self, cuStreamWaitEvent(Stream(stream.0), Event(event.0), 0))
+        queue!(self, cuStreamWaitEvent(Stream(stream.0), Event(event.0), 0))
     }
 
     fn sync_event(&self, event: EventId) -> Result<()> {
@@ -181,7 +181,7 @@ impl Backend for super::Primary {
 
     // All addresses are in one space, so the driver can tell whose each is.
     fn copy(&self, stream: StreamId, from: Address, to: Address, bytes: usize) -> Result<()> {
-        enter!(self, cuMemcpyAsync(to, from, bytes, Stream(stream.0)))
+        queue!(self, cuMemcpyAsync(to, from, bytes, Stream(stream.0)))
     }
 
     fn copy_rows(&self, stream: StreamId, rows: Rows) -> Result<()> {
@@ -196,21 +196,27 @@ impl Backend for super::Primary {
             Height: rows.height,
             ..Copy2D::default()
         };
-        enter!(self, cuMemcpy2DAsync_v2(&copy, Stream(stream.0)))
+        let status = queue!(self, try_call!(cuMemcpy2DAsync_v2(&copy, Stream(stream.0))))?;
+        if self.answer("cuMemcpy2DAsync", status, Status::INVALID_VALUE)? {
+            return Ok(());
+        }
+        // Within a device, the driver may refuse a pitch that it did not choose itself.
+        rows.each().try_for_each(|(from, to)| self.copy(stream, from, to, rows.width))
     }
 
     fn set(&self, stream: StreamId, to: Address, word: Word, count: usize) -> Result<()> {
         let stream = Stream(stream.0);
         match word {
-            Word::U8(value) => enter!(self, cuMemsetD8Async(to, value, count, stream)),
-            Word::U16(value) => enter!(self, cuMemsetD16Async(to, value, count, stream)),
-            Word::U32(value) => enter!(self, cuMemsetD32Async(to, value, count, stream)),
+            Word::U8(value) => queue!(self, cuMemsetD8Async(to, value, count, stream)),
+            Word::U16(value) => queue!(self, cuMemsetD16Async(to, value, count, stream)),
+            Word::U32(value) => queue!(self, cuMemsetD32Async(to, value, count, stream)),
         }
     }
 
     fn load_ptx(&self, texts: &[&str]) -> Result<ModuleId> {
         match texts {
-            [only] => self.load_image(c_string(only)?.as_ptr().cast()),
+            // SAFETY: it is text that ends in a NUL.
+            [only] => unsafe { self.load_image(c_string(only)?.as_ptr().cast()) },
             _ => self.link(texts),
         }
     }
@@ -218,7 +224,9 @@ impl Backend for super::Primary {
     fn load_binary(&self, image: &[u8]) -> Result<ModuleId> {
         // The driver reads its headers as structs.
         let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
-        self.load_image(image.chunks(8).map(word).collect::<Vec<u64>>().as_ptr().cast())
+        let aligned: Vec<u64> = image.chunks(8).map(word).collect();
+        // SAFETY: the caller passes a whole cubin or fatbin.
+        unsafe { self.load_image(aligned.as_ptr().cast()) }
     }
 
     fn unload_module(&self, module: ModuleId) -> Result<()> {

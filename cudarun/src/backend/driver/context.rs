@@ -21,6 +21,12 @@ pub(super) struct Entered {
     displaced: Option<api::Context>,
 }
 
+/// Puts back the thread's capture mode.
+pub(super) struct Relaxed {
+    functions: &'static Functions,
+    displaced: api::StreamCaptureMode,
+}
+
 impl Primary {
     /// `ordinal` is below the driver's device count.
     pub fn open(driver: &'static Driver, ordinal: usize) -> Result<Self> {
@@ -46,15 +52,20 @@ impl Primary {
         }
         let status = enter!(self, try_call!(cuCtxEnablePeerAccess(peer.handle, 0)))?;
         self.answer("cuCtxEnablePeerAccess", status, Status::PEER_ACCESS_ALREADY_ENABLED)?;
-        // That leaves out the driver's own pool, which has its own list of devices.
+        // That leaves out the driver's pools, each of which has its own list of devices. Memory comes
+        // from the default one until some library chooses another.
         if peer.has_ordered_memory() {
-            let mut pool = api::MemoryPool::default();
+            let [mut default, mut chosen] = [api::MemoryPool::default(); 2];
             let access = AccessDescription {
                 location: [api::CU_MEM_LOCATION_TYPE_DEVICE, self.ordinal as i32],
                 flags: api::CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
             };
-            enter!(self, cuDeviceGetDefaultMemPool(&mut pool, peer.device))?;
-            enter!(self, cuMemPoolSetAccess(pool, &access, 1))?;
+            enter!(self, cuDeviceGetDefaultMemPool(&mut default, peer.device))?;
+            enter!(self, cuDeviceGetMemPool(&mut chosen, peer.device))?;
+            enter!(self, cuMemPoolSetAccess(default, &access, 1))?;
+            if chosen != default {
+                enter!(self, cuMemPoolSetAccess(chosen, &access, 1))?;
+            }
         }
         Ok(true)
     }
@@ -77,6 +88,27 @@ impl Primary {
         // SAFETY: the context is retained for good.
         unsafe { call!(self.functions, cuCtxSetCurrent(self.handle)) }?;
         Ok((current != api::Context::default()).then_some(current))
+    }
+
+    /// Lets the thread allocate, free and wait until the guard drops.
+    ///
+    /// PyTorch and others capture in the global mode. Meanwhile such a call on any thread would fail,
+    /// and spoil their graph too.
+    #[inline(never)]
+    pub(super) fn relax(&self) -> Option<Relaxed> {
+        let (functions, mut mode) = (self.functions, api::CU_STREAM_CAPTURE_MODE_RELAXED);
+        // SAFETY: it swaps one integer.
+        let status = unsafe { try_call!(functions, cuThreadExchangeStreamCaptureMode(&mut mode)) };
+        (status.ok()? == Status::SUCCESS).then(|| Relaxed { functions, displaced: mode })
+    }
+}
+
+impl Drop for Relaxed {
+    #[inline(never)]
+    fn drop(&mut self) {
+        let mode = &mut self.displaced;
+        // SAFETY: it swaps one integer.
+        let _ = unsafe { try_call!(self.functions, cuThreadExchangeStreamCaptureMode(mode)) };
     }
 }
 

@@ -36,7 +36,7 @@ impl Graphs for super::Primary {
     }
 
     fn launch_graph(&self, stream: StreamId, graph: GraphId) -> Result<()> {
-        enter!(self, cuGraphLaunch(GraphExec(graph.0), Stream(stream.0)))
+        queue!(self, cuGraphLaunch(GraphExec(graph.0), Stream(stream.0)))
     }
 
     fn destroy_graph(&self, graph: GraphId) -> Result<()> {

@@ -49,8 +49,8 @@ fn toolkit_header_agrees_with_our_tables() {
     claims.extend(
         Status::NAMES.iter().map(|(name, code)| format!("CUDA_ERROR_{name} == {}", code.0)),
     );
-    for (_, name, size, fields) in LAYOUTS {
-        claims.push(format!("sizeof({name}) == {size}"));
+    for (_, name, [size, align], fields) in LAYOUTS {
+        claims.push(format!("sizeof({name}) == {size} && _Alignof({name}) == {align}"));
         let offset =
             |(field, at): &(&str, usize)| format!("__builtin_offsetof({name}, {field}) == {at}");
         claims.extend(fields.iter().map(offset));

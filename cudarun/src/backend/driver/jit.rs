@@ -48,8 +48,10 @@ impl Log {
 }
 
 impl Primary {
-    /// `image` is PTX that ends in a NUL, or a whole cubin or fatbin.
-    pub(super) fn load_image(&self, image: *const c_void) -> Result<ModuleId> {
+    /// # Safety
+    ///
+    /// `image` is PTX that ends in a NUL, or a whole cubin or fatbin. The driver is told no length.
+    pub(super) unsafe fn load_image(&self, image: *const c_void) -> Result<ModuleId> {
         let (mut log, mut module) = (Log::new(), Module::default());
         let (options, values) = (log.options.as_mut_ptr(), log.values.as_mut_ptr());
         let status =
@@ -98,6 +100,7 @@ impl Primary {
             }
             _ => error,
         })?;
-        self.load_image(cubin)
+        // SAFETY: the link has made it, and keeps it until it is destroyed.
+        unsafe { self.load_image(cubin) }
     }
 }

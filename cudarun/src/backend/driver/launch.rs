@@ -9,6 +9,7 @@ use crate::backend::{Mode, Shape};
 use crate::error::Result;
 
 impl super::Primary {
+    /// `values` leads to a pointer to each of the kernel's arguments.
     #[inline]
     pub(super) fn launch_in_mode(
         &self,
@@ -20,11 +21,11 @@ impl super::Primary {
         let Shape { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes: shared, mode } = *shape;
         let none = ptr::null_mut();
         match mode {
-            Mode::PLAIN => enter!(
+            Mode::PLAIN => queue!(
                 self,
                 cuLaunchKernel(kernel, gx, gy, gz, bx, by, bz, shared, stream, values, none)
             ),
-            Mode { cluster: None, overlaps: false, .. } => enter!(
+            Mode { cluster: None, overlaps: false, .. } => queue!(
                 self,
                 cuLaunchCooperativeKernel(kernel, gx, gy, gz, bx, by, bz, shared, stream, values)
             ),
@@ -60,6 +61,6 @@ impl super::Primary {
             attrs: attributes.as_mut_ptr(),
             numAttrs: count as c_uint,
         };
-        enter!(self, cuLaunchKernelEx(&config, kernel, values, ptr::null_mut()))
+        queue!(self, cuLaunchKernelEx(&config, kernel, values, ptr::null_mut()))
     }
 }

@@ -22,15 +22,23 @@ macro_rules! call {
     };
 }
 
-/// Makes a call in this device's context.
-macro_rules! enter {
+/// Makes a call that only queues work, in this device's context.
+macro_rules! queue {
     ($this:ident, $how:ident!($($call:tt)*)) => {{
         let _entered = $this.enter()?;
         // SAFETY: `Backend`'s callers pass only this device's live handles and addresses, and each
         // host pointer is made in the call from a reference to as many bytes as it uses.
         unsafe { $how!($this.functions, $($call)*) }
     }};
-    ($this:ident, $($call:tt)*) => { enter!($this, call!($($call)*)) };
+    ($this:ident, $($call:tt)*) => { queue!($this, call!($($call)*)) };
+}
+
+/// Makes any other call there. It may allocate, free or wait, which a capture can forbid.
+macro_rules! enter {
+    ($this:ident, $($call:tt)*) => {{
+        let _relaxed = $this.relax();
+        queue!($this, $($call)*)
+    }};
 }
 
 mod api;

@@ -25,6 +25,7 @@ macro_rules! statuses {
 statuses! {
     INVALID_VALUE = 1,
     OUT_OF_MEMORY = 2,
+    NOT_INITIALIZED = 3,
     STUB_LIBRARY = 34,
     CALL_REQUIRES_NEWER_DRIVER = 36,
     DEVICE_UNAVAILABLE = 46,
@@ -33,8 +34,10 @@ statuses! {
     NO_BINARY_FOR_GPU = 209,
     ECC_UNCORRECTABLE = 214,
     INVALID_PTX = 218,
+    NVLINK_UNCORRECTABLE = 220,
     JIT_COMPILER_NOT_FOUND = 221,
     UNSUPPORTED_PTX_VERSION = 222,
+    JIT_COMPILATION_DISABLED = 223,
     CONTAINED = 226,
     NOT_FOUND = 500,
     NOT_READY = 600,
@@ -42,6 +45,7 @@ statuses! {
     LAUNCH_OUT_OF_RESOURCES = 701,
     LAUNCH_TIMEOUT = 702,
     PEER_ACCESS_ALREADY_ENABLED = 704,
+    CONTEXT_IS_DESTROYED = 709,
     ASSERT = 710,
     HARDWARE_STACK_ERROR = 714,
     ILLEGAL_INSTRUCTION = 715,
@@ -52,8 +56,12 @@ statuses! {
     COOPERATIVE_LAUNCH_TOO_LARGE = 720,
     TENSOR_MEMORY_LEAK = 721,
     NOT_SUPPORTED = 801,
+    SYSTEM_NOT_READY = 802,
     SYSTEM_DRIVER_MISMATCH = 803,
+    COMPAT_NOT_SUPPORTED_ON_DEVICE = 804,
+    MPS_CONNECTION_FAILED = 805,
     MPS_CLIENT_TERMINATED = 810,
+    STREAM_CAPTURE_INVALIDATED = 901,
     GRAPH_EXEC_UPDATE_FAILURE = 910,
     EXTERNAL_DEVICE = 911,
     INVALID_CLUSTER_SIZE = 912,
@@ -70,6 +78,27 @@ impl Status {
                 NoDevice,
                 "Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, and give a container its GPUs",
             ),
+            Self::NOT_INITIALIZED => (
+                Driver,
+                "The driver does not survive a fork, so no library may start it before one",
+            ),
+            Self::SYSTEM_NOT_READY => (Driver, "Check that NVIDIA's fabric manager is running"),
+            Self::COMPAT_NOT_SUPPORTED_ON_DEVICE => (
+                Driver,
+                "Take the toolkit's `compat` folder off the library path, or update the driver",
+            ),
+            Self::MPS_CONNECTION_FAILED => {
+                (Driver, "Start the MPS daemon, or unset CUDA_MPS_PIPE_DIRECTORY")
+            }
+            Self::JIT_COMPILATION_DISABLED => {
+                (Unsupported, "Unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT, or build a cubin")
+            }
+            Self::STREAM_CAPTURE_INVALIDATED => {
+                (Driver, "Other code may have waited for the whole device meanwhile; capture again")
+            }
+            Self::CONTEXT_IS_DESTROYED => {
+                (DeviceFault, "Other code has reset the device; remove that call, and restart")
+            }
             Self::DEVICE_UNAVAILABLE => (Driver, "Another process may hold the GPU exclusively"),
             Self::SYSTEM_DRIVER_MISMATCH => {
                 (Driver, "The driver's library and kernel module differ; reboot after an update")
@@ -99,6 +128,7 @@ impl Status {
                  under compute-sanitizer to find the kernel and line",
             ),
             Self::ECC_UNCORRECTABLE
+            | Self::NVLINK_UNCORRECTABLE
             | Self::CONTAINED
             | Self::LAUNCH_TIMEOUT
             | Self::MPS_CLIENT_TERMINATED

@@ -9,28 +9,31 @@ use std::ffi::{c_int, c_uint};
 use super::api::{DevicePtr, Stream};
 
 macro_rules! structs {
-    ($(struct $name:ident = $c_name:ident { $($field:ident: $ty:ty,)* })*) => {
+    ($($(#[$more:meta])* struct $name:ident = $c_name:ident { $($field:ident: $ty:ty,)* })*) => {
         $(
             #[derive(Clone, Copy, Default)]
             #[repr(C)]
+            $(#[$more])*
             pub(super) struct $name {
                 $(pub $field: $ty,)*
             }
         )*
 
-        /// Each struct's two names, its size and its fields' offsets, to compare with `cuda.h`.
+        /// Each struct's two names, its size, its alignment and its fields' offsets, to compare with `cuda.h`.
         #[cfg(test)]
         #[allow(clippy::type_complexity)]
-        pub(super) const LAYOUTS: &[(&str, &str, usize, &[(&str, usize)])] = &[$((
+        pub(super) const LAYOUTS: &[(&str, &str, [usize; 2], &[(&str, usize)])] = &[$((
             stringify!($name),
             stringify!($c_name),
-            size_of::<$name>(),
+            [size_of::<$name>(), align_of::<$name>()],
             &[$((stringify!($field), std::mem::offset_of!($name, $field))),*],
         )),*];
     };
 }
 
 structs! {
+    // Its value is a union that may hold pointers.
+    #[repr(align(8))]
     struct LaunchAttribute = CUlaunchAttribute {
         id: c_int,
         pad: [u8; 4],
