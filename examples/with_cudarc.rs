@@ -25,14 +25,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // `x` is handed over for good: cudarun drops it once the kernel is done.
     let address = x.device_ptr(&theirs).0;
     // SAFETY: it owns `N` floats there, which were written on this stream.
-    let x = unsafe { stream.adopt(DevicePtr::<f32>::from_address(address), N, x) }?;
+    let x = unsafe { stream.adopt_memory(DevicePtr::<f32>::from_address(address), N, x) }?;
 
     // `y` is only borrowed. When `written` drops, cudarc notes the write.
     let (address, written) = y.device_ptr_mut(&theirs);
     // SAFETY: it has `N` floats there, and is used and freed only on this stream.
     unsafe {
-        stream
-            .borrow_raw(DevicePtr::from_address(address), N, |y| saxpy(stream.over(N), 2.0, &x, y))
+        stream.borrow_memory(DevicePtr::from_address(address), N, |y| {
+            saxpy(stream.over(N), 2.0, &x, y)
+        })
     }?;
     drop(written);
 

@@ -44,7 +44,7 @@ impl Direct {
                 cublas.function("cublasCreate_v2")?;
             let set: unsafe extern "C" fn(Raw, Raw) -> i32 =
                 cublas.function("cublasSetStream_v2")?;
-            assert_eq!((create(&mut handle), set(handle, stream.raw()?)), (0, 0));
+            assert_eq!((create(&mut handle), set(handle, stream.raw_stream()?)), (0, 0));
             let (sgemm, gemm_ex) =
                 (cublas.function("cublasSgemm_v2")?, cublas.function("cublasGemmEx")?);
             Ok(Self { handle, stream, sgemm, gemm_ex })

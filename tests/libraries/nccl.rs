@@ -139,7 +139,7 @@ fn one_thread_drives_two_gpus_in_a_group() {
         );
         let ranks = local(&gpus)?;
         let (from, mut to) = (gpus[0].upload(&[5u8])?, gpus[1].zeros::<u8>(1)?);
-        let (here, there) = (gpus[0].raw()? as usize, gpus[1].raw()? as usize);
+        let (here, there) = (gpus[0].raw_stream()? as usize, gpus[1].raw_stream()? as usize);
         nccl::group([ranks[0].send(&gpus[0], &from, 1), ranks[1].receive(&gpus[1], &mut to, 0)])?;
         let wanted = [
             "ncclCommInitAll 1 0",

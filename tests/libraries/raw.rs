@@ -42,7 +42,7 @@ fn copy(stream: *mut c_void, [from, to]: [u64; 2], bytes: usize) -> Result<()> {
 fn work_during_a_strict_capture() -> Result<Vec<u32>> {
     const GLOBAL: i32 = 0;
     let (theirs, gpu, mut graph) = (Gpu::open(0)?, Gpu::open(0)?, 0);
-    let capturing = theirs.raw()?;
+    let capturing = theirs.raw_stream()?;
     let work = || {
         let (x, mut y, mut pinned) = (gpu.upload(&[1u32; 4])?, gpu.zeros(4)?, gpu.pinned(4)?);
         increment(gpu.over(4), &x, &mut y)?;
@@ -80,12 +80,18 @@ fn handles_go_out_and_come_back(gpu: &Gpu, found: &mut Findings) -> Result<()> {
     // SAFETY: each handle is live, and is kept by its owner.
     let (again, stream, default, mut adopted) = unsafe {
         let again = Gpu::from_raw_context(gpu.raw_context()?)?;
-        let (stream, default) =
-            (gpu.adopt_stream(urgent.raw()?, urgent.clone())?, gpu.adopt_stream(null_mut(), ())?);
-        (again, stream, default, gpu.adopt(memory.as_ptr().wrapping_add(1), 2, memory)?)
+        let (stream, default) = (
+            gpu.adopt_stream(urgent.raw_stream()?, urgent.clone())?,
+            gpu.adopt_stream(null_mut(), ())?,
+        );
+        (again, stream, default, gpu.adopt_memory(memory.as_ptr().wrapping_add(1), 2, memory)?)
     };
     found.equal("the device", Ok(again.ordinal()), Some(0));
-    found.equal("the stream", stream.raw().map(|raw| (raw, stream.priority())), (urgent.raw()?, 1));
+    found.equal(
+        "the stream",
+        stream.raw_stream().map(|raw| (raw, stream.priority())),
+        (urgent.raw_stream()?, 1),
+    );
     found.equal("the memory", default.duplicate(&adopted)?.to_vec(), vec![2, 3]);
     stream.fill(&mut adopted, 7)?;
     found.equal("a write", again.duplicate(&adopted)?.to_vec(), vec![7, 7]);
@@ -112,9 +118,9 @@ fn gpu_borrowed_memory_and_streams_keep_their_order() -> Result<()> {
     let (from, to) = (x.as_ptr(), y.as_ptr());
     // SAFETY: the buffers and the stream outlive the work, and only that stream uses them otherwise.
     unsafe {
-        gpu.in_order_with(theirs.raw()?, |gpu| {
-            let from = gpu.adopt(from, 2, ())?;
-            gpu.borrow_raw(to, 2, |to| slow_copy(ours.over(2), &from, to, SLOW_MICROS))
+        gpu.in_order_with(theirs.raw_stream()?, |gpu| {
+            let from = gpu.adopt_memory(from, 2, ())?;
+            gpu.borrow_memory(to, 2, |to| slow_copy(ours.over(2), &from, to, SLOW_MICROS))
         })?;
     }
     assert_eq!(theirs.duplicate(&y)?.to_vec()?, [5, 5]);
@@ -137,8 +143,8 @@ fn an_owner_is_dropped_after_the_work_and_nothing_of_its_is_freed() {
         // SAFETY: `theirs` and `memory` outlive the test.
         let (stream, mut buffer) = unsafe {
             (
-                gpu.adopt_stream(theirs.raw()?, owner.clone())?,
-                gpu.adopt(memory.as_ptr(), 2, owner.clone())?,
+                gpu.adopt_stream(theirs.raw_stream()?, owner.clone())?,
+                gpu.adopt_memory(memory.as_ptr(), 2, owner.clone())?,
             )
         };
         // A kernel that can panic leaves the stream something to hand on.
@@ -169,8 +175,9 @@ fn a_streams_owner_may_call_cudarun_as_it_drops() {
     with_stand_ins(|| {
         let (theirs, gpu, alive) = (Gpu::open(0)?, Gpu::open(0)?, Arc::new(()));
         // SAFETY: the owner keeps the stream.
-        let stream =
-            unsafe { gpu.adopt_stream(theirs.raw()?, Owner(theirs.clone(), alive.clone())) }?;
+        let stream = unsafe {
+            gpu.adopt_stream(theirs.raw_stream()?, Owner(theirs.clone(), alive.clone()))
+        }?;
         // The pool is the last to remember the stream, and forgets it under its lock.
         drop((stream.zeros::<u8>(1)?, stream));
         theirs.sync().and(gpu.trim(0)).and(gpu.memory())?;
@@ -197,12 +204,12 @@ fn lent_work_is_waited_for_even_if_it_unwinds() {
 
         // SAFETY: both streams and `x` outlive the calls.
         unsafe {
-            gpu.in_order_with(other.raw()?, |_| Ok(()))?;
+            gpu.in_order_with(other.raw_stream()?, |_| Ok(()))?;
             assert_eq!(
                 calls_about(&["WaitEvent"]),
                 ["cuStreamWaitEvent s1 e2", "cuStreamWaitEvent s2 e3"]
             );
-            gpu.borrow_raw(x.as_ptr(), 2, |x| other.zero(x))?;
+            gpu.borrow_memory(x.as_ptr(), 2, |x| other.zero(x))?;
         }
         assert_eq!(
             calls_about(&["WaitEvent"]),
@@ -228,17 +235,21 @@ fn handles_that_cannot_work_are_refused() {
                 &["not the primary context of GPU 1"],
             );
             assert_fails(
-                gpu.adopt_stream(elsewhere.raw()?, ()),
+                gpu.adopt_stream(elsewhere.raw_stream()?, ()),
                 kind,
                 &["primary context of GPU 0"],
             );
             assert_fails(gpu.adopt_stream(2 as _, ()), kind, &["per-thread", "in_order_with"]);
-            assert_fails(gpu.adopt(at(0), 1, ()), kind, &["null"]);
-            assert_fails(gpu.adopt(at(260), 1, ()), kind, &["not aligned to 8"]);
-            assert_fails(gpu.adopt(at(256), usize::MAX / 4, ()), kind, &["more than any device"]);
-            assert!(!gpu.adopt(at(0), 0, ())?.as_ptr().is_null());
+            assert_fails(gpu.adopt_memory(at(0), 1, ()), kind, &["null"]);
+            assert_fails(gpu.adopt_memory(at(260), 1, ()), kind, &["not aligned to 8"]);
+            assert_fails(
+                gpu.adopt_memory(at(256), usize::MAX / 4, ()),
+                kind,
+                &["more than any device"],
+            );
+            assert!(!gpu.adopt_memory(at(0), 0, ())?.as_ptr().is_null());
         }
-        assert_fails(gpu.capture(|stream| stream.raw().map(drop)), kind, &["with_raw"]);
+        assert_fails(gpu.capture(|stream| stream.raw_stream().map(drop)), kind, &["with_raw"]);
         Ok(())
     });
 }

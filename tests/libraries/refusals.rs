@@ -36,12 +36,12 @@ fn the_emulator_has_no_libraries_and_no_handles() -> Result<()> {
     unsupported(Generator::new(&gpu, Kind::Mtgp32 { seed: 1 }), "cuRAND");
     unsupported(Id::new(&gpu), "NCCL");
     unsupported(gpu.raw_context(), "a raw context");
-    unsupported(gpu.raw(), "a raw stream");
+    unsupported(gpu.raw_stream(), "a raw stream");
     unsupported(gpu.with_raw([], |_, []| Ok(())), "with_raw");
     // SAFETY: null is the default stream, and `x` is kept and not used meanwhile.
     unsafe {
         unsupported(gpu.adopt_stream(null_mut(), ()), "another library's stream");
-        unsupported(gpu.adopt(x.as_ptr(), 1, ()), "another library's memory");
+        unsupported(gpu.adopt_memory(x.as_ptr(), 1, ()), "another library's memory");
     }
     unsupported(Tensor::new(y, &[1])?.export(&gpu, Format::Versioned), "DLPack");
     Ok(())

@@ -112,8 +112,8 @@ fn the_values_can_change(gpu: &Gpu, found: &mut Findings) -> Result<()> {
     found.equal("y", y.to_vec(), vec![201.0, 30.0]);
     found.equal("the offsets", a.offsets().to_vec(), vec![0, 2, 3]);
     found.equal("the columns", a.columns().to_vec(), vec![0, 2, 1]);
-    let stream = sparse::with_handle(gpu, [], |handle, []| Ok(handle.stream()));
-    found.equal("the handle's stream", stream, gpu.raw()?);
+    let stream = sparse::with_handle(gpu, [], |handle, []| Ok(handle.raw_stream()));
+    found.equal("the handle's stream", stream, gpu.raw_stream()?);
     Ok(())
 }
 

@@ -63,7 +63,7 @@ impl<T: Element> Tensor<T> {
     /// Takes over a managed tensor, even if this fails. Its first use comes after the work that is on
     /// `stream` now, so give the producer that stream: `__dlpack__(stream=...)`.
     ///
-    /// Its deleter is called as an [adopted](Stream::adopt) buffer's owner is dropped, once cudarun's
+    /// Its deleter is called as an [adopted](Stream::adopt_memory) buffer's owner is dropped, once cudarun's
     /// work on it is done.
     ///
     /// # Errors
@@ -74,7 +74,7 @@ impl<T: Element> Tensor<T> {
     /// # Safety
     ///
     /// `managed` is null, or a valid struct of that `format` that nobody else will delete. The
-    /// producer's later work on the memory is ordered with cudarun's, as for [`Stream::adopt`].
+    /// producer's later work on the memory is ordered with cudarun's, as for [`Stream::adopt_memory`].
     #[doc(alias = "from_dlpack")]
     pub unsafe fn import(stream: &Stream, managed: *mut c_void, format: Format) -> Result<Self> {
         let owner = (!managed.is_null()).then(|| Managed(managed, format));
@@ -91,7 +91,7 @@ impl<T: Element> Tensor<T> {
             base => base.saturating_add(tensor.byte_offset),
         };
         // SAFETY: a valid tensor has those elements there until its deleter is called.
-        let buffer = unsafe { stream.adopt(DevicePtr::from_address(address), len, owner) }?;
+        let buffer = unsafe { stream.adopt_memory(DevicePtr::from_address(address), len, owner) }?;
         Ok(Self { buffer, shape, is_read_only })
     }
 

@@ -50,7 +50,7 @@ impl Gpu {
 
     /// A [`Stream`] that queues its work on another library's `CUstream`. Null is the default stream.
     ///
-    /// cudarun never destroys it. It drops `owner` as it does that of [adopted](Stream::adopt) memory,
+    /// cudarun never destroys it. It drops `owner` as it does that of [adopted](Stream::adopt_memory) memory,
     /// once it is finished with the stream. That may be long after the last `Stream` has gone, as memory
     /// remembers the streams that used it.
     ///
@@ -84,7 +84,7 @@ impl Stream {
     /// cudarun does not know which buffers the work that you queue there uses. To have it ordered and
     /// its memory kept, or to queue it in a capture, use [`Stream::with_raw`].
     #[doc(alias = "CUstream")]
-    pub fn raw(&self) -> Result<*mut c_void> {
+    pub fn raw_stream(&self) -> Result<*mut c_void> {
         self.context().device.primary("a raw stream")?;
         if self.tape().is_some() {
             return Err(Error::invalid("a capture's stream is only lent out by `with_raw`"));

@@ -15,7 +15,7 @@ impl Stream {
     /// work that is on this stream now.
     ///
     /// cudarun never frees the memory. Once the buffer has been dropped and its work is done, `owner`
-    /// is dropped by a later `adopt` or [`Gpu::memory`](crate::Gpu::memory), or when the pool grows, on
+    /// is dropped by a later `adopt_memory` or [`Gpu::memory`](crate::Gpu::memory), or when the pool grows, on
     /// that call's thread.
     ///
     /// # Errors
@@ -27,7 +27,7 @@ impl Stream {
     /// The memory is on this stream's device, is initialised, and stays valid while `owner` lives. Any
     /// work on it that cudarun does not see is ordered with cudarun's, for example by being on the
     /// same stream.
-    pub unsafe fn adopt<T: DeviceCopy>(
+    pub unsafe fn adopt_memory<T: DeviceCopy>(
         &self,
         pointer: DevicePtr<T>,
         len: usize,
@@ -44,19 +44,19 @@ impl Stream {
     ///
     /// # Safety
     ///
-    /// As for [`Stream::adopt`], but the memory has to stay valid only until this stream has done that
+    /// As for [`Stream::adopt_memory`], but the memory has to stay valid only until this stream has done that
     /// work. No graph that captured the slice is launched after this returns.
-    pub unsafe fn borrow_raw<T: DeviceCopy, R>(
+    pub unsafe fn borrow_memory<T: DeviceCopy, R>(
         &self,
         pointer: DevicePtr<T>,
         len: usize,
         work: impl FnOnce(&mut Slice<T>) -> Result<R>,
     ) -> Result<R> {
         // SAFETY: the buffer ends with this call, and the caller keeps the memory for its work.
-        let buffer = RefCell::new(unsafe { self.adopt(pointer, len, ()) }?);
+        let buffer = RefCell::new(unsafe { self.adopt_memory(pointer, len, ()) }?);
         finally(
             || work(&mut buffer.borrow_mut()),
-            || self.take_over("borrow_raw", &buffer.borrow()),
+            || self.take_over("borrow_memory", &buffer.borrow()),
         )
     }
 

@@ -3,8 +3,8 @@
 //! | | Out | In |
 //! |---|---|---|
 //! | Context | [`Gpu::raw_context`] | [`Gpu::from_raw_context`] |
-//! | Stream | [`Stream::raw`] | [`Gpu::adopt_stream`], or [`Stream::in_order_with`] to borrow one |
-//! | Memory | [`Stream::with_raw`] | [`Stream::adopt`], or [`Stream::borrow_raw`] |
+//! | Stream | [`Stream::raw_stream`] | [`Gpu::adopt_stream`], or [`Stream::in_order_with`] to borrow one |
+//! | Memory | [`Stream::with_raw`] | [`Stream::adopt_memory`], or [`Stream::borrow_memory`] |
 //!
 //! The emulator has no such handles, so there each of these is
 //! [`Unsupported`](crate::ErrorKind::Unsupported).

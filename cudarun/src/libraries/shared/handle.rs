@@ -31,7 +31,7 @@ impl Handle<'_> {
     }
 
     /// The `cudaStream_t` to queue on.
-    pub fn stream(&self) -> *mut c_void {
+    pub fn raw_stream(&self) -> *mut c_void {
         self.stream as *mut c_void
     }
 
