@@ -177,6 +177,8 @@ impl std::error::Error for Error {
     }
 }
 
+// Add no `From` for this type. While it has only its own, `?` tells rustc the error type of a user's closure.
+
 /// `unwrap` and a failing `main` print this form, so it is the message rather than a dump.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

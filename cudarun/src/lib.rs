@@ -135,8 +135,8 @@ pub use libraries::rand;
 #[cfg(feature = "sparse")]
 pub use libraries::sparse;
 pub use memory::{
-    Allocator, Buffer, Download, HostBuffer, HostMut, HostRef, MemoryOptions, PoolStats,
-    RegisterError, Slice, View, ViewMut,
+    Allocator, Buffer, Download, HostBuffer, HostMut, HostRef, MemoryOptions, PoolStats, Slice,
+    View, ViewMut,
 };
 pub use module::{Kernel, Symbol, Variable};
 pub use stream::{Done, Event, Stream};

@@ -22,7 +22,7 @@ fn everything(gpu: &Gpu) -> Result<()> {
     y.write(&[2; 8])?;
 
     let (mut pinned, mut managed) = (a.pinned(8)?, a.managed(8)?);
-    let registered = a.register(vec![5; 8])?;
+    let registered = a.register(&mut vec![5; 8])?;
     b.copy(&y, &mut pinned)?;
     a.copy_2d(&registered, 4, &mut managed, 4, (4, 2))?;
     assert_eq!([pinned.host()?[7], managed.host()?[7], registered.into_vec()?[7]], [2, 5, 5]);

@@ -9,7 +9,7 @@ const LEN: usize = 64;
 
 /// Zeros in each kind of memory that the device has.
 fn each_kind(gpu: &Gpu) -> Result<Vec<HostBuffer<u32>>> {
-    let mut kinds = vec![gpu.pinned(LEN)?, gpu.register(vec![0; LEN])?];
+    let mut kinds = vec![gpu.pinned(LEN)?, gpu.register(&mut vec![0; LEN])?];
     if gpu.attribute(Attribute::CONCURRENT_MANAGED_ACCESS)? != 0 {
         kinds.push(gpu.managed(LEN)?);
     }
@@ -75,15 +75,16 @@ fn device_work_under_a_live_or_forgotten_guard_is_refused() -> Result<()> {
 #[test]
 fn a_registered_vec_comes_back_as_it_is_unless_a_graph_has_it() -> Result<()> {
     let gpu = Gpu::auto()?;
-    let values = vec![1u32; LEN];
+    let mut values = vec![1u32; LEN];
     let place = values.as_ptr();
-    let mut registered = gpu.register(values)?;
+    let mut registered = gpu.register(&mut values)?;
     let seen = gpu.duplicate(&registered)?;
     slow_copy(gpu.grid(1, 32), &gpu.filled(LEN, 2)?, &mut registered, 2000)?;
-    let values = registered.into_vec()?;
+    assert!(values.is_empty());
+    let mut values = registered.into_vec()?;
     assert_eq!((values.as_ptr(), values[0], seen.to_vec()?[0]), (place, 2, 1));
 
-    let mut registered = gpu.register(values)?;
+    let mut registered = gpu.register(&mut values)?;
     let graph = gpu.capture(|s| s.copy(&seen, &mut registered))?;
     let values = registered.into_vec()?;
     graph.launch().and_then(|()| gpu.sync())?;
@@ -94,12 +95,9 @@ fn a_registered_vec_comes_back_as_it_is_unless_a_graph_has_it() -> Result<()> {
 #[test]
 fn a_vec_that_cannot_be_registered_is_not_lost() -> Result<()> {
     let gpu = EmulatorOptions::new().memory(LEN).open()?;
-    let values = vec![7u32; LEN];
-    let place = values.as_ptr();
-    let refusal = gpu.register(values).unwrap_err();
-    assert_eq!(refusal.error().kind(), ErrorKind::OutOfMemory);
-    let values = refusal.into_vec();
-    assert_eq!((values.as_ptr(), values), (place, vec![7; LEN]));
+    let mut values = vec![7u32; LEN];
+    assert_fails(gpu.register(&mut values), ErrorKind::OutOfMemory, &["cannot map 256 bytes"]);
+    assert_eq!(values, [7; LEN]);
     Ok(())
 }
 
@@ -125,7 +123,7 @@ fn elements_may_be_none_empty_padded_or_very_aligned() -> Result<()> {
 
     let gpu = Gpu::auto()?;
     assert!(gpu.pinned::<u8>(0)?.host()?.is_empty());
-    assert_eq!(gpu.register(vec![Empty; 3])?.into_vec()?.len(), 3);
+    assert_eq!(gpu.register(&mut vec![Empty; 3])?.into_vec()?.len(), 3);
     let mut aligned = gpu.pinned::<Aligned>(2)?;
     aligned.host_mut()?[1] = Aligned(9);
     assert!(aligned.host()?.as_ptr().is_aligned());

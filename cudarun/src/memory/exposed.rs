@@ -45,7 +45,7 @@ impl Exposed {
 fn a_vec_that_is_given_back_leaves_no_entry() -> crate::Result<()> {
     let gpu = crate::Gpu::emulated()?;
     let (registered, entries) =
-        (gpu.register(vec![1u8; 4])?, || lock(&gpu.context().exposed.0).len());
+        (gpu.register(&mut vec![1u8; 4])?, || lock(&gpu.context().exposed.0).len());
     registered.as_ptr();
     assert_eq!(entries(), 1);
     registered.into_vec()?;

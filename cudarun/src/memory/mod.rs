@@ -18,7 +18,7 @@ pub(crate) use copy::Outbox;
 pub(crate) use exposed::Exposed;
 pub use heap::{Allocator, MemoryOptions, PoolStats};
 pub(crate) use heap::{Heap, Tenant};
-pub use host::{HostBuffer, HostMut, HostRef, RegisterError};
+pub use host::{HostBuffer, HostMut, HostRef};
 pub(crate) use slice::MOST_ELEMENTS;
 pub use slice::Slice;
 pub use view::{View, ViewMut};

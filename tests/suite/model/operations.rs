@@ -64,7 +64,7 @@ impl<'a> Actor<'a> {
         let len = *self.random.pick(&[64, 64, 200, any]);
         let mut values = self.values(len);
         let memory = match self.random.below(200) {
-            0 => Memory::Host(stream.register(values.clone())?),
+            0 => Memory::Host(stream.register(&mut values.clone())?),
             1..40 => Memory::Device(stream.upload(&values)?),
             _ => {
                 values = vec![values[0]; len];

@@ -9,7 +9,6 @@ use std::ptr::{self, NonNull};
 use std::sync::{Arc, Mutex};
 
 pub use guard::{HostMut, HostRef};
-pub use register::RegisterError;
 
 use super::heap::Origin;
 use super::slice::{Region, slice_like};

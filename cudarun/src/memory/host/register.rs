@@ -1,6 +1,5 @@
 //! Pinning a `Vec` where it lies, and giving it back.
 
-use std::fmt;
 use std::sync::Arc;
 
 use super::HostBuffer;
@@ -12,33 +11,19 @@ use crate::memory::heap::Origin;
 use crate::memory::slice::Region;
 use crate::stream::Stream;
 
-/// Why [`Stream::register`] failed, with the `Vec` that it was given. `?` turns it into an [`Error`].
-pub struct RegisterError<T> {
-    error: Error,
-    values: Vec<T>,
-}
-
 impl Stream {
-    /// Pins `values` where they lie. [`HostBuffer::into_vec`] gives them back.
+    /// Takes the elements of `values`, and pins them where they lie. [`HostBuffer::into_vec`] gives them
+    /// back.
     ///
-    /// # Errors
-    ///
-    /// The error has `values` in it, so that they can still be copied the ordinary way.
+    /// `values` is left empty, or as it was if this fails, so that it can still be copied the ordinary way.
     #[doc(alias = "cuMemHostRegister")]
-    pub fn register<T: DeviceCopy>(
-        &self,
-        mut values: Vec<T>,
-    ) -> Result<HostBuffer<T>, RegisterError<T>> {
-        let (len, whole) = (values.len(), size_of_val(&*values));
+    pub fn register<T: DeviceCopy>(&self, values: &mut Vec<T>) -> Result<HostBuffer<T>> {
+        let (len, whole) = (values.len(), size_of_val(&**values));
         if whole == 0 {
-            return self.pinned(len).map_err(|error| RegisterError { error, values });
+            return self.pinned(len).inspect(|_| values.clear());
         }
-        let mapping = match self.pin_in_place(&mut values) {
-            Ok(mapping) => mapping,
-            Err(error) => return Err(RegisterError { error, values }),
-        };
-        let host = values.as_mut_ptr();
-        let allocation = Some(self.wrap_mapping(mapping, whole, Some(values)));
+        let (mapping, host) = (self.pin_in_place(values)?, values.as_mut_ptr());
+        let allocation = Some(self.wrap_mapping(mapping, whole, Some(std::mem::take(values))));
         Ok(HostBuffer::new(Region { allocation, address: mapping.address, len, whole }, host))
     }
 
@@ -88,35 +73,3 @@ fn unregister<T: DeviceCopy>(mut allocation: Allocation) -> Result<Option<Vec<T>
     allocation.origin = Origin::Gone;
     Ok(values.map(|values| *values))
 }
-
-impl<T> RegisterError<T> {
-    /// The cause.
-    pub fn error(&self) -> &Error {
-        &self.error
-    }
-
-    /// The `Vec`, as it was.
-    pub fn into_vec(self) -> Vec<T> {
-        self.values
-    }
-}
-
-impl<T> From<RegisterError<T>> for Error {
-    fn from(refusal: RegisterError<T>) -> Self {
-        refusal.error
-    }
-}
-
-impl<T> fmt::Debug for RegisterError<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(&self.error, f)
-    }
-}
-
-impl<T> fmt::Display for RegisterError<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&self.error, f)
-    }
-}
-
-impl<T> std::error::Error for RegisterError<T> {}
