@@ -1,10 +1,11 @@
 //! Traces paths through a scene of spheres with kernels in Rust, and writes the picture as a PNG.
 //!
-//! Usage: `path_tracer [FILE]`. The picture is small on the emulator, and large on a GPU.
+//! Usage: `path_tracer [FILE [PATHS_A_PIXEL]]`. The picture is small on the emulator, and large on a GPU.
 
 mod scene;
 
 use std::io::{BufWriter, Write};
+use std::num::NonZero;
 use std::time::Instant;
 
 use cudarun::prelude::*;
@@ -54,9 +55,17 @@ fn spheres(pebbles: usize) -> Vec<Sphere> {
 }
 
 fn main() -> Outcome {
-    let (gpu, path) = (Gpu::auto()?, std::env::args().nth(1).unwrap_or("spheres.png".into()));
-    let (width, height, samples, pebbles) =
-        if gpu.is_emulated() { (144, 60, 1, 3) } else { (1200, 500, 2048, 70) };
+    let mut arguments = std::env::args().skip(1);
+    let path = arguments.next().unwrap_or("spheres.png".into());
+    let paths = arguments.next().map(|text| {
+        let count = text.parse().map(NonZero::<u16>::get);
+        count.map_err(|_| format!("give the paths for a pixel, from 1 to 65535, and not {text}"))
+    });
+
+    let gpu = Gpu::auto()?;
+    let (width, height, usual_paths, pebbles) =
+        if gpu.is_emulated() { (144, 60, 4, 3) } else { (1200, 500, 8192, 70) };
+    let samples = u32::from(paths.unwrap_or(Ok(usual_paths))?).div_ceil(PASSES);
     let (spheres, mut sums) = (gpu.upload(&spheres(pebbles))?, gpu.zeros(width * height)?);
 
     let start = Instant::now();
