@@ -2,6 +2,7 @@
 //!
 //! Each contestant has a stream of its own, and they take turns within each round.
 
+use std::cell::RefCell;
 use std::hint::black_box;
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -60,7 +61,8 @@ fn copies(ours: &Stream, theirs: &Arc<CudaStream>, host: &[u8]) -> Outcome {
     let (rounds, batch) =
         if bytes > 4 * MIB { (7, 1) } else { (21, (2 * MIB / bytes).clamp(2, 50)) };
     let (mut a, mut b) = (ours.zeros::<u8>(bytes)?, theirs.alloc_zeros::<u8>(bytes)?);
-    let (mut into_a, mut into_b) = (vec![1; bytes], vec![1; bytes]);
+    // Both read into the one `Vec`, since where a `Vec` lies can change its copy's speed by a tenth.
+    let into = RefCell::new(vec![1; bytes]);
     let repeat = |once: &mut dyn FnMut() -> Outcome| (0..batch).try_for_each(|_| once());
     let (sync_a, sync_b) = (|| Outcome::Ok(ours.sync()?), || Outcome::Ok(theirs.synchronize()?));
     let columns = [
@@ -86,8 +88,8 @@ fn copies(ours: &Stream, theirs: &Arc<CudaStream>, host: &[u8]) -> Outcome {
         )?,
         take_turns(
             rounds,
-            [&mut || repeat(&mut || Ok(a.read(&mut into_a)?)), &mut || {
-                repeat(&mut || Ok(theirs.memcpy_dtoh(&b, &mut into_b)?))
+            [&mut || repeat(&mut || Ok(a.read(&mut into.borrow_mut())?)), &mut || {
+                repeat(&mut || Ok(theirs.memcpy_dtoh(&b, &mut *into.borrow_mut())?))
             }],
         )?,
         take_turns(
@@ -97,7 +99,12 @@ fn copies(ours: &Stream, theirs: &Arc<CudaStream>, host: &[u8]) -> Outcome {
             }],
         )?,
     ];
-    assert!(into_a == host && into_b == host, "a copy of {bytes} bytes is wrong");
+    let mut ours_read = vec![1; bytes];
+    a.read(&mut ours_read)?;
+    assert!(
+        ours_read == host && theirs.clone_dtoh(&b)? == host,
+        "a copy of {bytes} bytes is wrong"
+    );
     print!("{bytes:>9}");
     for [ours, theirs] in &columns {
         print!(" {:>9.1} {:>5.2}x", median(ours) * 1e6 / batch as f64, median_ratio(theirs, ours));

@@ -16,7 +16,6 @@ use crate::{lock, threads};
 
 const SLOT_BYTES: usize = 2 << 20;
 const SMALLEST_PIECE: usize = 512 << 10;
-const LONE_PIECE: usize = 256 << 10;
 /// Below this, waking threads takes longer than they save.
 pub(super) const SMALLEST_COPY: usize = 4 << 20;
 const BYTES_WORTH_A_THREAD: usize = 1 << 20;
@@ -49,14 +48,6 @@ impl<'a> Staged<'a> {
         // Each piece takes a turn at the driver's lock, so a lane has no more than its slots need.
         let piece_bytes = (bytes / threads / 2).clamp(SMALLEST_PIECE, SLOT_BYTES);
         Some(Self { context, threads, piece: piece_bytes / element_bytes })
-    }
-
-    /// The plan for a download that is too small to share out, and gains from overlap all the same.
-    pub fn alone(context: &'a Context, bytes: usize, element_bytes: usize) -> Option<Self> {
-        let suits = (LONE_PIECE + 1..SMALLEST_COPY).contains(&bytes)
-            && context.heap.copy_threads.load(Ordering::Relaxed) > 1
-            && element_bytes <= LONE_PIECE;
-        suits.then(|| Self { context, threads: 1, piece: LONE_PIECE / element_bytes })
     }
 
     pub fn upload(&self, from: HostSource<'_>, to: Address) -> Result<()> {

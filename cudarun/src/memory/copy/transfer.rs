@@ -14,7 +14,7 @@ use crate::memory::{Allocation, Slice};
 use crate::stream::{Queue, Transfer};
 
 /// Up to this size a read lands in pinned memory first. The driver would do the same, but then only a
-/// second wait could tell that it had.
+/// second wait could tell that it had. Above it the driver's own copy is the faster, until threads pay.
 const LARGEST_BOUNCE: usize = 256 << 10;
 
 impl<T: DeviceCopy> Slice<T> {
@@ -31,7 +31,8 @@ impl<T: DeviceCopy> Slice<T> {
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the lengths differ, and otherwise as [`Slice::to_vec`].
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the lengths differ, and otherwise as [`Slice::to_vec`], after
+    /// which `host` holds unspecified values.
     #[doc(alias = "cuMemcpyDtoH")]
     pub fn read(&self, host: &mut [T]) -> Result<()> {
         check_lengths(self.len(), host.len())?;
@@ -75,9 +76,7 @@ impl<T: DeviceCopy> Slice<T> {
         let Some(Allocation { context, ledger, .. }) = self.memory() else { return Ok(()) };
         // The emulator's reports name the memory that the host reads.
         let may_bounce = self.size() <= LARGEST_BOUNCE && context.device.ordinal.is_some();
-        let staged =
-            self.staged(context).or_else(|| Staged::alone(context, self.size(), size_of::<T>()));
-        ledger.transfer(context, Transfer::Read, |queue| match staged {
+        ledger.transfer(context, Transfer::Read, |queue| match self.staged(context) {
             Some(staged) => queue.sync().and_then(|_| staged.download(self.address(), to)),
             None if may_bounce => self.bounce(context, queue, to),
             None => queue.call(|backend, stream| backend.download(stream, self.address(), to)),
