@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::dwarf::{self, Entry};
+use super::dwarf::{self, Entry, encoding, tag};
 use super::{Field, Kind, MAX_TYPE_DEPTH, MAX_TYPE_PARTS, Type, builtin, mangled};
 use crate::ptx::Module;
 
@@ -38,9 +38,8 @@ impl Declarations {
         keys.sort_unstable();
         for entry in keys.into_iter().map(|key| &entries[key]) {
             let symbol = entry.symbol.as_ref().unwrap_or(&entry.name);
-            if entry.tag() == gimli::DW_TAG_subprogram && kernels.contains(symbol.as_str()) {
-                let params = children(&entries, entry)
-                    .filter(|it| it.tag() == gimli::DW_TAG_formal_parameter);
+            if entry.tag == tag::SUBPROGRAM && kernels.contains(symbol.as_str()) {
+                let params = children(&entries, entry).filter(|it| it.tag == tag::FORMAL_PARAMETER);
                 let file = module.files.iter().find(|file| u64::from(file.index) == entry.file);
                 found.kernels.entry(symbol.clone()).or_insert_with(|| Signature {
                     place: file
@@ -50,7 +49,7 @@ impl Declarations {
                         .map(|param| (identifier(&param.name), type_of(param, 0)))
                         .collect(),
                 });
-            } else if entry.tag() == gimli::DW_TAG_variable && variables.contains(symbol.as_str()) {
+            } else if entry.tag == tag::VARIABLE && variables.contains(symbol.as_str()) {
                 // A local may have a global's name, and comes after it.
                 found.variables.entry(symbol.clone()).or_insert_with(|| type_of(entry, 1));
             }
@@ -86,10 +85,10 @@ impl Types<'_> {
         // A chain of typedefs is not nesting, but a damaged one may loop.
         for _ in 0..256 {
             let Some(entry) = key.and_then(|key| self.entries.get(&key)) else { break };
-            match entry.tag() {
-                gimli::DW_TAG_const_type => is_const = true,
-                gimli::DW_TAG_typedef => alias = Some(entry.name.as_str()),
-                gimli::DW_TAG_volatile_type | gimli::DW_TAG_restrict_type => {}
+            match entry.tag {
+                tag::CONST => is_const = true,
+                tag::TYPEDEF => alias = Some(entry.name.as_str()),
+                tag::VOLATILE | tag::RESTRICT => {}
                 _ => {
                     // `typedef struct { .. } Name` has only the typedef's name.
                     let is_unnamed = entry.name.is_empty() || entry.name.starts_with("__C");
@@ -115,34 +114,31 @@ impl Types<'_> {
         let has_room = depth < MAX_TYPE_DEPTH && self.parts < MAX_TYPE_PARTS;
         let opaque = Type { size: entry.size, ..Type::unsized_as(name, Kind::Unknown) };
         let known = builtin::by_name(name).filter(|known| known.size == entry.size);
-        let ty = match (entry.tag(), entry.size) {
-            (gimli::DW_TAG_base_type, Some(size @ (1 | 2 | 4 | 8 | 16))) => {
+        let ty = match (entry.tag, entry.size) {
+            (tag::BASE, Some(size @ (1 | 2 | 4 | 8 | 16))) => {
                 known.unwrap_or_else(|| Type::scalar(name, size, base_kind(entry)))
             }
-            (gimli::DW_TAG_enumeration_type, Some(size @ (1 | 2 | 4 | 8))) => {
+            (tag::ENUMERATION, Some(size @ (1 | 2 | 4 | 8))) => {
                 Type::scalar(name, size, Kind::Integer)
             }
-            (
-                gimli::DW_TAG_pointer_type
-                | gimli::DW_TAG_reference_type
-                | gimli::DW_TAG_rvalue_reference_type,
-                _,
-            ) => self.pointer(entry, depth, pointers, has_room),
-            (gimli::DW_TAG_array_type, _) if depth < MAX_TYPE_DEPTH => {
+            (tag::POINTER | tag::REFERENCE | tag::RVALUE_REFERENCE, _) => {
+                self.pointer(entry, depth, pointers, has_room)
+            }
+            (tag::ARRAY, _) if depth < MAX_TYPE_DEPTH => {
                 return self.array(entry, depth, pointers);
             }
             // A struct that the kernel never looks into has no size here.
-            (gimli::DW_TAG_structure_type | gimli::DW_TAG_class_type, None | Some(0)) => {
+            (tag::STRUCTURE | tag::CLASS, None | Some(0)) => {
                 builtin::by_name(name).unwrap_or_else(|| Type::unsized_as(name, Kind::Named))
             }
-            (gimli::DW_TAG_structure_type | gimli::DW_TAG_class_type, Some(size)) => match known {
+            (tag::STRUCTURE | tag::CLASS, Some(size)) => match known {
                 Some(known) => known,
                 None if has_room && pointers < MAX_POINTERS => {
                     self.structure(entry, name, size, depth, pointers)
                 }
                 None => opaque,
             },
-            (gimli::DW_TAG_union_type, Some(0)) => Type::unsized_as(name, Kind::Named),
+            (tag::UNION, Some(0)) => Type::unsized_as(name, Kind::Named),
             _ => opaque,
         };
         (ty, false)
@@ -150,11 +146,11 @@ impl Types<'_> {
 
     fn pointer(&mut self, entry: &Entry, depth: usize, pointers: usize, has_room: bool) -> Type {
         let target = entry.ty.and_then(|key| self.entries.get(&key));
-        if !has_room || target.is_some_and(|target| target.tag() == gimli::DW_TAG_subroutine_type) {
+        if !has_room || target.is_some_and(|target| target.tag == tag::SUBROUTINE) {
             return Type::pointer("void*", Type::unsized_as("void", Kind::Unknown), None);
         }
         let (pointee, is_const) = self.get(entry.ty, depth, pointers + 1);
-        let mark = if entry.tag() == gimli::DW_TAG_pointer_type { '*' } else { '&' };
+        let mark = if entry.tag == tag::POINTER { '*' } else { '&' };
         let spelling = match (is_const, pointee.spelling.ends_with('*')) {
             (true, false) => format!("const {}{mark}", pointee.spelling),
             (true, true) => format!("{} const{mark}", pointee.spelling),
@@ -184,7 +180,7 @@ impl Types<'_> {
     ) -> Type {
         let mut fields = Vec::new();
         for member in children(self.entries, entry) {
-            let is_data = matches!(member.tag(), gimli::DW_TAG_member | gimli::DW_TAG_inheritance);
+            let is_data = matches!(member.tag, tag::MEMBER | tag::INHERITANCE);
             // Rust has no bit-fields, so their bytes are left to the user like padding.
             let Some(offset) = member.offset.filter(|_| is_data && !member.is_bit_field) else {
                 continue;
@@ -208,11 +204,11 @@ impl Types<'_> {
 }
 
 fn base_kind(entry: &Entry) -> Kind {
-    match gimli::DwAte(entry.encoding) {
-        gimli::DW_ATE_boolean => Kind::Bool,
-        gimli::DW_ATE_float => Kind::Float,
-        gimli::DW_ATE_signed | gimli::DW_ATE_signed_char => Kind::Signed,
-        gimli::DW_ATE_unsigned | gimli::DW_ATE_unsigned_char | gimli::DW_ATE_UTF => Kind::Unsigned,
+    match entry.encoding {
+        encoding::BOOLEAN => Kind::Bool,
+        encoding::FLOAT => Kind::Float,
+        encoding::SIGNED | encoding::SIGNED_CHAR => Kind::Signed,
+        encoding::UNSIGNED | encoding::UNSIGNED_CHAR | encoding::UTF => Kind::Unsigned,
         _ => Kind::Bits,
     }
 }

@@ -113,7 +113,11 @@ impl Cursor<'_> {
             Error::new(position, "`.target` names no architecture; write one such as `sm_70`")
         })?;
 
-        let address_bits = if self.eat(Kind::Dotted, "address_size")? { self.count()? } else { 32 };
+        let mut address_bits = 32;
+        if self.eat(Kind::Dotted, "address_size")? {
+            address_bits = self.token.text.parse().map_err(|_| self.expected("32 or 64"))?;
+            self.advance()?;
+        }
         Ok(Header {
             version,
             target,

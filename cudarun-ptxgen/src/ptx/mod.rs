@@ -11,6 +11,7 @@
 mod ast;
 #[cfg(feature = "__reader")]
 mod body;
+#[cfg(feature = "__reader")]
 mod constant;
 mod cursor;
 mod error;

@@ -104,7 +104,9 @@ pub fn without_address_ranges(text: Cow<'_, str>) -> Cow<'_, str> {
     }
     let mut is_inside = false;
     let keep = |line| {
-        is_inside |= str::split_whitespace(line).take(2).eq([".section", ".debug_aranges"]);
+        is_inside |= str::trim_ascii(line)
+            .strip_prefix(".section")
+            .is_some_and(|rest| rest.trim_ascii().starts_with(".debug_aranges"));
         let is_dropped = is_inside || str::starts_with(line, "$L__sec_end");
         is_inside &= !str::contains(line, '}');
         if is_dropped { "\n" } else { line }
