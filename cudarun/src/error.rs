@@ -113,22 +113,26 @@ impl Error {
     }
 
     #[cold]
+    #[inline(never)]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Arc::new(Cause::Plain { kind, message: message.into() }))
     }
 
     #[cold]
+    #[inline(never)]
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::InvalidArgument, message)
     }
 
     #[cold]
+    #[inline(never)]
     pub(crate) fn from_driver(failure: DriverFailure) -> Self {
         Self(Arc::new(Cause::Driver(failure)))
     }
 
     /// Puts what was being tried in front of the message.
     #[cold]
+    #[inline(never)]
     pub(crate) fn context(self, context: impl Into<String>) -> Self {
         let kind = self.kind();
         self.context_as(kind, context)
@@ -136,6 +140,7 @@ impl Error {
 
     /// Like [`Error::context`], where the caller also knows the kind better.
     #[cold]
+    #[inline(never)]
     pub(crate) fn context_as(self, kind: ErrorKind, context: impl Into<String>) -> Self {
         Self(Arc::new(Cause::Explained { kind, context: context.into(), inner: self }))
     }

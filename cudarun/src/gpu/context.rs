@@ -47,6 +47,9 @@ impl Context {
     /// Lets go of the queues that are only kept in case they are wanted, and of what dropped ones left.
     pub fn shed_queues(&self) -> Result<()> {
         lock(&self.idle_queues).clear();
+        if !crate::report::IS_POSSIBLE {
+            return Ok(());
+        }
         self.device.call(|backend| self.device.spare_wires.free_idle(backend))
     }
 

@@ -71,7 +71,7 @@ impl Device {
     #[inline]
     pub fn call<T>(&self, call: impl FnOnce(&dyn Backend) -> Result<T>) -> Result<T> {
         self.ready()?;
-        call(&*self.backend).inspect_err(|error| self.remember(error))
+        call(&*self.backend).map_err(|error| self.remember(error))
     }
 
     /// The driver's context, for the sake of `what`.
@@ -117,14 +117,17 @@ impl Device {
     }
 
     #[cold]
-    fn remember(&self, error: &Error) {
+    #[inline(never)]
+    fn remember(&self, error: Error) -> Error {
         if error.kind() == ErrorKind::DeviceFault {
             self.fault.get_or_init(|| error.clone());
         }
+        error
     }
 }
 
 #[cold]
+#[inline(never)]
 fn failed_earlier(first: &Error) -> Error {
     first.clone().context("the device failed earlier")
 }

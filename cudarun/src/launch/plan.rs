@@ -201,6 +201,9 @@ impl<'a> Plan<'a> {
 
     #[cold]
     fn open_channel(&self) -> Result<&'a Channel> {
+        if !report::IS_POSSIBLE {
+            unreachable!("only kernels in Rust report");
+        }
         let (context, queue) = (self.stream.context(), self.stream.queue());
         context.device.ready()?;
         let channel = context.heap.with_room(|| queue.open_channel())?;

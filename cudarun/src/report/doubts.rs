@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Channel;
 use super::channel::Round;
+use super::{Channel, IS_POSSIBLE};
 use crate::error::{Error, Result};
 use crate::few::Few;
 use crate::lock;
@@ -42,12 +42,12 @@ impl Doubt {
 impl Doubts {
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.panic.is_none() && self.open.is_empty()
+        !IS_POSSIBLE || self.panic.is_none() && self.open.is_empty()
     }
 
     #[inline]
     pub fn concerns(&self, queue: &Arc<Queue>) -> bool {
-        self.open.iter().any(|doubt| Arc::ptr_eq(&doubt.queue, queue))
+        IS_POSSIBLE && self.open.iter().any(|doubt| Arc::ptr_eq(&doubt.queue, queue))
     }
 
     /// How they stand for `queue`'s launches in `epoch`, if that is simple enough for a stamp.
@@ -67,6 +67,9 @@ impl Doubts {
 
     /// Drops those that have been answered, and keeps the panic if that was the answer.
     pub fn settle(&mut self) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
         if self.open.is_crowded() {
             self.open.iter().for_each(|doubt| _ = doubt.queue.poll());
         }
@@ -88,6 +91,9 @@ impl Doubts {
 
     /// For a reader that has waited for the writer, and so for all the work that these are about.
     pub fn conclude(mut self) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
         self.open.iter().for_each(|doubt| doubt.queue.mark_done(doubt.last));
         self.settle()?;
         self.panic.map_or(Ok(()), Err)
@@ -95,6 +101,9 @@ impl Doubts {
 
     #[inline]
     pub fn absorb(&mut self, other: &Self) {
+        if other.is_empty() {
+            return;
+        }
         other.panic.iter().for_each(|error| self.condemn(error));
         other.open.iter().for_each(|doubt| self.add(&doubt.queue, &doubt.round, doubt.last));
     }

@@ -13,3 +13,6 @@ pub(crate) use doubts::Doubts;
 pub use record::Site;
 pub(crate) use record::register;
 pub(crate) use wires::SpareWires;
+
+/// Without the compiler no kernel reports. Testing this first keeps the rest out of the program.
+pub(crate) const IS_POSSIBLE: bool = cfg!(feature = "compiler");

@@ -13,7 +13,7 @@ use crate::backend::{Backend, EventKind, StreamId};
 use crate::error::Result;
 use crate::gpu::Device;
 use crate::lock;
-use crate::report::Channel;
+use crate::report::{self, Channel};
 
 /// A stretch of one queue's work. No two are equal, whatever their queues, and 0 is always done.
 pub(crate) type Epoch = u64;
@@ -129,7 +129,9 @@ impl Queue {
     /// For when the host has waited for `epoch`: hears what the kernels have said, and returns it.
     pub fn finish(&self, epoch: Epoch) -> Result<Epoch> {
         self.mark_done(epoch);
-        if let Some(channel) = self.channel() {
+        if report::IS_POSSIBLE
+            && let Some(channel) = self.channel()
+        {
             channel.look(self)?;
             channel.print(self)?;
         }
@@ -154,7 +156,7 @@ impl Queue {
 
     #[inline]
     pub fn channel(&self) -> Option<&Channel> {
-        self.channel.get()
+        if report::IS_POSSIBLE { self.channel.get() } else { None }
     }
 
     pub fn open_channel(&self) -> Result<&Channel> {
@@ -216,7 +218,7 @@ impl Queue {
 impl Drop for Queue {
     // It fails only when the device is gone, and its streams with it.
     fn drop(&mut self) {
-        let channel = self.channel.take();
+        let channel = if report::IS_POSSIBLE { self.channel.take() } else { None };
         if let Some(owner) = self.owner.take() {
             // The channel must outlast the kernels, so a stream of our own waits for them and takes it.
             if let Some(channel) = channel

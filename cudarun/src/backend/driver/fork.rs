@@ -26,12 +26,15 @@ pub(super) fn watch() {
 /// Comes before taking any lock, since one that another thread held at the fork is never released.
 #[inline]
 pub(crate) fn check_not_forked() -> Result<()> {
-    if IS_FORKED_CHILD.load(Ordering::Relaxed) {
-        return Err(Error::new(
-            ErrorKind::Unsupported,
-            "this process was forked after the CUDA driver started, and the driver does not survive \
+    if IS_FORKED_CHILD.load(Ordering::Relaxed) { Err(forked()) } else { Ok(()) }
+}
+
+#[cold]
+#[inline(never)]
+fn forked() -> Error {
+    Error::new(
+        ErrorKind::Unsupported,
+        "this process was forked after the CUDA driver started, and the driver does not survive \
              a fork; fork before opening a GPU, or start the child with `std::process::Command`",
-        ));
-    }
-    Ok(())
+    )
 }

@@ -166,6 +166,7 @@ impl Functions {
     }
 
     #[cold]
+    #[inline(never)]
     pub(super) fn failure(
         &self,
         symbol: &'static str,
@@ -191,6 +192,7 @@ impl Functions {
 }
 
 #[cold]
+#[inline(never)]
 pub(super) fn missing(symbol: &str) -> Error {
     let message = format!("this NVIDIA driver has no `{symbol}`; update it");
     Error::new(ErrorKind::Unsupported, message)
