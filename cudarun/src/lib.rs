@@ -148,7 +148,6 @@ pub mod prelude {
 }
 
 /// No lock here is held across a user's code or a half-made change, so poisoning means nothing.
-#[inline]
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,21 +1,23 @@
 //! Reads PTX text.
 //!
-//! [`clean`] turns a file's bytes into plain ASCII, and [`Module::parse`] reads its declarations.
+//! [`clean`] turns a file's bytes into plain ASCII, and `Module::parse` reads its declarations.
 //! Function bodies, initialisers and debug sections are only skipped over until something asks for
 //! them, so binding to a large file is quick and is not upset by instructions from a newer toolkit.
 //!
-//! The driver's backend reads only the header, so the rest is behind a feature.
+//! The driver's backend only cleans a file and lowers its version, so the rest is behind a feature.
 
-#![cfg_attr(not(feature = "__reader"), allow(dead_code))]
-
+#[cfg(feature = "__reader")]
 mod ast;
 #[cfg(feature = "__reader")]
 mod body;
 #[cfg(feature = "__reader")]
 mod constant;
+#[cfg(feature = "__reader")]
 mod cursor;
 mod error;
+#[cfg(feature = "__reader")]
 mod header;
+#[cfg(feature = "__reader")]
 mod lexer;
 #[cfg(feature = "__reader")]
 mod module;
@@ -23,13 +25,17 @@ mod module;
 mod operand;
 #[cfg(feature = "__reader")]
 mod section;
+mod target;
 mod text;
 #[cfg(feature = "__reader")]
 mod variable;
 
+#[cfg(feature = "__reader")]
 pub use ast::*;
 pub use error::{Error, Position};
-pub use header::{Header, Target, Version};
+#[cfg(feature = "__reader")]
+pub use header::Header;
+pub use target::{Target, Version};
 pub use text::{clean, read_file, without_address_ranges};
 
 /// The largest file that the reader takes.

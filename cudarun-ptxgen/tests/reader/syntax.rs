@@ -89,7 +89,8 @@ fn variables_and_files() {
 #[test]
 fn only_the_version_directive_is_rewritten() {
     let text = "// .version 9.10\n\t.version /* x */ 9.10\n.target sm_70";
-    let older = Header::parse(text).unwrap().with_version(text, Version { major: 8, minor: 0 });
+    let (own, older) = Version { major: 8, minor: 0 }.limit(text).unwrap();
+    assert_eq!(own, Header::parse(text).unwrap().version);
     assert_eq!(older, "// .version 9.10\n\t.version /* x */ 8.0\n.target sm_70");
 }
 

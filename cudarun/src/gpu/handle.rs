@@ -3,6 +3,7 @@
 use std::sync::{Mutex, OnceLock};
 
 use super::Limits;
+use super::lasting::Lasting;
 use crate::backend::{Attribute, Backend, driver};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lock;
@@ -22,12 +23,12 @@ pub(crate) struct Device {
     /// See [`Backend::place`].
     pub place: (usize, usize),
     /// The numbers of the devices whose memory its kernels can reach.
-    pub(super) peers: Mutex<SortedMap<usize, ()>>,
+    pub(super) peers: Lasting<Mutex<SortedMap<usize, ()>>>,
     /// How many of its streams are capturing.
     pub captures: Mutex<usize>,
-    pub spare_wires: SpareWires,
+    pub spare_wires: Lasting<SpareWires>,
     /// The owners of foreign streams that we are done with.
-    dismissed: Mutex<Vec<Box<dyn Send>>>,
+    dismissed: Lasting<Mutex<Vec<Box<dyn Send>>>>,
     fault: OnceLock<Error>,
 }
 
@@ -47,10 +48,10 @@ impl Device {
             max_priority: backend.max_priority()?,
             has_ordered_memory: backend.has_ordered_memory(),
             place: backend.place(),
-            peers: Mutex::default(),
+            peers: Default::default(),
             captures: Mutex::default(),
-            spare_wires: SpareWires::default(),
-            dismissed: Mutex::default(),
+            spare_wires: Default::default(),
+            dismissed: Default::default(),
             fault: OnceLock::new(),
             backend,
         })

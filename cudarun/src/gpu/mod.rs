@@ -4,6 +4,7 @@ mod context;
 #[cfg(feature = "emulator")]
 mod emulated;
 mod handle;
+mod lasting;
 mod limits;
 mod open;
 mod peer;

@@ -1,6 +1,6 @@
 //! Gets code past the driver, or says why it cannot go.
 
-use cudarun_ptxgen::ptx::{self, Header, Version};
+use cudarun_ptxgen::ptx::{self, Version};
 
 use super::{Format, Image, Source};
 use crate::backend::{ModuleId, driver};
@@ -67,9 +67,11 @@ fn as_older_version(device: &Device, texts: &[&str]) -> Result<ModuleId> {
     let newest = newest_ptx(device.driver_version);
     let (mut older, mut needed) = (Vec::new(), newest);
     for text in texts {
-        let header = Header::parse(text).map_err(unreadable)?;
-        older.push(header.with_version(text, newest.min(header.version)));
-        needed = needed.max(header.version);
+        let (version, text) = newest.limit(text).ok_or_else(|| {
+            Error::new(ErrorKind::InvalidModule, "the PTX does not start with its `.version`")
+        })?;
+        older.push(text);
+        needed = needed.max(version);
     }
     let older: Vec<&str> = older.iter().map(String::as_str).collect();
     device.call(|backend| backend.load_ptx(&older)).map_err(|error| {

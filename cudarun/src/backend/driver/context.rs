@@ -2,7 +2,7 @@
 
 use super::Driver;
 use super::api::{self, Functions};
-use super::status::Status;
+use super::status::{Status, missing};
 use super::structs::AccessDescription;
 use crate::backend::Backend;
 use crate::error::Result;
@@ -81,6 +81,17 @@ impl Primary {
         unsafe { call!(self.functions, cuCtxGetCurrent(&mut current)) }?;
         let displaced = if current == self.handle { None } else { self.displace(current)? };
         Ok(Entered { functions: self.functions, displaced })
+    }
+
+    /// Ends a call, or stands for one that the driver lacks. One copy of this serves them all.
+    #[inline(never)]
+    pub(super) fn leave(
+        &self,
+        symbol: &'static str,
+        made: Option<(Status, Entered)>,
+    ) -> Result<()> {
+        let (status, _entered) = made.ok_or_else(|| missing(symbol))?;
+        self.functions.check(symbol, status)
     }
 
     #[cold]

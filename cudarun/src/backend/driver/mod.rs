@@ -30,7 +30,17 @@ macro_rules! queue {
         // host pointer is made in the call from a reference to as many bytes as it uses.
         unsafe { $how!($this.functions, $($call)*) }
     }};
-    ($this:ident, $($call:tt)*) => { queue!($this, call!($($call)*)) };
+    ($this:ident, $symbol:ident($($arg:expr),*)) => {{
+        let status = match $this.functions.$symbol {
+            Some(function) => {
+                let entered = $this.enter()?;
+                // SAFETY: as above.
+                Some((unsafe { function($($arg),*) }, entered))
+            }
+            None => None,
+        };
+        $this.leave(stringify!($symbol), status)
+    }};
 }
 
 /// Makes any other call there. It may allocate, free or wait, which a capture can forbid.

@@ -64,17 +64,15 @@ fn is_full(error: &Error) -> bool {
 }
 
 impl Heap {
-    pub fn new(device: Arc<Device>) -> Result<Self> {
-        let heap = Self {
+    pub fn new(device: Arc<Device>) -> Self {
+        Self {
             pool: Mutex::new(Pool::new(Settings::usual(&device))),
             pinned: PinnedCache::default(),
             copy_threads: AtomicUsize::new(options::usual_copy_threads(&device)),
             collector: Mutex::default(),
             retired: Mutex::default(),
             device,
-        };
-        heap.configure(&MemoryOptions::from_environment()?)?;
-        Ok(heap)
+        }
     }
 
     /// Memory that may be used on `queue` at once, and on others as its history says.

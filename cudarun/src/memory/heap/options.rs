@@ -131,7 +131,7 @@ impl MemoryOptions {
         gpu.context().heap.configure(self)
     }
 
-    pub(super) fn from_environment() -> Result<Self> {
+    pub(crate) fn from_environment() -> Result<Self> {
         let source = |text: String| match text.as_str() {
             "pool" => Ok(Source::Pool),
             "driver" => Ok(Source::Driver),
@@ -167,7 +167,7 @@ impl Size {
 }
 
 impl Heap {
-    pub(super) fn configure(&self, options: &MemoryOptions) -> Result<()> {
+    pub(crate) fn configure(&self, options: &MemoryOptions) -> Result<()> {
         self.device.ready()?;
         let bytes = |size| match size {
             Size::Bytes(bytes) => Ok(bytes),
