@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Error, Fields, Generics, Member, Meta, parse_quote};
 
+use crate::launcher::local;
 use crate::{private, spell};
 
 pub fn expand(item: &DeriveInput) -> TokenStream {
@@ -88,6 +89,7 @@ fn with_bounds(item: &DeriveInput) -> Generics {
 
 fn layouts(item: &DeriveInput, fields: &Fields) -> TokenStream {
     let (private, name) = (private(), item.ident.unraw().to_string());
+    let proof = proof_of_fields(fields);
     let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
         let name = match &member {
             Member::Named(name) => name.unraw().to_string(),
@@ -101,7 +103,16 @@ fn layouts(item: &DeriveInput, fields: &Fields) -> TokenStream {
     quote! {
         const LAYOUT: &'static #private::Layout =
             &#private::Layout::of::<Self>(#name, #private::Form::Struct(&[#(#fields),*]));
-        const OUTLINE: &'static #private::Layout =
-            &#private::Layout::of::<Self>(#name, #private::Form::Opaque);
+        const OUTLINE: &'static #private::Layout = {
+            #proof
+            &#private::Layout::of::<Self>(#name, #private::Form::Opaque)
+        };
     }
+}
+
+/// Compiles only if the struct has just these fields. An attribute below the derive may change them.
+fn proof_of_fields(fields: &Fields) -> TokenStream {
+    let (types, members) = (fields.iter().map(|field| &field.ty), fields.members());
+    let values: Vec<_> = (0..fields.len()).map(|index| local(&format!("field_{index}"))).collect();
+    quote!(let _: fn(#(#types),*) -> Self = |#(#values),*| Self { #(#members: #values),* };)
 }

@@ -2,7 +2,8 @@
 
 use cudarun_ptxgen::abi::{Kind, Type};
 use proc_macro2::{Literal, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::Ident;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
@@ -15,38 +16,62 @@ use crate::{private, spell};
 ///
 /// They are items, as an inline `const` block is not evaluated by `cargo check`.
 pub fn all(declaration: &Declaration, bindings: &[Binding<'_>]) -> TokenStream {
-    let item = |(index, param)| {
-        let blocks = bindings.iter().map(|binding| one(declaration, param, binding, index));
-        quote!(const _: () = { #(#blocks)* };)
-    };
-    declaration.params.iter().enumerate().map(item).collect()
+    let mut items = TokenStream::new();
+    for (index, param) in declaration.params.iter().enumerate() {
+        let mut verdicts = TokenStream::new();
+        for (instance, binding) in bindings.iter().enumerate() {
+            let subject = Subject {
+                owner: format!("`{}`", binding.instance.name(&declaration.name)),
+                name: &param.name,
+                ty: &param.ty,
+                layout: layout(param),
+                origin: binding.origin(index),
+                is_parameter: true,
+                forbids_pointers: declaration.is_safe && param.slice().is_none(),
+                is_reinterpreted: param.is_reinterpreted,
+            };
+            let (check, foreign) = (check_name(index, instance), &binding.params[index].ty);
+            items.extend(subject.define(&check, foreign, binding.instance.scope()));
+            verdicts.extend(subject.verdict(&check));
+            if param.slice().is_none() && !declaration.generics.params.is_empty() {
+                let is_cast = is_cast(declaration, index);
+                let message = "an enum cannot be a generic argument\nhelp: pass its integer";
+                let fail = panic_at(&param.tokens(), quote!(#message));
+                verdicts.extend(quote!(if #check.passes_as_enum() && !#is_cast { #fail }));
+            }
+        }
+        items.extend(quote!(const _: () = { #verdicts };));
+    }
+    items
 }
 
-fn one(
-    declaration: &Declaration,
-    param: &Param,
-    binding: &Binding<'_>,
-    index: usize,
-) -> TokenStream {
-    let subject = Subject {
-        owner: format!("`{}`", binding.instance.name(&declaration.name)),
-        name: &param.name,
-        ty: &param.ty,
-        layout: layout(param),
-        origin: binding.origin(index),
-        is_parameter: true,
-        forbids_pointers: declaration.is_safe && param.slice().is_none(),
-        is_reinterpreted: param.is_reinterpreted,
-    };
-    let (scope, proof) =
-        (binding.instance.scope(), param.slice().is_none().then(|| enum_proof(&param.ty)));
-    subject.against(&binding.params[index].ty, quote!(#scope #proof))
+fn check_name(param: usize, instance: usize) -> Ident {
+    format_ident!("__CHECK_{param}_{instance}")
+}
+
+/// Whether a parameter is an enum that the launcher can cast, which it cannot if the type is generic.
+fn is_cast(declaration: &Declaration, index: usize) -> TokenStream {
+    let names = spell::free_names(&declaration.params[index].ty);
+    if declaration.instances[0].0.iter().any(|argument| names.contains(&argument.param)) {
+        return quote!(false);
+    }
+    let check = check_name(index, 0);
+    quote!(#check.passes_as_enum())
+}
+
+/// What the kernel is given for a by-value parameter. The cast compiles only if an enum has no fields.
+pub fn passed(declaration: &Declaration, index: usize) -> TokenStream {
+    let Param { name, ty, .. } = &declaration.params[index];
+    let (private, is_cast) = (private(), is_cast(declaration, index));
+    let here = Span::call_site().located_at(ty.span());
+    let cast = quote_spanned!(here=> |fieldless_enum| fieldless_enum as ::core::primitive::i128);
+    quote!(<#private::Choose<{ #is_cast }> as #private::Chosen<#ty>>::pass(#name, #cast))
 }
 
 /// The Rust side of a parameter or a variable.
 pub struct Subject<'a> {
     pub owner: String,
-    pub name: &'a syn::Ident,
+    pub name: &'a Ident,
     pub ty: &'a syn::Type,
     pub layout: TokenStream,
     pub origin: String,
@@ -56,28 +81,33 @@ pub struct Subject<'a> {
 }
 
 impl Subject<'_> {
-    /// A block that has `items`, and that panics if this does not match `foreign`.
-    pub fn against(&self, foreign: &Type, items: TokenStream) -> TokenStream {
+    /// Defines the constant `check`, which sets this beside `foreign`. `scope` has the generic arguments.
+    pub fn define(&self, check: &Ident, foreign: &Type, scope: TokenStream) -> TokenStream {
         let Self { owner, name, ty, layout, origin, forbids_pointers, is_reinterpreted, .. } = self;
         let (private, label, declared) = (private(), name.unraw().to_string(), spell::ty(ty));
-        let (foreign, fail) =
-            (descriptor(foreign, self.is_parameter), panic_at(&quote!(#name: #ty)));
-        quote! {{
-            #items
-            const __CHECK: #private::Check<'static> = #private::Check {
-                owner: #owner,
-                name: #label,
-                declared: #declared,
-                rust: #layout,
-                foreign: &#foreign,
-                origin: #origin,
-                forbids_pointers: #forbids_pointers,
-                reinterpreted: ::core::option::Option::Some(#is_reinterpreted),
+        let foreign = descriptor(foreign, self.is_parameter);
+        quote! {
+            const #check: #private::Check<'static> = {
+                #scope
+                #private::Check {
+                    owner: #owner,
+                    name: #label,
+                    declared: #declared,
+                    rust: #layout,
+                    foreign: &#foreign,
+                    origin: #origin,
+                    forbids_pointers: #forbids_pointers,
+                    reinterpreted: ::core::option::Option::Some(#is_reinterpreted),
+                }
             };
-            if let ::core::option::Option::Some(__message) = __CHECK.error() {
-                #fail
-            }
-        }}
+        }
+    }
+
+    /// A statement that panics if the two sides of `check` do not match.
+    pub fn verdict(&self, check: &Ident) -> TokenStream {
+        let Self { name, ty, .. } = self;
+        let fail = panic_at(&quote!(#name: #ty), quote!("{}", __message.as_str()));
+        quote!(if let ::core::option::Option::Some(__message) = #check.error() { #fail })
     }
 }
 
@@ -86,7 +116,7 @@ pub fn layout(param: &Param) -> TokenStream {
     let Some(slice) = param.slice() else { return by_value_layout(&param.ty) };
     let (private, element) = (private(), &slice.element);
     let layout = quote_spanned!(element.span()=> <#element as ::cudarun::DeviceCopy>::LAYOUT);
-    quote!(const { &#private::Layout::of::<u64>("slice", #private::Form::Pointer(#layout)) })
+    quote!(const { &#private::Layout::of::<::core::primitive::u64>("slice", #private::Form::Pointer(#layout)) })
 }
 
 fn by_value_layout(ty: &syn::Type) -> TokenStream {
@@ -98,22 +128,10 @@ fn by_value_layout(ty: &syn::Type) -> TokenStream {
     })
 }
 
-/// A cast that compiles only if a type that passed as an enum has no fields.
-fn enum_proof(ty: &syn::Type) -> TokenStream {
-    let private = private();
-    let here = Span::call_site().located_at(ty.span());
-    let cast = quote_spanned!(here=> |fieldless_enum| fieldless_enum as i128);
-    quote! {
-        const _: fn(<#private::Choose<{ __CHECK.passes_as_enum() }> as #private::Chosen<#ty>>::Type)
-            -> i128 = #cast;
-    }
-}
-
 /// A call's span runs from its first token to its last, so these two underline all of `tokens`.
-fn panic_at(tokens: &TokenStream) -> TokenStream {
+fn panic_at(tokens: &TokenStream, message: TokenStream) -> TokenStream {
     let mut spans = tokens.clone().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
-    let message = quote!("{}", __message.as_str());
     let mut call = quote_spanned!(first=> ::core::panic!);
     call.extend(quote_spanned!(spans.last().unwrap_or(first)=> (#message)));
     call

@@ -59,6 +59,14 @@ impl Declaration {
             }
         }
         errors.extend(this.params.iter().filter_map(|param| this.check_len(param).err()));
+        // rustc would miss a repeated `#[len]`, and one value would be passed for both.
+        for (index, Param { name, .. }) in this.params.iter().enumerate() {
+            let is_repeated = |other: &Param| other.label() == this.params[index].label();
+            if this.params[..index].iter().any(is_repeated) {
+                let message = format!("two parameters are named `{name}`\nhelp: rename one");
+                errors.push(Error::new(name.span(), message));
+            }
+        }
 
         if let ReturnType::Type(_, ty) = &signature.output
             && spell::ty(ty) != "()"

@@ -47,16 +47,18 @@ pub fn working(
     let lengths = declaration.params.iter().filter_map(|param| length(param, &kernel));
     let conditions = requires::checks(declaration, &plan);
 
-    let values = declaration.params.iter().map(|param| match (&param.name, param.slice()) {
-        (name, Some(_)) => quote!(#private::value(&#private::SliceArg::address(&#name))),
-        (name, None) => quote!(#private::value(&#name)),
-    });
+    let value = |(index, param @ Param { name, .. }): (usize, &Param)| match param.slice() {
+        Some(_) => quote!(#private::SliceArg::address(&#name)),
+        None => checks::passed(declaration, index),
+    };
+    let values = declaration.params.iter().enumerate().map(value);
+    let names: Vec<_> = (0..values.len()).map(|index| local(&format!("value_{index}"))).collect();
     let claims = declaration.params.iter().filter(|param| param.slice().is_some()).map(|param| {
         let (name, label) = (&param.name, param.label());
         quote!(#private::SliceArg::claim(&#name, #label))
     });
     // The `unsafe` is sound: the checks tie each value to its parameter, and the rest is the promise
-    // of `safe`, or of the launcher's caller. The addresses are temporaries that outlive the call.
+    // of `safe`, or of the launcher's caller. It holds none of the user's expressions.
     let body = quote! {
         #checks
         #statics
@@ -66,7 +68,10 @@ pub fn working(
             return ::core::result::Result::Ok(());
         };
         #conditions
-        unsafe { #plan.launch(&[#(#values),*], &mut [#(#claims,)* #plan.module_claim()]) }
+        #(let #names = #values;)*
+        unsafe {
+            #plan.launch(&[#(#private::value(&#names)),*], &mut [#(#claims,)* #plan.module_claim()])
+        }
     };
     function(declaration, TokenStream::new(), body)
 }

@@ -34,7 +34,7 @@ fn check(declaration: &Declaration, condition: &Expr, plan: &Ident) -> TokenStre
         #(#launch_names)*
         let #evaluate = |#seen: &mut [::core::option::Option<#private::Number>; #count]| {
             let #outcome = #body;
-            ::core::result::Result::<bool, #private::Flaw>::Ok(#outcome)
+            ::core::result::Result::<::core::primitive::bool, #private::Flaw>::Ok(#outcome)
         };
         let mut #seen = [::core::option::Option::None; #count];
         let #outcome = #evaluate(&mut #seen);
@@ -67,7 +67,7 @@ pub fn fixed_block(declaration: &Declaration) -> [TokenStream; 3] {
                         .all(|name| is_launch_name(declaration, name));
                     if let Some(axis) = axis.filter(|_| is_ours && is_constant(declaration, value))
                     {
-                        extents[axis] = quote!((#value) as u32);
+                        extents[axis] = quote!((#value) as ::core::primitive::u32);
                     }
                 }
             }
@@ -111,7 +111,7 @@ impl Writer<'_> {
         self.logic(bare(expr)).unwrap_or_else(|| {
             let (private, truth) = (private(), local("truth"));
             let kept = self.keep(spell::expr(expr), quote!(#private::Number::Bool(#truth)));
-            quote!(({ let #truth: bool = #expr; #kept; #truth }))
+            quote!(({ let #truth: ::core::primitive::bool = #expr; #kept; #truth }))
         })
     }
 
@@ -207,6 +207,10 @@ impl Writer<'_> {
         let value = match self.optional_length(expr) {
             Some(slice) => {
                 quote!(#private::Operand::number(&#private::SliceArg::count(&#slice).unwrap_or(0)))
+            }
+            // A packed struct's field can be copied, but not borrowed.
+            None if matches!(expr, Expr::Field(_)) => {
+                quote_spanned!(expr.span()=> ::cudarun::__private::Operand::number(&{ #expr }))
             }
             None => quote_spanned!(expr.span()=> ::cudarun::__private::Operand::number(&#expr)),
         };

@@ -3,10 +3,10 @@
 use cudarun_ptxgen::abi::Variable;
 use cudarun_ptxgen::syntax::string_value;
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, ForeignItemStatic, Ident};
+use syn::{Attribute, Error, ForeignItemStatic, Ident, Safety};
 
 use super::checks::Subject;
 use super::declaration::inherited;
@@ -37,13 +37,18 @@ pub fn expand(
         }
     };
     let Some(source) = source else { return stub(None) };
+    if let Safety::Unsafe(word) = &item.safety {
+        let message = "a variable is always safe to read and write\n\
+                       help: remove `unsafe`, and remove `safe` from the kernels that trust its value";
+        return stub(Some(Error::new(word.span, message)));
+    }
     let variable = match find(item, source) {
         Ok(variable) => variable,
         Err(error) => return stub(Some(error)),
     };
 
     let (private, label, symbol) = (private(), name.unraw().to_string(), &variable.symbol);
-    let check = Subject {
+    let subject = Subject {
         owner: source.path.clone(),
         name,
         ty,
@@ -53,13 +58,16 @@ pub fn expand(
         forbids_pointers: false,
         is_reinterpreted: item.attrs.iter().any(|attr| attr.path().is_ident("reinterpret")),
     };
-    let check = check.against(&variable.ty, TokenStream::new());
+    let check = format_ident!("__CHECK");
+    let (definition, verdict) =
+        (subject.define(&check, &variable.ty, TokenStream::new()), subject.verdict(&check));
     // The `unsafe` is sound, as the check compares the sizes.
     quote! {
         #(#attrs)*
         #[allow(non_upper_case_globals)]
         #vis static #name: ::cudarun::Symbol<#ty> = {
-            const _: () = #check;
+            #definition
+            const _: () = { #verdict };
             unsafe { #private::symbol(#label, #symbol, &#source_name) }
         };
     }

@@ -113,6 +113,11 @@ impl Build {
     }
 
     /// Compiles the files, and leaves an error to the caller.
+    ///
+    /// # Errors
+    ///
+    /// If a file is missing or does not compile, no compiler works, its prepared kernels are stale, or
+    /// this is not a build script.
     pub fn try_compile(&self) -> Result<(), Error> {
         script::run(self).map_err(Error)
     }

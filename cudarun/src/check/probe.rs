@@ -38,17 +38,33 @@ impl<T> ByValue for Probe<T> {
     };
 }
 
-/// Picks the type for that cast: `T` if it was taken for an enum, and otherwise one that passes.
+/// Applies that cast to a `T` that was taken for an enum. For any other, it casts a `u8` and is not called.
 pub struct Choose<const IS_ENUM: bool>;
 
 pub trait Chosen<T> {
-    type Type;
+    type Cast;
+    type Passed;
+
+    fn pass(value: T, cast: fn(Self::Cast) -> i128) -> Self::Passed;
 }
 
+/// The kernel gets the low bytes. The enum's own may be padding, as under `repr(align(4))`.
 impl<T> Chosen<T> for Choose<true> {
-    type Type = T;
+    type Cast = T;
+    type Passed = i128;
+
+    #[inline]
+    fn pass(value: T, cast: fn(T) -> i128) -> i128 {
+        cast(value).to_le()
+    }
 }
 
 impl<T> Chosen<T> for Choose<false> {
-    type Type = u8;
+    type Cast = u8;
+    type Passed = T;
+
+    #[inline]
+    fn pass(value: T, _: fn(u8) -> i128) -> T {
+        value
+    }
 }

@@ -2,6 +2,7 @@
 
 mod cli;
 mod compilers;
+mod hostile;
 mod prepared;
 mod ptx;
 #[cfg(unix)]

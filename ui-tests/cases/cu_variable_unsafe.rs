@@ -1,0 +1,8 @@
+use cudarun::prelude::*;
+
+#[kernels(cu = "kernels/particles.cu")]
+unsafe extern "C" {
+    pub unsafe static GRAVITY: [i32; 3];
+}
+
+fn main() {}
