@@ -19,6 +19,7 @@ pub(crate) fn library(variable: &str) -> Option<PathBuf> {
     read(variable).map(PathBuf::from)
 }
 
+#[inline(never)]
 fn read_text(name: &str) -> Option<String> {
     read(name).map(|value| value.to_string_lossy().trim().to_owned())
 }
@@ -67,6 +68,5 @@ pub(crate) fn refuse(name: &str, value: &str, cure: &str) -> Error {
 
 /// The folders that the system's loader searches first.
 pub(crate) fn library_path() -> Vec<PathBuf> {
-    let list = read("LD_LIBRARY_PATH").unwrap_or_default();
-    std::env::split_paths(&list).filter(|folder| folder.is_absolute()).collect()
+    cudarun_ptxgen::places::folders("LD_LIBRARY_PATH")
 }

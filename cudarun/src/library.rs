@@ -25,7 +25,10 @@ pub(crate) unsafe fn open(path: &Path) -> Result<Library, OpenFailure> {
     }
     // SAFETY: the caller vouches for the library.
     unsafe { load(path, is_bare) }.map_err(|error| {
-        let reason = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+        let reason = match error.source() {
+            Some(source) => format!("{source}"),
+            None => format!("{error}"),
+        };
         if is_bare && means_absent(&reason, path) {
             OpenFailure::Absent
         } else {
@@ -85,6 +88,6 @@ fn means_absent(reason: &str, name: &Path) -> bool {
         return reason.contains("(os error 126)");
     }
     // A file that was found is named by its whole path, and a missing dependency by its own name.
-    reason.contains(&format!("{}: ", name.display())) && !reason.contains('/')
-        || cfg!(target_os = "macos")
+    let is_named = |word: &str| word.strip_suffix(':').is_some_and(|word| name.as_os_str() == word);
+    reason.split(' ').any(is_named) && !reason.contains('/') || cfg!(target_os = "macos")
 }

@@ -10,7 +10,8 @@ impl Step {
     pub(super) fn new(job: Job<'_>, claims: &[Claim<'_>]) -> Self {
         let label = match job {
             Job::Kernel { name, shape, .. } => {
-                let name = name.escape_debug();
+                let quoted = format!("{name:?}");
+                let name = &quoted[1..quoted.len() - 1];
                 format!("{name}\\n{:?} blocks of {:?}", shape.grid, shape.block)
             }
             Job::Verb(verb) | Job::Foreign(verb) => verb.into(),

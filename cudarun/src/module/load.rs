@@ -52,8 +52,10 @@ pub(crate) fn unreadable(error: ptx::Error) -> Error {
 
 /// Loads PTX files as one module.
 pub(crate) fn texts(device: &Device, files: &[&[u8]]) -> Result<ModuleId> {
-    let texts = files.iter().map(|bytes| ptx::clean(bytes).map(ptx::without_address_ranges));
-    let texts = texts.collect::<Result<Vec<_>, _>>().map_err(unreadable)?;
+    let mut texts = Vec::new();
+    for bytes in files {
+        texts.push(ptx::without_address_ranges(ptx::clean(bytes).map_err(unreadable)?));
+    }
     let texts: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();
     match device.call(|backend| backend.load_ptx(&texts)) {
         Err(error) if driver::is_version_refusal(&error) => as_older_version(device, &texts),

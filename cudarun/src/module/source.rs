@@ -70,7 +70,8 @@ impl Source<'_> {
             let is_usable = if is_emulated { image.format == Format::Ptx } else { runs };
             is_usable.then_some((runs, target, image.format))
         };
-        let mut usable: Vec<_> = self.images.iter().filter(|image| rank(image).is_some()).collect();
+        let mut usable: Vec<_> = self.images.iter().collect();
+        usable.retain(|image| rank(image).is_some());
         sort_few(&mut usable, |image| std::cmp::Reverse(rank(image)));
         usable
     }
@@ -84,13 +85,12 @@ impl Source<'_> {
     /// Why something of this source is not to be had on `device`.
     pub(crate) fn why_absent(&self, device: &Device) -> String {
         let (major, minor) = device.capability;
-        let name = |image: &Image<'_>| {
-            format!(
-                "{}{}",
-                image.target,
-                if image.format == Format::Native { " as a cubin" } else { "" }
-            )
-        };
+        let mut built = String::new();
+        for image in self.images {
+            let and = if built.is_empty() { "" } else { " and " };
+            let form = if image.format == Format::Native { " as a cubin" } else { "" };
+            built = format!("{built}{and}{}{form}", image.target);
+        }
         match self.candidates(device).first() {
             Some(best) => format!(
                 "it is not in the build for {}, which is the one that suits {device}",
@@ -100,9 +100,8 @@ impl Source<'_> {
                 "it is machine code, and the emulator needs PTX".into()
             }
             None => format!(
-                "it was built for {}, and {device} is sm_{major}{minor}; build it for that architecture, \
-                 or as PTX for an older one",
-                self.images.iter().map(name).collect::<Vec<_>>().join(" and ")
+                "it was built for {built}, and {device} is sm_{major}{minor}; build it for that architecture, \
+                 or as PTX for an older one"
             ),
         }
     }

@@ -17,11 +17,17 @@ struct Doubt {
     last: Epoch,
 }
 
+#[cfg(feature = "compiler")]
+type Open = Few<Doubt, 1>;
+/// There never are any, so every buffer is spared the code that drops them.
+#[cfg(not(feature = "compiler"))]
+type Open = std::mem::ManuallyDrop<Few<Doubt, 1>>;
+
 #[derive(Clone, Default)]
 pub(crate) struct Doubts {
     /// Once there is one, nothing else is kept.
     panic: Option<Error>,
-    open: Few<Doubt, 1>,
+    open: Open,
 }
 
 impl Doubt {
@@ -134,6 +140,6 @@ impl Doubts {
 
     fn condemn(&mut self, error: &Error) {
         self.panic.get_or_insert_with(|| error.clone());
-        self.open = Few::default();
+        self.open = Open::default();
     }
 }

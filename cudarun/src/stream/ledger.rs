@@ -77,6 +77,19 @@ impl Ledger {
         transfer: Transfer,
         copy: impl FnOnce(&Arc<Queue>) -> Result<()>,
     ) -> Result<()> {
+        let mut copy = Some(copy);
+        self.order_transfer(context, transfer, &mut |queue| {
+            copy.take().map_or(Ok(()), |it| it(queue))
+        })
+    }
+
+    /// Not generic, so that there is one copy of it.
+    fn order_transfer(
+        &self,
+        context: &Context,
+        transfer: Transfer,
+        copy: &mut dyn FnMut(&Arc<Queue>) -> Result<()>,
+    ) -> Result<()> {
         self.device.ready()?;
         forbid_in_capture("copy to or from ordinary host memory")?;
         let access = if transfer == Transfer::Read { Access::Read } else { Access::Write };

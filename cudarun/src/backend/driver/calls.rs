@@ -217,7 +217,8 @@ impl Backend for super::Primary {
         match texts {
             // SAFETY: it is text that ends in a NUL.
             [only] => unsafe { self.load_image(c_string(only)?.as_ptr().cast()) },
-            _ => self.link(texts),
+            _ if cfg!(feature = "jit") => self.link(texts),
+            _ => unreachable!("only `jit` links"),
         }
     }
 

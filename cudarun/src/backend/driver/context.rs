@@ -19,10 +19,11 @@ pub(crate) struct Primary {
 pub(super) struct Entered {
     functions: &'static Functions,
     displaced: Option<api::Context>,
+    relaxed: Option<Relaxed>,
 }
 
 /// Puts back the thread's capture mode.
-pub(super) struct Relaxed {
+struct Relaxed {
     functions: &'static Functions,
     displaced: api::StreamCaptureMode,
 }
@@ -80,7 +81,15 @@ impl Primary {
         // SAFETY: it writes one handle.
         unsafe { call!(self.functions, cuCtxGetCurrent(&mut current)) }?;
         let displaced = if current == self.handle { None } else { self.displace(current)? };
-        Ok(Entered { functions: self.functions, displaced })
+        Ok(Entered { functions: self.functions, displaced, relaxed: None })
+    }
+
+    #[inline(never)]
+    pub(super) fn enter_relaxed(&self) -> Result<Entered> {
+        let relaxed = self.relax();
+        let mut entered = self.enter()?;
+        entered.relaxed = relaxed;
+        Ok(entered)
     }
 
     /// Ends a call, or stands for one that the driver lacks. One copy of this serves them all.
@@ -106,7 +115,7 @@ impl Primary {
     /// PyTorch and others capture in the global mode. Meanwhile such a call on any thread would fail,
     /// and spoil their graph too.
     #[inline(never)]
-    pub(super) fn relax(&self) -> Option<Relaxed> {
+    fn relax(&self) -> Option<Relaxed> {
         let (functions, mut mode) = (self.functions, api::CU_STREAM_CAPTURE_MODE_RELAXED);
         // SAFETY: it swaps one integer.
         let status = unsafe { try_call!(functions, cuThreadExchangeStreamCaptureMode(&mut mode)) };

@@ -12,7 +12,7 @@ impl Primary {
 
     /// Runs `work` with this context current, as NVIDIA's libraries expect.
     pub fn within<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let _guards = (self.enter()?, self.relax());
+        let _entered = self.enter_relaxed()?;
         work()
     }
 

@@ -51,8 +51,8 @@ impl Driver {
     fn search(chosen: Option<PathBuf>, candidates: Vec<PathBuf>) -> Result<Self> {
         let mut kind = ErrorKind::NoDriver;
         let mut tried = String::new();
-        for path in chosen.clone().map_or(candidates, |path| vec![path]) {
-            let finding = match Self::start(&path) {
+        for path in if chosen.is_some() { chosen.as_slice() } else { &candidates } {
+            let finding = match Self::start(path) {
                 Ok(driver) => return Ok(driver),
                 Err(Miss::Refused(error)) => {
                     return Err(
@@ -102,6 +102,7 @@ impl Driver {
 }
 
 /// Where a driver may be, best first.
+#[inline(never)]
 fn candidates() -> Vec<PathBuf> {
     if cfg!(windows) {
         return vec!["nvcuda.dll".into()];
@@ -119,9 +120,11 @@ fn candidates() -> Vec<PathBuf> {
     ];
     // The system's search stops at a stub, so its folders are also tried one by one. The driver
     // always has the `.1` name; the plain one is often the stub.
-    let folders = env::library_path().into_iter().chain(known.map(PathBuf::from));
+    let mut folders = env::library_path();
+    known.iter().for_each(|folder| folders.push(folder.into()));
     let mut paths = vec![PathBuf::from("libcuda.so.1")];
-    for path in folders.map(|folder| folder.join("libcuda.so.1")) {
+    for folder in &folders {
+        let path = folder.join("libcuda.so.1");
         if !paths.contains(&path) {
             paths.push(path);
         }

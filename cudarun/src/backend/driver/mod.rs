@@ -22,18 +22,18 @@ macro_rules! call {
     };
 }
 
-/// Makes a call that only queues work, in this device's context.
-macro_rules! queue {
-    ($this:ident, $how:ident!($($call:tt)*)) => {{
-        let _entered = $this.enter()?;
+/// Makes a call in this device's context, which its method `$enter` makes current.
+macro_rules! within {
+    ($this:ident.$enter:ident, $how:ident!($($call:tt)*)) => {{
+        let _entered = $this.$enter()?;
         // SAFETY: `Backend`'s callers pass only this device's live handles and addresses, and each
         // host pointer is made in the call from a reference to as many bytes as it uses.
         unsafe { $how!($this.functions, $($call)*) }
     }};
-    ($this:ident, $symbol:ident($($arg:expr),*)) => {{
+    ($this:ident.$enter:ident, $symbol:ident($($arg:expr),*)) => {{
         let status = match $this.functions.$symbol {
             Some(function) => {
-                let entered = $this.enter()?;
+                let entered = $this.$enter()?;
                 // SAFETY: as above.
                 Some((unsafe { function($($arg),*) }, entered))
             }
@@ -43,12 +43,14 @@ macro_rules! queue {
     }};
 }
 
+/// Makes a call there that only queues work.
+macro_rules! queue {
+    ($this:ident, $($call:tt)*) => { within!($this.enter, $($call)*) };
+}
+
 /// Makes any other call there. It may allocate, free or wait, which a capture can forbid.
 macro_rules! enter {
-    ($this:ident, $($call:tt)*) => {{
-        let _relaxed = $this.relax();
-        queue!($this, $($call)*)
-    }};
+    ($this:ident, $($call:tt)*) => { within!($this.enter_relaxed, $($call)*) };
 }
 
 mod api;
