@@ -10,7 +10,8 @@ use std::process::Command;
 use cudarun_examples::{median, median_ratio};
 use cudarun_tests::project::{Outcome, Project, workspace};
 
-const ROUNDS: usize = 3;
+/// Each profile, and its rounds. The limits are on the release build, which comes last.
+const PROFILES: [(&str, usize); 2] = [("dev", 1), ("release", 3)];
 const OURS: &str = include_str!("../../ui-tests/outside/src/main.rs");
 
 /// The least that loads PTX with no toolkit: `load_module` is behind `nvrtc`.
@@ -86,9 +87,9 @@ fn main() {
         ("cudarun", project("cold-default", &ours("\"defaults\""), OURS)),
         ("cudarun, no default features", project("cold-bare", &ours(""), OURS)),
     ];
-    let [debug, release] = ["dev", "release"].map(|profile| {
+    let [debug, release] = PROFILES.map(|(profile, rounds)| {
         let mut samples = [const { Vec::new() }; 3];
-        for turn in 0..ROUNDS * 3 {
+        for turn in 0..rounds * 3 {
             samples[turn % 3].push(cold_build(&contestants[turn % 3].1, profile));
         }
         samples

@@ -17,6 +17,8 @@ mod manual {
     struct GraphsAndFutures;
     #[doc = include_str!("../../docs/safety.md")]
     struct Safety;
+    #[doc = include_str!("../../docs/moving-from-cudarc.md")]
+    struct MovingFromCudarc;
     #[doc = include_str!("../../docs/libraries.md")]
     struct Libraries;
     #[doc = include_str!("../../docs/run-time-modules.md")]
