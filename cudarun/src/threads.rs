@@ -87,7 +87,9 @@ pub(crate) fn share(helpers: usize, task: Shared<'_>) {
     task();
     drop(loan);
     let panic = lock(&panicked).take();
-    panic.into_iter().for_each(|panic| resume_unwind(panic));
+    if let Some(panic) = panic {
+        resume_unwind(panic);
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::fmt;
 use std::sync::Mutex;
 
 use tape::{Contents, Kept};
-pub(crate) use tape::{Tape, forbid_in_capture, not_recordable};
+pub(crate) use tape::{Recorder, Tape, forbid_in_capture, not_recordable};
 
 use crate::backend::GraphId;
 use crate::error::Result;

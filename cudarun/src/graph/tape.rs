@@ -89,6 +89,14 @@ impl Contents {
     }
 }
 
+/// A stream sees its tape through this, so a program that captures nothing links none of it.
+pub(crate) trait Recorder: Send + Sync {
+    fn record(&self, job: Job<'_>, claims: &[Claim<'_>], work: Work<'_>) -> Result<()>;
+
+    /// Memory for a buffer that is made during the capture.
+    fn temporary(&self, stream: &Stream, bytes: usize) -> Result<Arc<Allocation>>;
+}
+
 pub(crate) struct Tape {
     /// The private stream that captures.
     queue: Arc<Queue>,
@@ -153,19 +161,6 @@ impl Tape {
         change(lock(&self.contents).as_mut().ok_or_else(ended)?)
     }
 
-    pub fn record(&self, job: Job<'_>, claims: &[Claim<'_>], work: Work<'_>) -> Result<()> {
-        claims.iter().try_for_each(|claim| job.check_reach(&self.queue, claim))?;
-        self.with_contents(|contents| {
-            let outcome = self.queue.call(work);
-            // Work of several calls may fail with some of them recorded, but then it replaces nothing.
-            for claim in claims {
-                contents.keep(&Claim { replaces: claim.replaces && outcome.is_ok(), ..*claim });
-            }
-            contents.reports |= job.reports();
-            outcome.map(|()| contents.steps.push(Step::new(job, claims)))
-        })
-    }
-
     /// A temporary of `bytes` that has been dropped again. Steps run in order, so its own are over.
     pub fn spare_temporary(&self, bytes: usize) -> Result<Option<Arc<Allocation>>> {
         self.with_contents(|Contents { kept, temporaries, .. }| {
@@ -187,6 +182,25 @@ impl Tape {
             contents.temporaries.push(claim.place());
             Ok(())
         })
+    }
+}
+
+impl Recorder for Tape {
+    fn record(&self, job: Job<'_>, claims: &[Claim<'_>], work: Work<'_>) -> Result<()> {
+        claims.iter().try_for_each(|claim| job.check_reach(&self.queue, claim))?;
+        self.with_contents(|contents| {
+            let outcome = self.queue.call(work);
+            // Work of several calls may fail with some of them recorded, but then it replaces nothing.
+            for claim in claims {
+                contents.keep(&Claim { replaces: claim.replaces && outcome.is_ok(), ..*claim });
+            }
+            contents.reports |= job.reports();
+            outcome.map(|()| contents.steps.push(Step::new(job, claims)))
+        })
+    }
+
+    fn temporary(&self, stream: &Stream, bytes: usize) -> Result<Arc<Allocation>> {
+        stream.temporary(self, bytes)
     }
 }
 

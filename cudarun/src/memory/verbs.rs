@@ -59,14 +59,14 @@ impl Stream {
         self.context().device.ready()?;
         let mut buffer = Buffer::new(Region::allocate::<T>(len, |bytes| match self.tape() {
             None => Heap::allocate(self.context(), self.queue(), bytes),
-            Some(tape) => self.temporary(tape, bytes),
+            Some(tape) => tape.temporary(self, bytes),
         })?);
         init(&mut buffer)?;
         Ok(buffer)
     }
 
     /// Memory for a buffer that is made during a capture.
-    fn temporary(&self, tape: &Tape, bytes: usize) -> Result<Arc<Allocation>> {
+    pub(crate) fn temporary(&self, tape: &Tape, bytes: usize) -> Result<Arc<Allocation>> {
         if let Some(spare) = tape.spare_temporary(bytes)? {
             return Ok(spare);
         }

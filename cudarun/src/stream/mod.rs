@@ -27,7 +27,7 @@ pub(crate) use submit::Work;
 use crate::backend::StreamId;
 use crate::error::Result;
 use crate::gpu::Context;
-use crate::graph::{self, Tape};
+use crate::graph::{self, Recorder};
 use crate::memory::Tenant;
 
 /// A queue of work on a device, from [`Gpu::stream`](crate::Gpu::stream).
@@ -41,7 +41,7 @@ pub struct Stream {
     context: Arc<Context>,
     queue: Arc<Queue>,
     /// In a capture, the work goes here. The queue is then the one that will replay it.
-    tape: Option<Arc<Tape>>,
+    tape: Option<Arc<dyn Recorder>>,
     tenant: Arc<Tenant>,
 }
 
@@ -66,16 +66,18 @@ impl Stream {
     /// Whether work on the two goes to one place.
     #[cfg(any(feature = "nccl", feature = "rand"))]
     pub(crate) fn is_same(&self, other: &Self) -> bool {
-        let place = |it: &Self| (Arc::as_ptr(&it.queue), it.tape.as_ref().map(Arc::as_ptr));
+        let place = |it: &Self| {
+            (Arc::as_ptr(&it.queue), it.tape.as_ref().map(|tape| Arc::as_ptr(tape).addr()))
+        };
         place(self) == place(other)
     }
 
-    pub(crate) fn recording_on(&self, tape: Arc<Tape>) -> Self {
+    pub(crate) fn recording_on(&self, tape: Arc<dyn Recorder>) -> Self {
         Self { tape: Some(tape), ..self.clone() }
     }
 
     #[inline]
-    pub(crate) fn tape(&self) -> Option<&Tape> {
+    pub(crate) fn tape(&self) -> Option<&dyn Recorder> {
         self.tape.as_deref()
     }
 

@@ -156,7 +156,9 @@ impl Blocks {
     /// Takes out segments that are all free, until they come to `wanted` bytes.
     pub fn shed(&mut self, mut wanted: usize) -> Vec<((Address, usize), History)> {
         let mut shed = Vec::new();
-        for &(start, bytes) in self.segments.clone().iter() {
+        let mut next = 0;
+        while let Some((start, bytes)) = { self.segments.from(&next).next().copied() } {
+            next = start + 1;
             let free = self.free.from(&start).take_while(|(_, block)| block.segment == start);
             if wanted > 0 && free.map(|(_, block)| block.bytes).sum::<usize>() == bytes {
                 shed.push(((start, bytes), self.cut(start, bytes)));
