@@ -31,6 +31,17 @@ pub fn edit(
     builder.has_changed
 }
 
+/// Offers `treat` each region that ends in a loop, innermost first, and says whether it changed any. A loop is
+/// passed over once one inside it has changed, and so is code that is seldom run.
+pub fn treat_loops(region: &mut Region, treat: &mut dyn FnMut(&mut Region) -> bool) -> bool {
+    let mut has_changed = false;
+    for body in region.nodes.iter_mut().filter_map(|node| node.kind.body_mut()) {
+        has_changed |= !body.is_seldom() && treat_loops(body, treat);
+    }
+    let End::Loop(repeat) = &mut region.end else { return has_changed };
+    treat_loops(&mut repeat.body, treat) || treat(region) || has_changed
+}
+
 impl Builder<'_> {
     pub fn type_of(&self, value: Value) -> Type {
         self.function.type_of(value)

@@ -5,7 +5,7 @@
 //! values, only sooner, or else learns that the test was too strict. Either way the real loop needs no copy.
 
 use super::bounds::Bounds;
-use super::builder::{Builder, detour_condition, edit};
+use super::builder::{Builder, detour_condition, edit, treat_loops};
 use super::course::Course;
 use super::gather::Obstacles;
 use super::rename::Renames;
@@ -33,7 +33,9 @@ pub fn run(function: &mut Function) -> bool {
         obstacles: Obstacles::of(function),
         renames: Renames::default(),
     };
-    edit(function, defs, |builder, body| builder.has_changed = pass.region(builder, body))
+    edit(function, defs, |builder, body| {
+        builder.has_changed = treat_loops(body, &mut |region| pass.region(builder, region))
+    })
 }
 
 fn is_check(kind: &Kind) -> bool {
@@ -51,17 +53,10 @@ fn inner_test(builder: &mut Builder, kind: &Kind) -> Option<Value> {
 
 impl Rehearse {
     fn region(&mut self, builder: &mut Builder, region: &mut Region) -> bool {
-        let mut has_changed = false;
-        for body in region.nodes.iter_mut().filter_map(|node| node.kind.body_mut()) {
-            has_changed |= !body.is_seldom() && self.region(builder, body);
-        }
-        let End::Loop(repeat) = &mut region.end else { return has_changed };
-        if self.region(builder, &mut repeat.body) {
-            return true;
-        }
+        let End::Loop(repeat) = &mut region.end else { return false };
         let is_guarded = self.guard(builder, repeat).is_some();
         region.nodes.extend(builder.nodes.drain(..).filter(|_| is_guarded));
-        has_changed || is_guarded
+        is_guarded
     }
 
     fn guard(&mut self, builder: &mut Builder, repeat: &mut Loop) -> Option<()> {

@@ -1,7 +1,7 @@
 //! Writes out the loops whose rounds can be counted. That makes their indices constants, which lets local
 //! arrays live in registers.
 
-use super::builder::{Builder, edit};
+use super::builder::{Builder, edit, treat_loops};
 use super::rename::Renames;
 use crate::rust::analysis::{Defs, Loops, Roots, Space};
 use crate::rust::ir::{Binary, End, Function, Kind, Loop, Op, Region, Storage, Value, eval};
@@ -26,6 +26,7 @@ struct Unroll {
     room: usize,
 }
 
+/// A loop waits until those inside it have been unrolled and tidied, since only then is its size known.
 pub fn run(function: &mut Function) -> bool {
     if !function.body.has_loop() {
         return false;
@@ -37,22 +38,14 @@ pub fn run(function: &mut Function) -> bool {
         room: MAX_SIZE.saturating_sub(function.body.size()),
     };
     edit(function, Defs::default(), |builder, body| {
-        builder.has_changed = unroll.region(builder, body)
+        builder.has_changed = treat_loops(body, &mut |region| unroll.region(builder, region))
     })
 }
 
 impl Unroll {
-    /// A loop waits until those inside it have been unrolled and tidied, since only then is its size known.
     fn region(&mut self, builder: &mut Builder, region: &mut Region) -> bool {
-        let mut has_changed = false;
-        for body in region.nodes.iter_mut().filter_map(|node| node.kind.body_mut()) {
-            has_changed |= !body.is_seldom() && self.region(builder, body);
-        }
-        let End::Loop(repeat) = &mut region.end else { return has_changed };
-        if self.region(builder, &mut repeat.body) {
-            return true;
-        }
-        let Some((rounds, exit)) = self.count(builder.function, repeat) else { return has_changed };
+        let End::Loop(repeat) = &region.end else { return false };
+        let Some((rounds, exit)) = self.count(builder.function, repeat) else { return false };
         let unrolled = builder.region(|builder| self.write_out(builder, repeat, rounds, exit));
         region.nodes.extend(unrolled.nodes);
         region.end = unrolled.end;
