@@ -25,6 +25,7 @@ pub struct Built {
     pub block: Option<[u32; 3]>,
     pub emitted: Emitted,
     pub passing: Vec<Passing>,
+    pub param_bytes: usize,
     pub sites: Vec<(Location, Message)>,
     pub texts: Vec<String>,
 }
@@ -121,7 +122,7 @@ pub fn build(
     }
     guarded(|| {
         let (block, symbol) = (block(compiler, options, &instance)?, symbol(&instance.name(name)));
-        let Compiled { mut function, locations, passing, sites, texts } =
+        let Compiled { mut function, locations, passing, param_bytes, sites, texts } =
             compiler.compile(&request, &locate)?;
         (function.name, function.block) = (symbol.clone(), block);
         let emitted = backend::emit(function, &locations, &settings)
@@ -133,6 +134,7 @@ pub fn build(
             block,
             emitted,
             passing,
+            param_bytes,
             sites,
             texts,
         })

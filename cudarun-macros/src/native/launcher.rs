@@ -1,6 +1,5 @@
 //! Writes a Rust kernel's launcher, and the statics that hold its PTX.
 
-use cudarun_ptxgen::report;
 use cudarun_ptxgen::rust::front::Passing;
 use cudarun_ptxgen::syntax::bare;
 use proc_macro2::{Literal, Span, TokenStream};
@@ -160,24 +159,22 @@ fn body(name: &Ident, params: &[Param<'_>], all: &[Built]) -> TokenStream {
 }
 
 fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream {
-    let Built { instance, symbol, target, block, emitted, passing, .. } = built;
+    let Built { instance, symbol, target, block, emitted, passing, param_bytes, .. } = built;
     let (private, scope, label, file) =
         (private(), instance.scope(), instance.name(name), name.span().unwrap().file());
-    let mut bytes = report::PARAM_BYTES as u64;
     let described: Vec<_> = params.iter().zip(passing).flat_map(|(param, passing)| {
         let layouts = match *passing {
-            Passing::Bool => vec![(quote!(#private::Probe::<::core::primitive::bool>::LAYOUT), 1)],
-            Passing::Enum => vec![(word(), 8)],
-            Passing::Value { size, align } => vec![(confirmed(param.ty, size, align), size.next_multiple_of(8) + align)],
+            Passing::Bool => vec![quote!(#private::Probe::<::core::primitive::bool>::LAYOUT)],
+            Passing::Enum => vec![word()],
+            Passing::Value { size, align } => vec![confirmed(param.ty, size, align)],
             Passing::Slice { is_optional, size, align } => {
                 let (element, word) = (confirmed(param.slice.as_ref().map_or(param.ty, |it| &it.element), size, align), word());
-                let presence = is_optional.then(|| (quote!(<::core::primitive::u8 as ::cudarun::DeviceCopy>::LAYOUT), 8));
-                presence.into_iter().chain([(quote!({ #element; #word }), 8), (word, 8)]).collect()
+                let presence = is_optional.then(|| quote!(<::core::primitive::u8 as ::cudarun::DeviceCopy>::LAYOUT));
+                presence.into_iter().chain([quote!({ #element; #word }), word]).collect()
             }
         };
         let label = param.name.unraw().to_string();
-        bytes += layouts.iter().map(|(_, size)| size).sum::<u64>();
-        layouts.into_iter().map(move |(layout, _)| quote!(::cudarun::__private::Param::new(#label, #layout, false, 1, false)))
+        layouts.into_iter().map(move |layout| quote!(::cudarun::__private::Param::new(#label, #layout, false, 1, false)))
     }).collect();
     let exact = block.map_or(
         quote!(::core::option::Option::None),
@@ -190,7 +187,7 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
     });
     let [mark, ptx] = [&format!("{label} in {file}"), &emitted.ptx]
         .map(|text| Literal::byte_string(text.as_bytes()));
-    let (bytes, source) = (bytes.min(4096) as usize, format_ident!("__SOURCE"));
+    let source = format_ident!("__SOURCE");
     quote! {{
         #scope
         static #source: #private::Source<'static> = #private::Source {
@@ -200,7 +197,7 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
                 format: #private::Format::Ptx,
                 bytes: const { &#private::Marked::new(#mark, #ptx) }.body(),
             }],
-            max_param_bytes: #bytes,
+            max_param_bytes: #param_bytes,
             has_variables: false,
         };
         const __PARAMS: &[#private::Param] = &[#(#described),*];

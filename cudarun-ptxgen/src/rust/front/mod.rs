@@ -57,6 +57,7 @@ pub struct Compiled {
     pub function: Function,
     pub locations: Vec<Location>,
     pub passing: Vec<Passing>,
+    pub param_bytes: usize,
     pub sites: Vec<(Location, Message)>,
     /// What a [`Shape::Text`] is an index into.
     pub texts: Vec<String>,
@@ -177,7 +178,7 @@ impl Compiler {
         let lowered = self
             .instance(request)
             .and_then(|instance| lower::kernel(&self.program, &instance, settings));
-        let lower::Lowered { function, passing, positions, sites } =
+        let lower::Lowered { function, passing, param_bytes, positions, sites } =
             lowered.map_err(|error| self.diagnostic(error))?;
         let locate =
             |pos| locate(self.reader.span(pos).map_or(request.name.span(), |(first, _)| first));
@@ -185,6 +186,7 @@ impl Compiler {
             function,
             locations: positions.into_iter().map(locate).collect(),
             passing,
+            param_bytes,
             sites: sites.into_iter().map(|(pos, message)| (locate(pos), message)).collect(),
             texts: self.program.texts.borrow().iter().map(|text| text.to_string()).collect(),
         })

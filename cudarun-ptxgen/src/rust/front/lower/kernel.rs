@@ -42,6 +42,8 @@ pub enum Passing {
 pub struct Lowered {
     pub function: Function,
     pub passing: Vec<Passing>,
+    /// The most that the parameters take, with what the runtime adds.
+    pub param_bytes: usize,
     /// What each `Loc` stands for.
     pub positions: Vec<Pos>,
     pub sites: Vec<(Pos, Message)>,
@@ -74,7 +76,8 @@ pub fn kernel(program: &Program, instance: &Ty, settings: Settings) -> Result<Lo
     let Lowerer { mut function, nodes, positions, sites, .. } = lowerer;
     function.body = Region { nodes, end };
     function.has_unchecked_access |= !settings.checks_indices;
-    Ok(Lowered { function, passing, positions, sites })
+    let param_bytes = bytes as usize + crate::report::PARAM_BYTES;
+    Ok(Lowered { function, passing, param_bytes, positions, sites })
 }
 
 impl Lowerer<'_> {
