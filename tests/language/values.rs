@@ -76,7 +76,7 @@ cases! {
         let mut grid = Grid([n; 12]);
         grid[(1, n as usize % 4)] += 5;
         log.see((a, (grid[(1, 2)], grid.0)));
-        let v = F32x4::new(1.0, a.x, 3.0, 4.0) * 2.0 - F32x4::splat(n as f32) / F32x4::from_array([1.0, 2.0, 4.0, 8.0]);
+        let v = -F32x4::new(1.0, a.x, 3.0, 4.0) * 2.0 - F32x4::splat(n as f32) / F32x4::from_array([1.0, 2.0, 4.0, 8.0]);
         let mut w = U32x2 { x: n, y: 7 };
         w *= w; w += U32x2::default(); w /= 2;
         log.see((v.to_array(), (w.to_array(), w == U32x2::new(0, 24))));

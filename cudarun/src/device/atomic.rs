@@ -1,39 +1,11 @@
-//! Changes to memory that many threads may make at once. Each gives the value from before.
+//! Changes to memory that many threads may make at once. Each change gives the value from before.
 //!
 //! They order nothing else, so publish data with [`grid::fence`](super::grid::fence). Integers wrap. An
 //! `f32` that is added in a buffer takes subnormals for zero.
 
 use std::mem::replace;
 
-use sealed::{Atomic, AtomicInt};
-
-pub(super) mod sealed {
-    use std::ops::{BitAnd, BitOr, BitXor};
-
-    use crate::device::Number;
-
-    /// The floats, and the integers of 32 and 64 bits.
-    #[diagnostic::on_unimplemented(
-        message = "a GPU has no atomics for `{Self}`",
-        label = "use a float, or an integer of 32 or 64 bits"
-    )]
-    pub trait Atomic: Number {}
-
-    /// The integers of 32 and 64 bits.
-    pub trait AtomicInt:
-        Atomic + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
-    {
-    }
-
-    macro_rules! implement {
-        ($name:ident: $($ty:ty),*) => { $(impl $name for $ty {})* };
-    }
-
-    implement!(Atomic: i32, i64, isize, u32, u64, usize, f32, f64);
-    #[cfg(feature = "half")]
-    implement!(Atomic: half::f16, half::bf16);
-    implement!(AtomicInt: i32, i64, isize, u32, u64, usize);
-}
+use super::{Atomic, AtomicInt};
 
 /// Stores `change` of the value. If another thread comes between, it tries again.
 pub fn update<T: Atomic>(at: &mut T, change: impl Fn(T) -> T) -> T {

@@ -30,8 +30,7 @@ mod special;
 mod threads;
 mod vector;
 
-pub use atomic::sealed::{Atomic, AtomicInt};
-pub use number::{Float, Number};
+pub use number::{Atomic, AtomicInt, Float, Number};
 pub use threads::{Dim3, block, grid, thread, warp};
 pub use vector::{F32x2, F32x4, F64x2, I32x2, I32x4, U8x4, U32x2, U32x4};
 
@@ -57,7 +56,7 @@ pub fn shared<T: DeviceCopy>() -> &'static mut T {
 
 /// As many elements as fit in the launch's [`shared_bytes`](crate::Launch::shared_bytes).
 ///
-/// Every call gives the same memory, so divide it with `split_at_mut`.
+/// Its contents are unspecified at first. Every call gives the same memory, so divide it with `split_at_mut`.
 #[track_caller]
 pub fn dynamic_shared<T: DeviceCopy>() -> &'static mut [T] {
     only_on_device("dynamic_shared")

@@ -3,10 +3,11 @@
 use std::fmt::{Debug, Display};
 use std::iter::Sum;
 use std::ops::{
-    Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign,
+    Add, AddAssign, BitAnd, BitOr, BitXor, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign,
+    Sub, SubAssign,
 };
 
-use super::{Atomic, special};
+use super::special;
 use crate::DeviceCopy;
 
 /// Only this crate can name it, and so implement [`Number`].
@@ -23,7 +24,7 @@ pub trait Sealed: Sized {
     fn __has_bits_of(self, other: Self) -> bool;
 }
 
-/// The integers of up to 64 bits, and the floats.
+/// The integers of up to 64 bits, and the floats. It is sealed, as are the traits that build on it.
 pub trait Number:
     Sealed
     + DeviceCopy
@@ -91,6 +92,28 @@ macro_rules! integers {
 }
 
 integers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+
+/// What [`atomic`](super::atomic) works on: the floats, and the integers of 32 and 64 bits.
+#[diagnostic::on_unimplemented(
+    message = "a GPU has no atomics for `{Self}`",
+    label = "use a float, or an integer of 32 or 64 bits"
+)]
+pub trait Atomic: Number {}
+
+/// What the atomics on bits work on: the integers of 32 and 64 bits.
+pub trait AtomicInt:
+    Atomic + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+}
+
+macro_rules! implement {
+    ($name:ident: $($ty:ty),*) => { $(impl $name for $ty {})* };
+}
+
+implement!(Atomic: i32, i64, isize, u32, u64, usize, f32, f64);
+#[cfg(feature = "half")]
+implement!(Atomic: half::f16, half::bf16);
+implement!(AtomicInt: i32, i64, isize, u32, u64, usize);
 
 /// Hands a macro the methods that are those of `f32`.
 macro_rules! with_methods {

@@ -1,7 +1,7 @@
 //! A thread's place in the grid, and its dealings with the others. The compiler supplies the bodies.
 
 /// A position or a size, along three axes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C)]
 #[allow(missing_docs)]
 pub struct Dim3 {

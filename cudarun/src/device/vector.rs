@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Sub, SubAssign};
+use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use crate::DeviceCopy;
 
@@ -99,3 +99,18 @@ vectors! {
     U32x4: [u32; 4] { x y z w } 16 "uint4";
     U8x4: [u8; 4] { x y z w } 4 "uchar4";
 }
+
+macro_rules! signed {
+    ($($name:ident)*) => {$(
+        impl Neg for $name {
+            type Output = Self;
+
+            #[inline]
+            fn neg(self) -> Self {
+                Self::from_array(self.to_array().map(Neg::neg))
+            }
+        }
+    )*};
+}
+
+signed!(F32x2 F32x4 F64x2 I32x2 I32x4);

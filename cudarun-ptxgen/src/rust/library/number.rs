@@ -126,3 +126,8 @@ impl<V: Vector> OPAssign for V {
     fn METHOD_assign(&mut self, other: V) { *self = *self SIGN other }
 }
 // end
+
+impl<V: Vector> Neg for V {
+    type Output = V;
+    fn neg(self) -> V { self.__with(self, |a, _| -a) }
+}
