@@ -73,3 +73,124 @@ cases! {
         log.see(data);
     }
 }
+
+cases! {
+    stateful {
+        const DATA: [u32; 9] = [5, 3, 8, 3, 9, 1, 9, 4, 7];
+
+        /// The places of a word's ones.
+        #[derive(Clone)]
+        struct Ones(u32);
+
+        impl Iterator for Ones {
+            type Item = u32;
+
+            fn next(&mut self) -> Option<u32> {
+                let place = (self.0 != 0).then(|| self.0.trailing_zeros())?;
+                self.0 &= self.0 - 1;
+                Some(place)
+            }
+
+            fn size_hint(&self) -> (usize, Option<usize>) {
+                (self.0.count_ones() as usize, Some(self.0.count_ones() as usize))
+            }
+        }
+
+        impl ExactSizeIterator for Ones {}
+
+        /// It goes on after a `None`.
+        enum Stutter { At(u32) }
+
+        impl Iterator for Stutter {
+            type Item = u32;
+
+            fn next(&mut self) -> Option<u32> {
+                let Self::At(count) = self;
+                *count += 1;
+                (*count % 3 != 0).then_some(*count)
+            }
+        }
+
+        /// Its items are too large for registers.
+        struct Rows<I>(I);
+
+        impl<T: Copy, I: Iterator<Item = T>> Iterator for Rows<I> {
+            type Item = [T; 70];
+            fn next(&mut self) -> Option<[T; 70]> { Some([self.0.next()?; 70]) }
+        }
+
+        struct Stack<'a>(&'a [u32]);
+
+        impl<'a> IntoIterator for &Stack<'a> {
+            type Item = &'a u32;
+            type IntoIter = core::slice::Iter<'a, u32>;
+            fn into_iter(self) -> Self::IntoIter { self.0.iter() }
+        }
+
+        struct Sevens;
+
+        impl Iterator for Sevens {
+            type Item = u8;
+            fn next(&mut self) -> Option<u8> { Some(7) }
+        }
+
+        fn all_of<I: IntoIterator>(rows: impl Iterator<Item = I>) -> impl Iterator<Item = I::Item> {
+            rows.flatten()
+        }
+    }
+
+    fn of_our_own(n, log) {
+        log.all(Ones(n));
+        log.all(Ones(n).zip(Ones(n * 5)));
+        log.all(Ones(n).chain(Ones(n + 1)).enumerate().skip(1).step_by(2));
+        log.all(Ones(n * 9).filter(|it| it % 2 == 0).map(|it| it * 3).take(2));
+        log.see((Ones(n).sum::<u32>(), (Ones(n).max(), Ones(n).nth(2))));
+        let mut ones = Ones(n * 77);
+        for place in &mut ones {
+            if place > 2 { break }
+        }
+        log.all(ones.clone());
+        log.see(ones.next());
+        log.all(Rows(Ones(n)).zip(Rows(0u8..)).map(|(a, b)| (a[69], b[n as usize])));
+        log.all(&Stack(&DATA[n as usize % 9..]));
+        log.all(Sevens.take(n as usize % 3));
+    }
+
+    fn that_go_on(n, log) {
+        let mut items = Stutter::At(n);
+        log.all(&mut items);
+        log.all(items.by_ref().chain(Stutter::At(n + 1)));
+        log.all(items.by_ref().take(1));
+        log.all((0..1).zip(&mut items));
+        log.see(items.next());
+    }
+
+    fn adapters_that_search(n, log) {
+        let data = || DATA[n as usize % 10..].iter().copied();
+        log.all(data().filter_map(|it| it.checked_sub(5)));
+        log.all(data().map_while(|it| it.checked_sub(3)));
+        log.all(data().skip_while(|&it| it < 8).take_while(|&it| it > 1));
+        log.all(data().scan(n, |total, it| { *total += it; (*total < 70).then_some(*total) }));
+        log.all(data().take(4).flat_map(|it| 3..it).zip(0u8..9));
+        log.all(data().flat_map(|it| (it > 4).then_some(it)).step_by(2));
+        log.all(all_of([[1, n], [3, 4]].iter()));
+        let mut items = data().peekable();
+        while let Some(item) = items.next() {
+            log.see((items.next_if(|&next| next > item), items.peek().copied()));
+        }
+        let mut rest = data();
+        log.see((rest.by_ref().take_while(|&it| it != 9).count(), rest.next()));
+    }
+
+    fn sources_and_consumers(n, log) {
+        use core::iter;
+        let (data, mut count) = (&DATA[..n as usize % 10], n);
+        log.all(iter::once(n).chain(iter::repeat(2)).take(3));
+        log.all(iter::once(n).chain(Some(4)).rev());
+        log.all(iter::successors(Some(n), |it| (*it > 1).then(|| it / 2)));
+        log.all(iter::from_fn(|| { count += 1; (count % 4 != 0).then_some(count) }));
+        log.all(iter::zip(data, 7u8..));
+        log.see([data.iter().enumerate().max_by_key(|it| it.1), data.iter().enumerate().min_by_key(|it| core::cmp::Reverse(it.1 % 3))]);
+        log.see((data.iter().find_map(|it| it.checked_sub(8)), data.iter().rposition(|&it| it == 3)));
+    }
+}

@@ -15,6 +15,8 @@ mod launchers;
 mod messages;
 mod modules;
 mod numbers;
+mod results;
+mod slices;
 mod threads;
 mod values;
 

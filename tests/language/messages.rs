@@ -8,7 +8,7 @@ use cudarun::prelude::*;
 
 #[kernels]
 mod faults {
-    pub const COUNT: usize = 30;
+    pub const COUNT: usize = 34;
     const WHY: &str = "it is empty";
 
     /// `n` is 5, and `data` has 4 elements.
@@ -45,6 +45,10 @@ mod faults {
             26 => data[0] = zero.ilog2() as i32,
             27 => data[0] = zero.clamp(n as i32, 1),
             28 => data[0] = ratio.clamp(ratio, 1.0) as i32,
+            29 => data.rotate_left(n),
+            30 => data.rotate_right(n),
+            31 => data.copy_within(1..n, 0),
+            32 => data.copy_within(1.., n - 3),
             _ => for it in (0..9).step_by(n - 5) { data[0] = it },
         }
     }
@@ -88,4 +92,32 @@ fn every_kind_of_panic_reads_as_on_the_host() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[kernels]
+mod changing {
+    fn cell() -> &'static mut u32 {
+        shared()
+    }
+
+    /// The guard does what a race could, between the tests of two arms.
+    #[kernel]
+    pub fn run(x: &[u32], y: &mut [u32]) {
+        let (value, alias) = (cell(), cell());
+        *value = 1;
+        y[0] = match (&*value, x.get(9)) {
+            (0, None) => 1,
+            (_, None) if std::mem::take(alias) == 0 => 2,
+            (1.., None) => 3,
+            (_, Some(missing)) => *missing,
+        };
+    }
+}
+
+#[test]
+fn a_value_that_changes_in_a_match_reaches_no_arm() {
+    let gpu = Gpu::auto().unwrap();
+    changing::run(gpu.grid(1, 1), &gpu.zeros(1).unwrap(), &mut gpu.zeros(1).unwrap()).unwrap();
+    let error = gpu.sync().unwrap_err();
+    assert!(error.to_string().ends_with("a value changed while it was being matched"), "{error}");
 }

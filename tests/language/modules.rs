@@ -153,3 +153,29 @@ fn a_macro_s_argument_keeps_its_grouping() {
     negated(gpu.grid(1, 1), &mut out).unwrap();
     assert_eq!(out.to_vec().unwrap(), [-5]);
 }
+
+cases! {
+    privacy {
+        trait Scaled {
+            const FACTOR: u32 = 2;
+            fn scaled(&self) -> u32 { 3 }
+        }
+
+        impl Scaled for inner::Size {}
+
+        mod inner {
+            pub struct Size;
+
+            impl Size {
+                const FACTOR: u32 = 5;
+                fn scaled(&self) -> u32 { 7 }
+            }
+
+            pub fn both() -> [u32; 2] { [Size::FACTOR, Size.scaled()] }
+        }
+    }
+
+    fn a_private_member_yields_to_a_trait(_n, log) {
+        log.see([[inner::Size::FACTOR, inner::Size.scaled()], inner::both()]);
+    }
+}

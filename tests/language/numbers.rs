@@ -163,3 +163,34 @@ cases! {
         log.see((b'a', 1.max(2)));
     }
 }
+
+cases! {
+    extended {
+        /// Methods that only the integers of the other sign have.
+        trait Missing {
+            fn abs(self) -> u8;
+            fn is_power_of_two(self) -> u8;
+            fn __overflows(self, other: Self) -> u8;
+        }
+
+        impl<T: Copy> Missing for T {
+            fn abs(self) -> u8 { 1 }
+            fn is_power_of_two(self) -> u8 { 2 }
+            fn __overflows(self, _: T) -> u8 { 3 }
+        }
+    }
+
+    fn a_trait_supplies_what_the_real_type_lacks(n, log) {
+        log.see((n.abs(), (n as i32).abs()));
+        log.see((n.is_power_of_two(), (n as i32).is_power_of_two()));
+        log.see(n.__overflows(n));
+    }
+
+    fn powers_at_the_limits(n, log) {
+        let (bits, exponent) = (noise(n, 1), n % 9);
+        log.see(((bits as u8 % 8).checked_pow(exponent), (bits as i8 % 5).checked_pow(exponent)));
+        log.see(((bits as i32 >> 20).saturating_pow(exponent), (bits >> 50).saturating_pow(exponent)));
+        log.see([(-2i8).checked_pow(exponent), (-1i8).checked_pow(u32::MAX - n)]);
+        log.see(((bits as i16).checked_ilog2(), (bits as u8).saturating_add_signed(noise(n, 2) as i8)));
+    }
+}

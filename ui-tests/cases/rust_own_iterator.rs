@@ -9,9 +9,13 @@ mod m {
         fn next(&mut self) -> Option<u32> { Some(1) }
     }
 
+    impl DoubleEndedIterator for Forever {
+        fn next_back(&mut self) -> Option<u32> { Some(2) }
+    }
+
     #[kernel]
     pub fn k(x: &mut [u32]) {
-        for it in Forever { x[0] += it; }
+        for it in Forever.rev() { x[0] += it; }
     }
 }
 

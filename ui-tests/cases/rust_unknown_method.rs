@@ -2,7 +2,7 @@ use cudarun::prelude::*;
 
 #[kernel]
 pub fn k(x: &mut [u32]) {
-    x.sort();
+    x.select_nth_unstable(1);
 }
 
 fn main() {}

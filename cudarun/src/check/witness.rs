@@ -39,7 +39,7 @@ pub struct Decoy;
 #[diagnostic::on_unimplemented(
     message = "a kernel would take this for another method than rustc does",
     label = "a method that kernels cannot see comes first here",
-    note = "call it as `Trait::name(..)`, rename it, or keep the other trait out of scope"
+    note = "call it as `Trait::name(..)`, rename it, move its `impl` into the `#[kernels]` module, or keep the other trait out of scope"
 )]
 pub trait SameMethod {}
 

@@ -73,7 +73,7 @@ pub struct Adt {
     pub generics: Generics,
     pub variants: Vec<Variant>,
     pub is_enum: bool,
-    pub has_lifetimes: bool,
+    pub lifetimes: usize,
     pub repr: Repr,
 }
 
@@ -114,6 +114,8 @@ pub struct Members {
     /// An impl's type, and its trait.
     pub target: Option<(Type, Option<Path>)>,
     pub routines: Vec<Rc<Routine>>,
+    /// In an impl, those that have no `pub`.
+    pub private: Vec<Name>,
     pub types: Vec<(Name, Option<Type>)>,
 }
 
@@ -194,6 +196,8 @@ pub enum ExprKind {
     If(Box<Expr>, Box<Expr>, Option<Box<Expr>>),
     Let(Pat, Box<Expr>),
     Match(Box<Expr>, Vec<Arm>),
+    /// `?`, with the arms that it stands for on an `Option` and on a `Result`.
+    Try(Box<Expr>, Vec<Arm>, Vec<Arm>),
     Loop(Label, Box<Expr>),
     Break(Label, Option<Box<Expr>>),
     Continue(Label),

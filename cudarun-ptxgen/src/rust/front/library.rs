@@ -14,7 +14,10 @@ macro_rules! files {
     };
 }
 
-const FILES: &[(&str, &str)] = files!("": intrinsic ops compare convert option integer float number iterator adapters range slice device paths);
+const FILES: &[(&str, &str)] = files!("":
+    intrinsic ops compare convert option result integer float number
+    iterator adapters stateful range slice sort device paths
+);
 
 const MATH: &[(&str, &str)] = files!("math/":
     single_arc single_erf single_exp single_log single_parts single_power single_root single_trig

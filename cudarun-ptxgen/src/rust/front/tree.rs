@@ -55,7 +55,7 @@ pub struct MethodChoice {
     pub receiver: Option<Ty>,
     /// The last type that rustc tries before the one where we found the method, and how it borrows it.
     pub before: Option<(Ty, Option<bool>)>,
-    /// For the method of a user's trait, the type and borrow where we found it.
+    /// For a trait's method that an inherent one could beat, the type and borrow where we found it.
     pub extends: Option<(Ty, Option<bool>)>,
 }
 
@@ -181,6 +181,14 @@ impl Pattern {
 
     pub fn borrows_mutably(&self) -> bool {
         self.has(&|it| matches!(it.kind, PatternKind::Bind(_, Some(true), _)))
+    }
+
+    /// Whether it compares something that another thread, or a second reference to shared memory, could change.
+    pub fn is_unsteady(&self) -> bool {
+        let compares = |it: &Self| matches!(it.kind, PatternKind::Compare(_));
+        self.has(&|it| {
+            matches!(it.kind, PatternKind::Deref(_) | PatternKind::Slice(..)) && it.has(&compares)
+        })
     }
 
     /// Rust would try a guard again for each side of such a `|`.

@@ -10,7 +10,7 @@ use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::error::Pos;
-use super::names::{Assumption, Def, ROOT};
+use super::names::{Assumption, Def, ROOT, Space};
 use super::read::LITERAL_MARK;
 use super::tree::{Body, MethodChoice};
 use super::ty::{Con, Prim, RoutineId, ScopeId, Ty};
@@ -26,7 +26,7 @@ pub fn identifier(name: &str, span: Span) -> Ident {
 
 /// Stops every lint that the user may have turned on.
 fn quiet() -> TokenStream {
-    quote!(#[allow(warnings, unused, nonstandard_style, overflowing_literals, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)])
+    quote!(#[allow(warnings, unused, unused_qualifications, nonstandard_style, overflowing_literals, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)])
 }
 
 /// Gives each marked literal its type.
@@ -115,9 +115,10 @@ impl Compiler {
         quote!({ #(let #names = #private::Binding;)* } { #(fn #names() {})* #(#uses)* } #(#labels)*)
     }
 
-    /// A type like `ty` that can be named in `scope`. Its elements matter little, so `f32` stands for unknown ones.
-    fn spelt(&self, ty: &Ty, scope: Option<ScopeId>) -> Option<TokenStream> {
-        let parts: Vec<_> = ty.args().iter().map(|arg| self.spelt(arg, scope)).collect();
+    /// A type like `ty`, in a body of the module `scope`, to which `lead` is the path. Its elements matter little,
+    /// so `f32` stands for unknown ones.
+    fn spelt(&self, ty: &Ty, scope: ScopeId, lead: &TokenStream) -> Option<TokenStream> {
+        let parts: Vec<_> = ty.args().iter().map(|arg| self.spelt(arg, scope, lead)).collect();
         let inner: Vec<_> =
             parts.iter().map(|part| part.clone().unwrap_or(primitive(Prim::F32))).collect();
         Some(match (ty.con, &inner[..]) {
@@ -140,10 +141,22 @@ impl Compiler {
                         quote!(::core::option::Option<#(#inner)*>)
                     }
                     ROOT if adt.ast.name.ends_with("f16") => quote!(::cudarun::half::#name),
-                    home if Some(home) == scope && inner.is_empty() && !adt.ast.has_lifetimes => {
-                        quote!(#name)
+                    // A stand-in for an argument might not meet its bounds.
+                    home if home == ROOT || ty.args().iter().any(|arg| arg.prim().is_none()) => {
+                        return None;
                     }
-                    _ => return None,
+                    _ => {
+                        let mut around = std::iter::successors(Some(scope), |it| {
+                            self.program.scopes.get(it.0).parent
+                        });
+                        let depth = around.position(|it| {
+                            self.program.lookup(it, &adt.ast.name, Space::Types, Pos::NONE)
+                                == Some(Def::Adt(id))
+                        })?;
+                        let (up, lifetimes) =
+                            (vec![quote!(super); depth], vec![quote!('static); adt.ast.lifetimes]);
+                        quote!(#lead::#(#up::)*#name<#(#lifetimes,)* #(#inner),*>)
+                    }
                 }
             }
             _ => return None,
@@ -155,9 +168,9 @@ impl Compiler {
         let span = Span::call_site().located_at(self.first(choice.pos));
         let (name, private) =
             (identifier(&choice.name, span), quote_spanned!(span=> ::cudarun::__private));
-        let probe = |(ty, borrow): &(Ty, Option<bool>), scope| {
+        let probe = |(ty, borrow): &(Ty, Option<bool>), lead| {
             let [receiver, ty] = [choice.receiver.as_ref().unwrap_or(ty), ty]
-                .map(|ty| self.spelt(&body.instantiate(ty, &[]), scope));
+                .map(|ty| self.spelt(&body.instantiate(ty, &[]), scope, &lead));
             let (receiver, ty) = (receiver?, ty?);
             let (member, call) = match (&choice.receiver, borrow) {
                 (None, _) => (
@@ -182,11 +195,11 @@ impl Compiler {
         };
         // The first has the user's traits in scope. The second has none, so only the type's own can beat it.
         let (before, extends) = (
-            choice.before.as_ref().and_then(|it| probe(it, Some(scope))),
-            choice.extends.as_ref().and_then(|it| probe(it, None)),
+            choice.before.as_ref().and_then(|it| probe(it, quote!(self))),
+            choice.extends.as_ref().and_then(|it| probe(it, quote!(super))),
         );
         (before.is_some() || extends.is_some())
-            .then(|| quote!({ #before } { mod alone { #extends } }))
+            .then(|| quote!({ #before } { #[no_implicit_prelude] mod alone { #extends } }))
     }
 
     /// Items for the home module's root. `used` gives the true path of each module that it uses.
@@ -235,6 +248,7 @@ impl Compiler {
             ("half", _) => quote_spanned!(span=> ::cudarun::half),
             ("f16" | "bf16", _) => quote_spanned!(span=> ::cudarun::half::#name),
             ("DeviceCopy", _) => quote_spanned!(span=> ::cudarun::DeviceCopy),
+            ("TryFrom" | "TryInto", _) => quote_spanned!(span=> ::core::convert::#name),
             (_, Def::Builtin(_)) => quote_spanned!(span=> ::core::primitive::#name),
             // The macro imports these itself.
             (_, def @ (Def::Module(_) | Def::Routine(_))) if is_ours(def) => return None,
@@ -248,7 +262,8 @@ impl Compiler {
             ("core" | "std", _) => quote_spanned!(span=> ::cmp::Ordering),
             ("cudarun", _) => quote_spanned!(span=> ::Gpu),
             ("half", _) => quote_spanned!(span=> ::f16),
-            ("Option" | "From" | "Into", _) => quote_spanned!(span=> <()>),
+            ("Option" | "From" | "Into" | "TryFrom" | "TryInto", _) => quote_spanned!(span=> <()>),
+            ("Result" | "Ok" | "Err", _) => quote_spanned!(span=> ::<(), ()>),
             ("Fn" | "FnMut" | "FnOnce", _) => quote_spanned!(span=> ()),
             (_, Def::Variant(..) | Def::Routine(_)) => quote_spanned!(span=> ::<()>),
             _ => quote_spanned!(span=> ),

@@ -108,13 +108,19 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
     }
 }
 
+/// With whether the first has ended.
 #[derive(Clone)]
-struct Chain<A, B>(A, B);
+struct Chain<A, B>(A, B, bool);
 
 impl<A: Iterator, B: Iterator> Iterator for Chain<A, B> {
     type Item = A::Item;
-    fn __has_more(&mut self) -> bool { self.0.__has_more() || self.1.__has_more() }
-    fn __pull(&mut self) -> A::Item { if self.0.__has_more() { self.0.__pull() } else { self.1.__pull() } }
+
+    fn __has_more(&mut self) -> bool {
+        self.2 = self.2 || !self.0.__has_more();
+        !self.2 || self.1.__has_more()
+    }
+
+    fn __pull(&mut self) -> A::Item { if self.2 { self.1.__pull() } else { self.0.__pull() } }
     fn __has_more_back(&mut self) -> bool { self.1.__has_more_back() || self.0.__has_more_back() }
     fn __pull_back(&mut self) -> A::Item { if self.1.__has_more_back() { self.1.__pull_back() } else { self.0.__pull_back() } }
 }

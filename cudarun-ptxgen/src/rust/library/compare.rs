@@ -95,6 +95,17 @@ impl<T: Ord> Ord for REF T {
 }
 // end
 
+#[derive(Clone, Copy, PartialEq)]
+struct Reverse<T>(T);
+
+impl<T: PartialOrd> PartialOrd for Reverse<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> { <T as PartialOrd>::partial_cmp(&other.0, &self.0) }
+}
+
+impl<T: Ord> Ord for Reverse<T> {
+    fn cmp(&self, other: &Self) -> Ordering { <T as Ord>::cmp(&other.0, &self.0) }
+}
+
 fn min<T: Ord>(a: T, b: T) -> T { Ord::min(a, b) }
 fn max<T: Ord>(a: T, b: T) -> T { Ord::max(a, b) }
 

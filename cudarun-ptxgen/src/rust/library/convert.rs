@@ -109,6 +109,9 @@ impl<T> *KIND T {
     fn sub(self, count: usize) -> Self { self.add(count.wrapping_neg()) }
     fn offset(self, count: isize) -> Self { self.add(count as usize) }
     fn read(self) -> T { *self }
-    fn write(self, value: T) { *self = value }
 }
 // end
+
+impl<T> *mut T {
+    fn write(self, value: T) { *self = value }
+}

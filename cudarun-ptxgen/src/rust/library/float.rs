@@ -24,13 +24,15 @@ impl f64 {
     fn to_degrees(self) -> f64 { self * (180.0 / f64_consts::PI) }
 }
 
-// for FLOAT, WORD, SIGNED in f32; u32; i32 | f64; u64; i64
+// for FLOAT, WORD, SIGNED, BYTES in f32; u32; i32; 4 | f64; u64; i64; 8
 impl FLOAT {
     const MIN: Self = -Self::MAX;
     const NEG_INFINITY: Self = -Self::INFINITY;
 
     fn to_bits(self) -> WORD { intrinsic::bitcast(self) }
     fn from_bits(bits: WORD) -> Self { intrinsic::bitcast(bits) }
+    fn to_le_bytes(self) -> [u8; BYTES] { self.to_bits().to_le_bytes() }
+    fn from_le_bytes(bytes: [u8; BYTES]) -> Self { Self::from_bits(WORD::from_le_bytes(bytes)) }
     fn is_sign_negative(self) -> bool { (self.to_bits() as SIGNED) < 0 }
     fn copysign(self, sign: Self) -> Self { Self::from_bits(self.to_bits() & (WORD::MAX >> 1) | sign.to_bits() & !(WORD::MAX >> 1)) }
     fn to_radians(self) -> Self { self * (FLOAT_consts::PI / 180.0) }

@@ -25,6 +25,8 @@ impl HALF {
 
     fn from_bits(bits: u16) -> Self { Self(bits) }
     fn to_bits(self) -> u16 { self.0 }
+    fn from_le_bytes(bytes: [u8; 2]) -> Self { Self(u16::from_le_bytes(bytes)) }
+    fn to_le_bytes(self) -> [u8; 2] { self.0.to_le_bytes() }
     fn from_f32(value: f32) -> Self { Self(intrinsic::to_HALF(value)) }
     fn from_f32_const(value: f32) -> Self { Self::from_f32(value) }
     fn to_f32_const(self) -> f32 { self.to_f32() }

@@ -2,6 +2,8 @@
 fn word<T>(x: T) -> u32 { x as u32 & (u32::MAX >> (32 - T::BITS.min(32))) }
 
 fn unless<T>((value, overflowed): (T, bool)) -> Option<T> { (!overflowed).then_some(value) }
+fn magnitude<T>(x: T) -> T { intrinsic::select(x < 0, 0 - x, x) }
+fn sign<T>(x: T) -> T { (x > 0) as T - (x < 0) as T }
 
 impl<T: Integer> T {
     const BITS: u32 = intrinsic::bits::<T>();
@@ -89,16 +91,6 @@ impl<T: Integer> T {
 
     fn saturating_mul(self, other: T) -> T { self.overflowing_mul(other).__or_limit((self < 0) != (other < 0)) }
 
-    fn abs(self) -> T { intrinsic::select(self < 0, 0 - self, self) }
-    fn wrapping_abs(self) -> T { self.abs() }
-    fn checked_abs(self) -> Option<T> { (self != T::MIN).then_some(self.abs()) }
-    fn saturating_abs(self) -> T { intrinsic::select(self == T::MIN, T::MAX, self.abs()) }
-    fn saturating_neg(self) -> T { (0 as T).saturating_sub(self) }
-    fn signum(self) -> T { (self > 0) as T - (self < 0) as T }
-    fn is_positive(self) -> bool { self > 0 }
-    fn is_negative(self) -> bool { self < 0 }
-    fn is_power_of_two(self) -> bool { self.count_ones() == 1 }
-    fn is_multiple_of(self, other: T) -> bool { if other == 0 { self == 0 } else { self % other == 0 } }
     fn wrapping_pow(self, exponent: u32) -> T { self.pow(exponent) }
 
     fn pow(self, mut exponent: u32) -> T {
@@ -110,28 +102,37 @@ impl<T: Integer> T {
         power
     }
 
-    fn next_power_of_two(self) -> T { if self <= 1 { 1 } else { (T::MAX >> (self - 1).leading_zeros()) + 1 } }
-    fn div_ceil(self, other: T) -> T { self / other + (self % other > 0) as T }
+    fn saturating_pow(self, exponent: u32) -> T {
+        self.checked_pow(exponent).unwrap_or(intrinsic::select((self < 0) & (exponent & 1 == 1), T::MIN, T::MAX))
+    }
 
-    fn next_multiple_of(self, other: T) -> T {
-        let rest = self % other;
-        intrinsic::select(rest == 0, self, self + (other - rest))
+    fn checked_pow(self, mut exponent: u32) -> Option<T> {
+        let (mut base, mut power) = (self, 1 as T);
+        loop {
+            power = power.checked_mul(intrinsic::select(exponent & 1 == 1, base, 1))?;
+            if exponent <= 1 {
+                return Some(power);
+            }
+            (base, exponent) = (base.checked_mul(base)?, exponent >> 1);
+        }
     }
 
     fn rem_euclid(self, other: T) -> T {
         let rest = self % other;
-        intrinsic::select(rest < 0, rest + other.abs(), rest)
+        intrinsic::select(rest < 0, rest + magnitude(other), rest)
     }
 
     fn div_euclid(self, other: T) -> T {
         let quotient = self / other;
-        intrinsic::select(self % other < 0, quotient - other.signum(), quotient)
+        intrinsic::select(self % other < 0, quotient - sign(other), quotient)
     }
 
     fn midpoint(self, other: T) -> T {
         let floor = ((self ^ other) >> 1) + (self & other);
         floor + ((floor < 0) as T & (self ^ other))
     }
+
+    fn checked_ilog2(self) -> Option<u32> { (self > 0).then(|| self.ilog2()) }
 
     fn ilog2(self) -> u32 {
         assert!(self > 0, "argument of integer logarithm must be positive");
@@ -146,11 +147,41 @@ impl<T: Integer> T {
     }
 }
 
+// A type must not have more than the real one, or it would take the call from a user's trait.
+trait Signed {}
+trait Unsigned {}
+
+impl<T: Signed> T {
+    fn abs(self) -> T { magnitude(self) }
+    fn wrapping_abs(self) -> T { self.abs() }
+    fn checked_abs(self) -> Option<T> { (self != T::MIN).then_some(self.abs()) }
+    fn saturating_abs(self) -> T { intrinsic::select(self == T::MIN, T::MAX, self.abs()) }
+    fn saturating_neg(self) -> T { (0 as T).saturating_sub(self) }
+    fn signum(self) -> T { sign(self) }
+    fn is_positive(self) -> bool { self > 0 }
+    fn is_negative(self) -> bool { self < 0 }
+}
+
+impl<T: Unsigned> T {
+    fn is_power_of_two(self) -> bool { self.count_ones() == 1 }
+    fn is_multiple_of(self, other: T) -> bool { if other == 0 { self == 0 } else { self % other == 0 } }
+    fn next_power_of_two(self) -> T { if self <= 1 { 1 } else { (T::MAX >> (self - 1).leading_zeros()) + 1 } }
+    fn div_ceil(self, other: T) -> T { self / other + (self % other > 0) as T }
+
+    fn next_multiple_of(self, other: T) -> T {
+        let rest = self % other;
+        intrinsic::select(rest == 0, self, self + (other - rest))
+    }
+}
+
 impl<T: Integer> (T, bool) {
     fn __or_limit(self, is_low: bool) -> T { intrinsic::select(self.1, intrinsic::select(is_low, T::MIN, T::MAX), self.0) }
 }
 
 // for NATURAL, SIGNED, BYTES in u8; i8; 1 | u16; i16; 2 | u32; i32; 4 | u64; i64; 8 | usize; isize; 8
+impl Signed for SIGNED {}
+impl Unsigned for NATURAL {}
+
 impl SIGNED {
     fn unsigned_abs(self) -> NATURAL { self.abs() as NATURAL }
     fn abs_diff(self, other: Self) -> NATURAL { (self.max(other) - self.min(other)) as NATURAL }
@@ -166,6 +197,7 @@ impl NATURAL {
     fn abs_diff(self, other: Self) -> Self { self.max(other) - self.min(other) }
     fn cast_signed(self) -> SIGNED { self as SIGNED }
     fn wrapping_add_signed(self, other: SIGNED) -> Self { self + other as Self }
+    fn saturating_add_signed(self, other: SIGNED) -> Self { self.checked_add_signed(other).unwrap_or(intrinsic::select(other < 0, 0, Self::MAX)) }
     fn checked_add_signed(self, other: SIGNED) -> Option<Self> {
         let (sum, carried) = self.overflowing_add(other as Self);
         unless((sum, carried != (other < 0)))

@@ -59,9 +59,11 @@ mod intrinsic {
     pub fn slice<T>(start: *const T, len: usize) -> &mut [T] {}
     pub fn offset<T>(start: *const T, count: usize) -> *mut T {}
     pub fn read<T>(from: &T) -> T {}
-    /// Only for atomics, which may see a float as its bits.
+    /// Only between an array and its first element, and for atomics, which may see a float as its bits.
     pub fn cast<T, U>(at: &mut T) -> &mut U {}
     pub fn uninit<T>() -> &mut T {}
+    /// The hidden field of an iterator that has only `next`.
+    pub fn held<I: Iterator>(items: &mut I) -> &mut I::Item {}
     /// A number that orders an enum's variants.
     pub fn tag<T>(value: &T) -> i64 {}
 

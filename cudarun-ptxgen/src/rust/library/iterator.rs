@@ -1,11 +1,12 @@
 // An iterator says whether it has more apart from giving it, so that a `for` loop makes no `Option`.
-// `__pull` follows a `__has_more` that said yes, and likewise from the back.
+// `__pull` follows a `__has_more` that said yes, and likewise from the back. An impl may have only `next`,
+// as a user's has. Its `__has_more` takes an item, so one that said yes is not asked again before the `__pull`.
 
 trait Iterator {
     type Item;
 
-    fn __has_more(&mut self) -> bool;
-    fn __pull(&mut self) -> Self::Item;
+    fn __has_more(&mut self) -> bool { Self::next(self).map(|item| *intrinsic::held(self) = item).is_some() }
+    fn __pull(&mut self) -> Self::Item { *intrinsic::held(self) }
     fn __has_more_back(&mut self) -> bool { self.__left() > 0 }
     fn __pull_back(&mut self) -> Self::Item;
     fn __left(&self) -> usize;
@@ -30,11 +31,19 @@ trait Iterator {
     fn take(self, count: usize) -> Take<Self> { Take(self, count) }
     fn skip(self, count: usize) -> Skip<Self> { Skip(self, count) }
     fn zip<U: IntoIterator>(self, other: U) -> Zip<Self, U::IntoIter> { Zip(self, IntoIterator::into_iter(other)) }
-    fn chain<U: IntoIterator<Item = Self::Item>>(self, other: U) -> Chain<Self, U::IntoIter> { Chain(self, IntoIterator::into_iter(other)) }
+    fn chain<U: IntoIterator<Item = Self::Item>>(self, other: U) -> Chain<Self, U::IntoIter> { Chain(self, IntoIterator::into_iter(other), false) }
     fn map<B, F: Fn(Self::Item) -> B>(self, f: F) -> Map<Self, F> { Map(self, f) }
     fn filter<F: Fn(&Self::Item) -> bool>(self, test: F) -> Filter<Self, F> { Filter(self, test, None) }
     fn copied<T>(self) -> Copied<Self> where Self: Iterator<Item = &T> { Copied(self) }
     fn cloned<T>(self) -> Cloned<Self> where Self: Iterator<Item = &T> { Cloned(self) }
+    fn filter_map<B, F: Fn(Self::Item) -> Option<B>>(self, f: F) -> FilterMap<Self, F> { FilterMap(self, f) }
+    fn map_while<B, F: Fn(Self::Item) -> Option<B>>(self, f: F) -> MapWhile<Self, F> { MapWhile(self, f) }
+    fn take_while<F: Fn(&Self::Item) -> bool>(self, test: F) -> TakeWhile<Self, F> { TakeWhile { items: self, test, has_failed: false } }
+    fn skip_while<F: Fn(&Self::Item) -> bool>(self, test: F) -> SkipWhile<Self, F> { SkipWhile { items: self, test, has_failed: false } }
+    fn scan<S, B, F: Fn(&mut S, Self::Item) -> Option<B>>(self, state: S, f: F) -> Scan<Self, S, F> { Scan(self, state, f) }
+    fn peekable(self) -> Peekable<Self> { Peekable(self, None) }
+    fn flatten(self) -> Flatten<Self, <Self::Item as IntoIterator>::IntoIter> { Flatten(self, None) }
+    fn flat_map<U: IntoIterator, F: Fn(Self::Item) -> U>(self, f: F) -> Flatten<Map<Self, F>, U::IntoIter> { Flatten(Map(self, f), None) }
 
     fn step_by(self, step: usize) -> StepBy<Self> {
         assert!(step != 0, "assertion failed: step != 0");
@@ -69,6 +78,22 @@ trait Iterator {
     fn max_by<F: Fn(&Self::Item, &Self::Item) -> Ordering>(self, mut order: F) -> Option<Self::Item> {
         self.reduce(|best, item| if order(&best, &item).is_gt() { best } else { item })
     }
+
+    // for NAME in min | max
+    fn NAME_by_key<K, F: Fn(&Self::Item) -> K>(self, mut key: F) -> Option<Self::Item> {
+        Some(self.map(|item| (key(&item), item)).NAME_by(|a, b| <K as Ord>::cmp(&a.0, &b.0))?.1)
+    }
+    // end
+
+    fn find_map<B, F: Fn(Self::Item) -> Option<B>>(&mut self, mut f: F) -> Option<B> {
+        loop {
+            if let Some(found) = f(Self::next(self)?) {
+                return Some(found);
+            }
+        }
+    }
+
+    fn rposition<F: Fn(Self::Item) -> bool>(&mut self, test: F) -> Option<usize> { Some(Self::__left(self) - 1 - Rev(self).position(test)?) }
 
     fn position<F: Fn(Self::Item) -> bool>(&mut self, mut test: F) -> Option<usize> {
         for (index, item) in self.enumerate() {

@@ -19,6 +19,14 @@ impl<T> Option<T> {
     fn as_mut(&mut self) -> Option<&mut T> { if let Some(value) = self { Some(value) } else { None } }
     fn take(&mut self) -> Self { replace(self, None) }
     fn replace(&mut self, value: T) -> Self { replace(self, Some(value)) }
+    fn get_or_insert(&mut self, value: T) -> &mut T { self.get_or_insert_with(|| value) }
+
+    fn get_or_insert_with(&mut self, mut value: impl Fn() -> T) -> &mut T {
+        if self.is_none() {
+            *self = Some(value());
+        }
+        self.as_mut().unwrap_unchecked()
+    }
 
     fn unwrap(self) -> T {
         assert!(self.is_some(), "called `Option::unwrap()` on a `None` value");
@@ -46,6 +54,8 @@ impl<T> Option<T> {
         if let Some(value) = self { f(value) } else { other() }
     }
 
+    fn ok_or<E>(self, error: E) -> Result<T, E> { self.ok_or_else(|| error) }
+    fn ok_or_else<E, F: Fn() -> E>(self, mut error: F) -> Result<T, E> { if let Some(value) = self { Ok(value) } else { Err(error()) } }
     fn and<U>(self, other: Option<U>) -> Option<U> { if self.is_some() { other } else { None } }
     fn and_then<U, F: Fn(T) -> Option<U>>(self, mut f: F) -> Option<U> { if let Some(value) = self { f(value) } else { None } }
     fn or(self, other: Self) -> Self { if self.is_some() { self } else { other } }
@@ -59,8 +69,13 @@ impl<T> Option<T> {
 impl<T> Option<REF T> {
     fn copied(self) -> Option<T> { if let Some(value) = self { Some(*value) } else { None } }
     fn cloned(self) -> Option<T> { if let Some(value) = self { Some(cloned::<T>(value)) } else { None } }
+    fn as_deref(&self) -> Option<&T> { if let Some(value) = self { Some(&**value) } else { None } }
 }
 // end
+
+impl<T> Option<&mut T> {
+    fn as_deref_mut(&mut self) -> Option<&mut T> { *self }
+}
 
 impl<T> Option<Option<T>> {
     fn flatten(self) -> Option<T> { self.unwrap_or(None) }

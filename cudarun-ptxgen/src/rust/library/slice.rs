@@ -3,9 +3,13 @@ fn part<T>(slice: &[T], start: usize, len: usize) -> &mut [T] {
     intrinsic::slice(intrinsic::offset(intrinsic::start(slice), start), len)
 }
 
+/// `N` elements from `start`, which are there.
+fn array_at<T, const N: usize>(slice: &[T], start: usize) -> &mut [T; N] { intrinsic::cast(&mut slice[start]) }
+
 /// What can stand between a slice's brackets.
 trait SliceIndex<T> {
     type Output;
+    fn __start(&self) -> usize;
     fn __fits(&self, len: usize) -> bool;
     fn __check(&self, len: usize);
     fn __of(self, slice: &[T]) -> &mut Self::Output;
@@ -28,6 +32,7 @@ impl<T> SliceIndex<T> for usize {
 //     RangeToInclusive<usize>; 0usize; self.end; (self.end + 1); <
 impl<T> SliceIndex<T> for RANGE {
     type Output = [T];
+    fn __start(&self) -> usize { START }
     fn __fits(&self, len: usize) -> bool { (LAST WITHIN len) & (START <= END) }
 
     fn __check(&self, len: usize) {
@@ -86,12 +91,18 @@ impl<T> [T] {
     fn lastSUFFIX(REF self) -> Option<REF T> { self.getSUFFIX(self.len() - 1) }
     fn split_firstSUFFIX(REF self) -> Option<(REF T, REF [T])> { if let [first, rest @ ..] = self { Some((first, rest)) } else { None } }
     fn split_lastSUFFIX(REF self) -> Option<(REF T, REF [T])> { if let [rest @ .., last] = self { Some((last, rest)) } else { None } }
+    fn first_chunkSUFFIX<const N: usize>(REF self) -> Option<REF [T; N]> { (N <= self.len()).then(|| REF *array_at::<T, N>(self, 0)) }
     fn asSUFFIX_ptr(REF self) -> *POINTER T { intrinsic::start(self) }
     fn iterSUFFIX(REF self) -> IterMUT<T> { IterMUT(self, 0..self.len()) }
 
     fn split_atSUFFIX(REF self, middle: usize) -> (REF [T], REF [T]) {
         assert!(middle <= self.len(), "mid > len");
         (part(self, 0, middle), part(self, middle, self.len() - middle))
+    }
+
+    fn as_chunksSUFFIX<const N: usize>(REF self) -> (REF [[T; N]], REF [T]) {
+        assert!(N != 0, "chunk size must be non-zero");
+        (intrinsic::slice(array_at::<T, N>(self, 0), self.len() / N), part(self, self.len() / N * N, self.len() % N))
     }
 
     fn chunksSUFFIX(REF self, size: usize) -> ChunksMUT<T> {
@@ -103,6 +114,10 @@ impl<T> [T] {
         assert!(size != 0, "chunk size must be non-zero");
         ChunksExactMUT(self, 0..self.len() / size, size)
     }
+}
+
+impl<T, const N: usize> [[T; N]] {
+    fn as_flattenedSUFFIX(REF self) -> REF [T] { intrinsic::slice(&self[0][0], self.len() * N) }
 }
 
 #[derive(Clone)]
@@ -157,6 +172,8 @@ impl<T> [T] {
     fn len(&self) -> usize { intrinsic::len(self) }
     fn is_empty(&self) -> bool { self.len() == 0 }
     fn contains(&self, wanted: &T) -> bool { self.iter().any(|item| *item == *wanted) }
+    fn starts_with(&self, first: &[T]) -> bool { first.len() <= self.len() && *part(self, 0, first.len()) == *first }
+    fn ends_with(&self, last: &[T]) -> bool { last.len() <= self.len() && *part(self, self.len() - last.len(), last.len()) == *last }
     fn swap(&mut self, a: usize, b: usize) { swap::<T>(indexed(self, a), indexed(self, b)) }
 
     fn windows(&self, size: usize) -> Windows<T> {
@@ -170,30 +187,12 @@ impl<T> [T] {
         }
     }
 
-    fn reverse(&mut self) {
-        for index in 0..self.len() / 2 {
-            swap(&mut self[index], &mut self[self.len() - 1 - index]);
-        }
-    }
-
     fn copy_from_slice(&mut self, from: &[T]) {
         let (theirs, ours) = (from.len(), self.len());
         assert!(theirs == ours, "copy_from_slice: source slice length ({theirs}) does not match destination slice length ({ours})");
         for index in 0..ours {
             self[index] = from[index];
         }
-    }
-
-    fn partition_point(&self, mut is_before: impl Fn(&T) -> bool) -> usize {
-        if self.is_empty() {
-            return 0;
-        }
-        let (mut start, mut len) = (0, self.len());
-        while len > 1 {
-            start = intrinsic::select(is_before(&self[start + len / 2]), start + len / 2, start);
-            len -= len / 2;
-        }
-        start + is_before(&self[start]) as usize
     }
 }
 

@@ -120,9 +120,20 @@ impl Checker<'_> {
         Ok((kind, if diverges { Ty::NEVER } else { ty }))
     }
 
-    pub(super) fn arms(&mut self, subject: &Expr, arms: &[ast::Arm], hint: Option<&Ty>) -> Typed {
-        let (subject, ty, visible) =
-            (self.expr(subject, None)?, self.meeting(hint), self.visible.len());
+    /// `subject?`, which is a match with the arms for an `Option` or those for a `Result`.
+    pub(super) fn question(
+        &mut self,
+        subject: &Expr,
+        arms: [&[ast::Arm]; 2],
+        hint: Option<&Ty>,
+    ) -> Typed {
+        let subject = self.expr(subject, None)?;
+        let name = self.program.known_name(&self.structure(&subject.ty)?);
+        self.arms(subject, arms[usize::from(name.as_deref() == Some("Result"))], hint)
+    }
+
+    pub(super) fn arms(&mut self, subject: Term, arms: &[ast::Arm], hint: Option<&Ty>) -> Typed {
+        let (ty, visible) = (self.meeting(hint), self.visible.len());
         // As in rustc, all the patterns say their part about the subject before any body is checked.
         let patterns = arms
             .iter()

@@ -47,7 +47,12 @@ impl Checker<'_> {
                 self.branch(condition, then, other.as_deref(), hint)
             }
             ExprKind::Let(pat, subject) => self.condition(pat, subject),
-            ExprKind::Match(subject, arms) => self.arms(subject, arms, hint),
+            ExprKind::Match(subject, arms) => {
+                self.expr(subject, None).and_then(|subject| self.arms(subject, arms, hint))
+            }
+            ExprKind::Try(subject, on_option, on_result) => {
+                self.question(subject, [on_option, on_result], hint)
+            }
             ExprKind::Loop(label, body) => self.repetition(label, body, hint),
             ExprKind::Break(label, value) => self.leave(label, value.as_deref()),
             ExprKind::Continue(label) => {

@@ -6,7 +6,7 @@ use super::solve::Answer;
 use super::table::{Range, Table};
 use crate::rust::front::ast::{Expr, Name, Segment};
 use crate::rust::front::error::{Error, Pos, Result};
-use crate::rust::front::names::{Owner, ROOT};
+use crate::rust::front::names::{NO_REINTERPRETING, Owner, ROOT};
 use crate::rust::front::tree::{MethodChoice, TermKind};
 use crate::rust::front::ty::{Con, Predicate, RoutineId, Ty};
 
@@ -91,6 +91,7 @@ impl Checker<'_> {
             let is_users = self.program.unit(it.scope) != ROOT;
             if matches!(subject, Subject::Receiver(_)) && !it.ast.has_self
                 || is_users && self.is_library
+                || !is_users && !self.is_library && name.starts_with("__")
             {
                 continue;
             }
@@ -98,6 +99,12 @@ impl Checker<'_> {
             let is_visible = match it.owner {
                 Owner::Trait(of) if rank >= Rank::UsersTrait && !self.is_library => {
                     is_lenient && !is_users || self.program.is_in_scope(self.env.scope, of)
+                }
+                // rustc passes over a private method for a trait's.
+                Owner::Impl(owner)
+                    if is_users && self.program.impls.get(owner.0).ast.private.contains(name) =>
+                {
+                    self.program.is_within(self.env.scope, self.program.module_of(it.scope))
                 }
                 _ => true,
             };
@@ -108,6 +115,17 @@ impl Checker<'_> {
         best
     }
 
+    /// Whether `ty` may have an inherent member that we cannot see, which would come before the one found.
+    fn may_be_shadowed(&self, rank: Rank, ty: &Ty) -> bool {
+        let ty = self.table.shallow(ty);
+        match (rank, ty.con) {
+            (Rank::UsersTrait, _) => true,
+            (_, Con::Ref(_)) => self.may_be_shadowed(rank, &ty.args()[0]),
+            (Rank::LibraryTrait, Con::Adt(_)) => self.program.known_name(&ty).is_none(),
+            _ => false,
+        }
+    }
+
     /// `owner::name`
     pub(super) fn associated(&mut self, owner: &Ty, segment: &Segment, pos: Pos) -> Result<Ty> {
         let subject = Subject::Owner(owner);
@@ -115,7 +133,7 @@ impl Checker<'_> {
             .into_iter()
             .find_map(|is_lenient| self.best(&segment.name, subject, is_lenient));
         let (rank, id) = found.ok_or_else(|| self.no_member(owner, &segment.name, pos))?;
-        if rank == Rank::UsersTrait {
+        if self.may_be_shadowed(rank, owner) {
             let (name, receiver) = (segment.name.clone(), None);
             self.evidence.methods.push(MethodChoice {
                 name,
@@ -143,6 +161,7 @@ impl Checker<'_> {
             "collect" | "to_vec" | "to_owned" | "to_string" => {
                 "a kernel cannot allocate, so use an array, `shared` memory or a buffer from the host"
             }
+            "cast" | "align_to" | "align_to_mut" => NO_REINTERPRETING,
             _ => {
                 "write it as a helper in a `#[kernels]` module; the manual lists the standard ones that a kernel has"
             }
@@ -236,7 +255,7 @@ impl Checker<'_> {
             (tries[at], |(step, borrow): (usize, Option<bool>)| (steps[step].clone(), borrow));
         let (before, extends) = (
             at.checked_sub(1).map(|at| describe(tries[at])),
-            (rank == Rank::UsersTrait).then(|| describe(tries[at])),
+            self.may_be_shadowed(rank, &steps[step]).then(|| describe(tries[at])),
         );
         if !self.is_library && (before.is_some() || extends.is_some()) {
             self.evidence.methods.push(MethodChoice {

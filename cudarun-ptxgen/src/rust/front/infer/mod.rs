@@ -89,7 +89,7 @@ pub fn body(program: &Program, routine: &Ty) -> Result<Rc<Body>> {
 fn missing(program: &Program, id: RoutineId) -> String {
     let name = &program.routine(id).ast.name;
     match name.starts_with("__") {
-        true => "a kernel can loop over only the standard iterators\nhelp: write `while let Some(item) = items.next()`".into(),
+        true => "a kernel can only walk this iterator forwards, and cannot tell its length\nhelp: put `rev` on the range or slice that it comes from, or use `count`".into(),
         false => format!("a kernel cannot find the body of `{name}`\nhelp: write it in the `#[kernels]` module, with no macro around it"),
     }
 }

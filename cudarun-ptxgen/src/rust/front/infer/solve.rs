@@ -291,6 +291,11 @@ impl Table<'_> {
         if self.unify(found, expected) {
             return Ok(());
         }
+        let is_function = |ty| matches!(self.shallow(ty).con, Con::Routine(_) | Con::Closure(..));
+        if is_function(found) && is_function(expected) {
+            let message = "a kernel has no function pointers, so it cannot choose between two functions\nhelp: choose between their calls";
+            return Err(Error::new(pos, message));
+        }
         let [found, expected] = [found, expected].map(|ty| self.program.show(&self.deep(ty)));
         Err(Error::ill_typed(pos, format!("it expected `{expected}`, and found `{found}`")))
     }

@@ -130,10 +130,11 @@ impl Lowerer<'_> {
 
     pub(super) fn arms(&mut self, ty: &Ty, subject: &Term, arms: &[Arm]) -> Flow<Values> {
         let place = self.place(subject, arms.iter().any(|arm| arm.pattern.borrows_mutably()))?;
+        let is_steady = !arms.iter().any(|arm| arm.pattern.is_unsteady());
         self.meet(ty, |this, exit| {
             for (index, arm) in arms.iter().enumerate() {
                 // rustc has shown that the arms cover everything.
-                if index + 1 == arms.len() && arm.guard.is_none() {
+                if index + 1 == arms.len() && arm.guard.is_none() && is_steady {
                     return this
                         .test(&arm.pattern, &place, None, true)
                         .and_then(|()| this.value(&arm.value));
@@ -154,7 +155,7 @@ impl Lowerer<'_> {
                     this.value(&arm.value).and_then(|values| this.leave(exit, values))
                 })?;
             }
-            this.finish(End::Unreachable)
+            this.unmatched()
         })
     }
 

@@ -5,6 +5,7 @@ use super::place::Place;
 use super::{Flow, Lowerer, Stop, Values};
 use crate::rust::front::ast::{Literal, Operator};
 use crate::rust::front::error::{Error, Pos};
+use crate::rust::front::names::NO_REINTERPRETING;
 use crate::rust::front::tree::{Term, TermKind};
 use crate::rust::front::ty::{Con, Prim, Ty};
 use crate::rust::ir::{Kind, Value};
@@ -217,11 +218,14 @@ impl Lowerer<'_> {
             (Con::Adt(id), Con::Prim(to)) if self.program.adt(id).ast.is_enum => {
                 Ok(vec![self.convert(super::layout::tags(self.program, id)?.0, to, values[0])])
             }
-            (Con::Ref(_) | Con::Pointer(_), Con::Pointer(_)) if from.args() == to.args() => Ok(values),
+            (Con::Ref(_) | Con::Pointer(_), Con::Pointer(_)) if from.args() == to.args() => {
+                Ok(values)
+            }
             _ if from == *to => Ok(values),
             _ => self.fail(format!(
-                "a kernel cannot cast `{}` to `{}`\nhelp: use `to_bits`, a vector type or `ptx!` to see memory as another type",
-                self.program.show(&from), self.program.show(to)
+                "a kernel cannot cast `{}` to `{}`\nhelp: {NO_REINTERPRETING}",
+                self.program.show(&from),
+                self.program.show(to)
             )),
         }
     }

@@ -93,6 +93,13 @@ impl Lowerer<'_> {
             "start" => a[0],
             "read" => return self.read(Place::Memory(a[0]), ty),
             "uninit" => return self.slot(ty).map(|at| vec![at]),
+            "held" => match self.layout(ty)?.held {
+                Some(offset) => self.offset(a[0], offset),
+                None => return self.fail(format!(
+                    "a kernel can only call `next` on a `{}`, as it is `#[repr(C)]` or its own item\nhelp: loop over `core::iter::from_fn(|| items.next())`",
+                    self.program.show(ty)
+                )),
+            },
             "size_of" | "align_of" => {
                 let layout = self.fixed_layout(ty)?;
                 Value::i64(if name == "size_of" { layout.size } else { layout.align })

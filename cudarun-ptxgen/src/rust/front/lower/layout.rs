@@ -9,8 +9,9 @@ use std::rc::Rc;
 use super::{Flow, Lowerer};
 use crate::rust::front::ast::Type;
 use crate::rust::front::error::{Error, Pos, Result};
+use crate::rust::front::infer;
 use crate::rust::front::names::{Env, Program};
-use crate::rust::front::ty::{AdtId, Con, Prim, Ty};
+use crate::rust::front::ty::{AdtId, Con, Predicate, Prim, Ty};
 use crate::rust::ir::Cell;
 
 /// A value with more scalars than this is kept in memory.
@@ -28,6 +29,8 @@ pub struct Layout {
     pub variants: Vec<Vec<Field>>,
     /// An enum's tags. The tag is its first scalar.
     pub tags: Option<Rc<[u64]>>,
+    /// The offset of an iterator's hidden field.
+    pub held: Option<u64>,
     pub has_array: bool,
     /// Whether rustc lays it out the same.
     pub is_fixed: bool,
@@ -224,8 +227,26 @@ impl Lowerer<'_> {
                 .collect::<Flow<_>>()?;
             layout.variants.push(fields);
         }
+        if let Some(item) = self.held_item(ty) {
+            let part = self.layout(&item)?;
+            (layout.held, layout.is_fixed) = (Some(layout.add(item, &part).offset), false);
+        }
         layout.size = layout.size.next_multiple_of(layout.align);
         Ok(layout)
+    }
+
+    /// An iterator that has only `next` keeps its item in a hidden field, from when a loop asks whether there
+    /// is one until it takes it. A type whose layout is promised, or that is its own item, has no room for that.
+    fn held_item(&mut self, ty: &Ty) -> Option<Ty> {
+        let (program, Con::Adt(id)) = (self.program, ty.con) else { return None };
+        let of =
+            program.known_trait("Iterator").ok().filter(|_| !program.adt(id).ast.repr.is_fixed)?;
+        let is_plain = |it| program.member(&program.impls.get(it), "__pull").is_none();
+        infer::implementation(program, &Predicate::new(of, vec![ty.clone()]))
+            .ok()
+            .filter(|(it, _)| is_plain(it.0))?;
+        let item = self.concrete(Ty::new(Con::Projection(of, 0), vec![ty.clone()])).ok()?;
+        (item != *ty && !item.args().contains(ty)).then_some(item)
     }
 
     /// Every scalar's offset, even in a large type.

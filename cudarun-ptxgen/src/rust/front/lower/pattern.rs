@@ -124,15 +124,26 @@ impl<'a> Lowerer<'a> {
         if binds {
             self.declare(last)?;
         }
+        let must_test_all = failed.is_none() && cases.iter().any(Pattern::is_unsteady);
         self.block(|this, passed| {
-            for case in others {
+            for case in if must_test_all { cases } else { others } {
                 this.block(|this, next| {
                     test(this, case, Some(next)).and_then(|()| this.jump(passed, Vec::new()))
                 })?;
             }
+            if must_test_all {
+                return this.unmatched();
+            }
             test(this, last, failed).map(|()| Vec::new())
         })
         .map(drop)
+    }
+
+    /// Patterns that cover everything can all fail if a race changes the value between their tests. Taking the
+    /// last one on trust could then read a variant or an element that is not there.
+    pub(super) fn unmatched(&mut self) -> Flow<Values> {
+        self.check(Value::FALSE, "a value changed while it was being matched", &[])
+            .map(|()| Vec::new())
     }
 
     fn compares(&mut self, place: &Place, ty: &Ty, op: Operator, term: &Term) -> Flow<Value> {

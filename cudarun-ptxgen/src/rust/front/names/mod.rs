@@ -10,7 +10,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-pub use resolve::{Def, Space};
+pub use resolve::{Def, NO_REINTERPRETING, Space};
 pub use signature::{Env, Signature};
 pub use types::HUGE_TYPE;
 
@@ -212,7 +212,14 @@ impl Program {
             let id = ImplId(self.impls_by_trait.borrow().0 as u32);
             let it = self.impls.get(id.0);
             let path = it.ast.target.as_ref().and_then(|(_, path)| path.as_ref());
-            let found = path.and_then(|path| self.trait_at(it.scope, path));
+            // These are other names for `Iterator` here, and their impls would compete with its own.
+            let is_extra = |path: &&ast::Path| {
+                path.segments.last().is_some_and(|it| {
+                    matches!(&*it.name, "DoubleEndedIterator" | "ExactSizeIterator")
+                })
+            };
+            let found =
+                path.filter(|path| !is_extra(path)).and_then(|path| self.trait_at(it.scope, path));
             let mut index = self.impls_by_trait.borrow_mut();
             index.0 += 1;
             if let Some(found) = found {

@@ -28,6 +28,21 @@ pub enum Space {
 /// Longer chains of imports are taken to lead nowhere.
 const MAX_IMPORTS: usize = 32;
 
+pub const NO_REINTERPRETING: &str =
+    "use `to_bits`, `from_le_bytes`, a vector type or `ptx!` to see memory as another type";
+
+/// What to write for a standard item that kernels lack.
+fn in_place_of(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "transmute" | "transmute_copy" => NO_REINTERPRETING,
+        "Wrapping" | "Saturating" => "use methods such as `wrapping_mul` and `saturating_add`",
+        "sync" => {
+            "use `atomic::add` and its kin on the elements of a `&mut [T]`, and `block::sync`"
+        }
+        _ => return None,
+    })
+}
+
 fn foreign(names: &[Name]) -> Def {
     let allocates = |name: &Name| {
         ["Vec", "Box", "String", "Rc", "Arc", "VecDeque", "HashMap", "BTreeMap"].contains(&&**name)
@@ -37,12 +52,15 @@ fn foreign(names: &[Name]) -> Def {
         _ if names.iter().any(allocates) => "a kernel cannot allocate\nhelp: use an array, `shared` memory or a buffer from the host".into(),
         "u128" | "i128" => "a kernel's numbers have at most 64 bits\nhelp: use a pair of `u64`".into(),
         "char" => "a kernel has no characters\nhelp: use `u8` or `u32`".into(),
-        "Result" | "Ok" | "Err" => "a kernel has no `Result`\nhelp: use `Option`, or an enum of your own".into(),
+        "Buffer" | "Slice" | "DevicePtr" => format!("`{path}` is for the host\nhelp: take a `&[T]` or a `&mut [T]`, for which the launcher takes a buffer"),
         "f16" | "bf16" | "half" => format!("`{path}` needs cudarun's `half` feature\nhelp: turn it on in Cargo.toml"),
-        "core" | "std" | "cudarun" => format!("a kernel cannot use `{path}`\nhelp: the manual's page on the kernel language lists what it can"),
+        "core" | "std" | "cudarun" => {
+            let help = names.iter().find_map(|name| in_place_of(name));
+            format!("a kernel cannot use `{path}`\nhelp: {}", help.unwrap_or("the manual's page on the kernel language lists what it can"))
+        }
         _ => format!(
-            "a kernel cannot see `{path}`, which is defined outside it\nhelp: put it and the kernel in one `#[kernels] mod`, \
-             or name its `#[kernels]` module in `uses(..)`"
+            "a kernel cannot see `{path}`, which is defined or imported outside it\nhelp: put it, or the `use` of a standard item, \
+             in one `#[kernels] mod` with the kernel; or name its `#[kernels]` module in `uses(..)`"
         ),
     }.into())
 }
@@ -70,7 +88,7 @@ impl Program {
         Some(Def::Variant(id, index as u32))
     }
 
-    fn is_within(&self, inner: ScopeId, outer: ScopeId) -> bool {
+    pub fn is_within(&self, inner: ScopeId, outer: ScopeId) -> bool {
         std::iter::successors(Some(inner), |scope| self.scopes.get(scope.0).parent)
             .any(|scope| scope == outer)
     }
@@ -179,7 +197,7 @@ impl Program {
             .map(|it| it.2)
     }
 
-    fn module_of(&self, scope: ScopeId) -> ScopeId {
+    pub fn module_of(&self, scope: ScopeId) -> ScopeId {
         let it = self.scopes.get(scope.0);
         it.parent.filter(|_| it.is_block).map_or(scope, |parent| self.module_of(parent))
     }

@@ -343,25 +343,27 @@ impl Reader {
             return self.refuse(expr, "");
         };
         let (suffix, pos) = (Prim::named(lit.suffix()), self.at(lit.span()));
-        let (digits, is_float) =
-            match lit {
-                Lit::Bool(it) => return (ExprKind::Literal(Literal::Bool(it.value), None), pos),
-                Lit::Byte(it) => {
-                    return (
-                        ExprKind::Literal(Literal::Int(it.value().into(), Some(Prim::U8)), None),
-                        pos,
-                    );
-                }
-                Lit::Str(it) => {
-                    return (ExprKind::Literal(Literal::Text(it.value().into()), None), pos);
-                }
-                Lit::Int(it) => (it.base10_digits(), suffix.is_some_and(Prim::is_float)),
-                Lit::Float(it) => (it.base10_digits(), true),
-                _ => return self.refuse(
+        let byte = |value: u8| ExprKind::Literal(Literal::Int(value.into(), Some(Prim::U8)), None);
+        let (digits, is_float) = match lit {
+            Lit::Bool(it) => return (ExprKind::Literal(Literal::Bool(it.value), None), pos),
+            Lit::Byte(it) => return (byte(it.value()), pos),
+            Lit::ByteStr(it) => {
+                let bytes = it.value().into_iter().map(|value| Expr { kind: byte(value), pos });
+                let array = Expr { kind: ExprKind::Array(bytes.collect()), pos };
+                return (ExprKind::Borrow(false, Box::new(array)), pos);
+            }
+            Lit::Str(it) => {
+                return (ExprKind::Literal(Literal::Text(it.value().into()), None), pos);
+            }
+            Lit::Int(it) => (it.base10_digits(), suffix.is_some_and(Prim::is_float)),
+            Lit::Float(it) => (it.base10_digits(), true),
+            _ => {
+                return self.refuse(
                     expr,
-                    "a kernel has no characters or byte strings\nhelp: use numbers, such as `b'a'`",
-                ),
-            };
+                    "a kernel has no characters or C strings\nhelp: use bytes, such as `b'a'`",
+                );
+            }
+        };
         // Patterns and macros make negative literals.
         let (digits, is_negative) =
             digits.strip_prefix('-').map_or((digits, false), |digits| (digits, true));

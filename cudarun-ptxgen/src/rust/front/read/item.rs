@@ -257,7 +257,7 @@ impl Reader {
                 }
             }
         }
-        let has_lifetimes = generics.lifetimes().next().is_some();
+        let lifetimes = generics.lifetimes().count();
         let (generics, pos) = (self.generics(generics), self.at(ident.span()));
         let adt = Adt {
             name: name(ident),
@@ -265,7 +265,7 @@ impl Reader {
             generics,
             variants,
             is_enum: default.is_some(),
-            has_lifetimes,
+            lifetimes,
             repr,
         };
         read.extend(
@@ -304,7 +304,14 @@ impl Reader {
                 _ => {}
             }
         }
-        Members { name: name(&it.ident), generics, target: None, routines, types }
+        Members {
+            name: name(&it.ident),
+            generics,
+            target: None,
+            routines,
+            private: Vec::new(),
+            types,
+        }
     }
 
     pub(super) fn impl_members(&mut self, it: &syn::ItemImpl) -> Members {
@@ -328,7 +335,17 @@ impl Reader {
                 _ => {}
             }
         }
+        let private = it.items.iter().filter_map(|member| match member {
+            ImplItem::Fn(syn::ImplItemFn {
+                attrs, vis, sig: syn::Signature { ident, .. }, ..
+            })
+            | ImplItem::Const(syn::ImplItemConst { attrs, vis, ident, .. }) => {
+                (self.is_on(attrs) && !is_public(vis)).then(|| name(ident))
+            }
+            _ => None,
+        });
         Members {
+            private: private.collect(),
             name: name_of_macro,
             generics: self.generics(&it.generics),
             target,

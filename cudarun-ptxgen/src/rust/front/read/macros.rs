@@ -64,6 +64,7 @@ impl Reader {
         if !is_standard || !KNOWN.contains(&&*word) {
             let why = match &*word {
                 "vec" | "format" => "a kernel cannot allocate\nhelp: use an array, `shared` memory or a buffer from the host".into(),
+                "dbg" | "eprint" | "eprintln" => format!("a kernel has no `{word}!`\nhelp: use `println!`"),
                 "asm" => "`asm!` is for the host\nhelp: use `ptx!`".into(),
                 _ => format!(
                     "a kernel cannot call this `{word}!`, as macros reach cudarun unexpanded\nhelp: use a function, or \

@@ -28,6 +28,11 @@ impl Reader {
         };
         let (kind, span) = match pat {
             syn::Pat::Paren(it) => return self.pat(&it.pat),
+            syn::Pat::Lit(syn::ExprLit { lit: syn::Lit::ByteStr(it), .. }) => {
+                let bytes = it.value().into_iter().map(|byte| syn::LitByte::new(byte, it.span()));
+                let each = bytes.map(|byte| value(self, syn::parse_quote!(#byte)));
+                (PatKind::Slice(each.collect()), it.span())
+            }
             syn::Pat::Lit(it) => return value(self, syn::Expr::Lit(it.clone())),
             syn::Pat::Path(it) => return value(self, syn::Expr::Path(it.clone())),
             syn::Pat::Wild(it) => (PatKind::Wild, it.underscore_token.span),

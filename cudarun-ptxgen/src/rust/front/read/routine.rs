@@ -70,17 +70,15 @@ impl Reader {
             .any(|attr| attr.path().segments.last().is_some_and(|it| it.ident == "kernel"));
         let (body, slot) = block.map_or((Body::Absent, None), |block| self.body(block));
         let (name, pos) = (name(&signature.ident), self.at(signature.ident.span()));
+        let plain = Routine::constant(name, pos, output, body);
         Rc::new(Routine {
-            name,
-            pos,
             generics,
             params,
-            output,
-            body,
             is_constant: false,
             has_self,
             is_kernel,
             slot,
+            ..plain
         })
     }
 

@@ -61,6 +61,21 @@ impl At {
         )
     }
 
+    /// `variant(#value)`
+    fn holding(self, variant: &str) -> Pat {
+        self.pat(PatKind::Tuple(
+            Some(self.library(&[variant])),
+            vec![self.binding("#value", false)],
+        ))
+    }
+
+    /// `variant(#value) => #value, other => return result`
+    fn value_or_return(self, variant: &str, other: Pat, result: Expr) -> Vec<Arm> {
+        let leave = self.expr(ExprKind::Return(Some(Box::new(result))));
+        let arms = [(self.holding(variant), self.local("#value")), (other, leave)];
+        arms.map(|(pat, body)| Arm { pat, guard: None, body }).into()
+    }
+
     /// The pattern that an assignment's left side amounts to. The assignments that finish it go to `parts`.
     fn assignee(self, target: Expr, parts: &mut Vec<Statement>) -> Pat {
         let mut each =
@@ -108,10 +123,10 @@ impl Reader {
             syn::Expr::Range(it) => self.range(it),
             syn::Expr::Try(it) => {
                 let (operand, at) = (self.boxed(&mut it.expr), At(self.at(it.question_token.span)));
-                let some = at.pat(PatKind::Tuple(Some(at.library(&["Some"])), vec![at.binding("#value", false)]));
-                let none = at.expr(ExprKind::Return(Some(at.boxed(ExprKind::Path(at.library(&["None"]))))));
-                let arms = [(some, at.local("#value")), (at.pat(PatKind::Wild), none)];
-                (ExprKind::Match(operand, arms.map(|(pat, body)| Arm { pat, guard: None, body }).into()), at.0)
+                let none = at.expr(ExprKind::Path(at.library(&["None"])));
+                let error = at.call(&["Err"], vec![at.call(&["From", "from"], vec![at.local("#value")])]);
+                let on_option = at.value_or_return("Some", at.pat(PatKind::Wild), none);
+                (ExprKind::Try(operand, on_option, at.value_or_return("Ok", at.holding("Err"), error)), at.0)
             }
             syn::Expr::Infer(it) => {
                 let at = At(self.at(it.underscore_token.span));
