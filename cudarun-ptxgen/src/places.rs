@@ -1,6 +1,6 @@
 //! Where NVIDIA's compilers and libraries may be installed: toolkits, conda and pip.
 //!
-//! Every user optimises this file, so it has plain loops: as chained iterators it was four times the code.
+//! Every user optimises this file, so it has plain loops: chained iterators make far more code.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

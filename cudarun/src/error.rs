@@ -160,7 +160,7 @@ impl Error {
     }
 }
 
-// These two are written out because a derive's crate would add a twentieth to a user's first build.
+// These two are written out because a derive's crate would add over a second to a user's first build.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0 {

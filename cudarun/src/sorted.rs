@@ -1,7 +1,7 @@
 //! Ordered collections in little code.
 //!
-//! Each use of `BTreeMap` or `sort` with new types is about 10 KB more to optimise and to link, and all
-//! of them came to a sixth of a user's first build.
+//! Each use of `BTreeMap` or `sort` with new types is about 10 KB more for each user to optimise and to
+//! link, and this crate would have some thirty.
 
 use std::borrow::Borrow;
 use std::ops::Index;

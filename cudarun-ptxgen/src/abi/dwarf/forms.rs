@@ -1,6 +1,6 @@
 //! How DWARF 2 to 4 lay out numbers, abbreviations and values. PTX has version 2.
 //!
-//! `gimli` does this too, but was a tenth of a user's first build. `None` is damage, or a later version.
+//! `gimli` does this too, but adds three seconds to a user's first build. `None` is damage, or a later version.
 
 use std::collections::HashMap;
 
