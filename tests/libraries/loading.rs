@@ -111,6 +111,20 @@ fn each_variable_replaces_the_search_and_nvtx_does_without() {
 }
 
 #[test]
+fn a_file_that_is_some_other_library_is_named_as_one() {
+    let prepare =
+        |command: &mut Command| _ = use_stand_ins(command).env("CUDARUN_CUBLAS", "libm.so.6");
+    isolated(prepare, || {
+        assert_fails(
+            cublas(),
+            ErrorKind::NoLibrary,
+            &["libm.so.6 is not cuBLAS", "CUDARUN_CUBLAS"],
+        );
+        Ok(())
+    });
+}
+
+#[test]
 fn a_missing_function_fails_only_its_own_call() {
     let scratch = Scratch::new("lacking");
     let prepare = |command: &mut Command| {

@@ -4,9 +4,12 @@
 
 #[macro_use]
 mod bindings;
+mod catalog;
 #[cfg(test)]
 pub(crate) mod header_check;
 mod search;
+#[cfg(feature = "cli")]
+pub mod survey;
 
 #[cfg(feature = "blas")]
 pub mod blas;

@@ -18,17 +18,7 @@ use crate::error::Result;
 mod api {
     use std::ffi::{c_char, c_int};
 
-    use crate::libraries::search::Library;
-
-    // CUDA 12.9 replaced the second with the first. Neither calls the driver.
-    static NVTX: Library = Library {
-        name: "NVTX",
-        variable: "CUDARUN_NVTX",
-        linux: &[("libnvtx3interop.so.1", 0), ("libnvToolsExt.so.1", 0)],
-        windows: &[("nvtx3interop.dll", 0), ("nvToolsExt64_1.dll", 0)],
-        wheels: ["nvidia-nvtx", "nvidia-nvtx-cu12"],
-        conda: "cuda-nvtx",
-    };
+    use crate::libraries::catalog::NVTX;
 
     functions! {
         NVTX;

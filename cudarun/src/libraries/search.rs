@@ -14,6 +14,8 @@ pub type File = (&'static str, u32);
 
 pub struct Library {
     pub name: &'static str,
+    /// A function that every version has.
+    pub symbol: &'static str,
     /// It gives the path in place of the search.
     pub variable: &'static str,
     /// Newest first.
@@ -31,68 +33,96 @@ pub struct Loaded {
     library: &'static libloading::Library,
 }
 
+/// Where a search that failed has looked.
+#[derive(Default)]
+pub struct Miss {
+    /// The path that the library's variable gives.
+    chosen: Option<PathBuf>,
+    files: Vec<&'static str>,
+    folders: Vec<PathBuf>,
+    /// A line for each file that is there and does not load.
+    pub broken: String,
+}
+
 impl Library {
     /// Loads the best copy that a driver for CUDA `major` can run.
     pub fn load(&self, major: u32) -> Result<Loaded> {
-        let mut tried = String::new();
-        if let Some(path) = env::library(self.variable) {
-            return self.open(&path, &mut tried).ok_or_else(|| {
-                let (name, variable, path) = (self.name, self.variable, path.display());
-                let message = format!(
-                    "cannot load {name} from {path}.{tried}\n{variable} names that path: correct \
-                     it, or unset it to search."
-                );
-                Error::new(ErrorKind::NoLibrary, message)
-            });
-        }
-        let all = if cfg!(windows) { self.windows } else { self.linux };
-        let files: Vec<&str> = all.iter().filter(|file| file.1 <= major).map(|it| it.0).collect();
-        // A bare name also finds a copy that a framework has loaded, so that the process has only one.
-        if let Some(loaded) = files.iter().find_map(|file| self.open(file.as_ref(), &mut tried)) {
-            return Ok(loaded);
-        }
-        let folders = folders(major);
-        let mut paths = folders.iter().flat_map(|it| files.iter().map(|file| it.join(file)));
-        let found = paths.find_map(|path| self.open(&path, &mut tried));
-        found.ok_or_else(|| self.not_found(major, &files, &folders, &tried))
+        self.search(major).map_err(|miss| {
+            let tried = match &miss.chosen {
+                Some(path) => format!(" at {}", path.display()),
+                None if miss.files.is_empty() => String::new(),
+                None => {
+                    let folders = miss.folders.iter().map(|it| format!("\n  {}", it.display()));
+                    let (files, folders) = (miss.files.join(" and "), String::from_iter(folders));
+                    format!(". Tried {files} in:\n  the system's search path{folders}")
+                }
+            };
+            let (name, broken, cure) = (self.name, &miss.broken, self.cure(major, &miss));
+            Error::new(ErrorKind::NoLibrary, format!("found no {name}{tried}{broken}\n{cure}."))
+        })
     }
 
-    /// Notes a file that is there but does not load in `tried`.
-    fn open(&self, path: &Path, tried: &mut String) -> Option<Loaded> {
+    pub fn search(&self, major: u32) -> Result<Loaded, Miss> {
+        let mut miss = Miss { chosen: env::library(self.variable), ..Miss::default() };
+        if let Some(path) = &miss.chosen {
+            return self.open(path, &mut miss.broken).ok_or(miss);
+        }
+        miss.files =
+            self.files().iter().filter(|file| file.1 <= major).map(|file| file.0).collect();
+        // A bare name also finds a copy that a framework has loaded, so that the process has only one.
+        let mut open = |path: PathBuf| self.open(&path, &mut miss.broken);
+        if let Some(loaded) = miss.files.iter().map(PathBuf::from).find_map(&mut open) {
+            return Ok(loaded);
+        }
+        miss.folders = folders(major);
+        let mut paths =
+            miss.folders.iter().flat_map(|it| miss.files.iter().map(|file| it.join(file)));
+        let found = paths.find_map(open);
+        found.ok_or(miss)
+    }
+
+    fn files(&self) -> &'static [File] {
+        if cfg!(windows) { self.windows } else { self.linux }
+    }
+
+    /// Notes a file that is there but will not do in `broken`.
+    fn open(&self, path: &Path, broken: &mut String) -> Option<Loaded> {
         // SAFETY: by its name or the user's word this is NVIDIA's library, whose initialisers are sound.
-        match unsafe { library::open(path) } {
+        let reason = match unsafe { library::open(path) } {
             Ok(library) => {
                 let library = Box::leak(Box::new(library));
-                return Some(Loaded { name: self.name, path: path.into(), library });
+                let loaded = Loaded { name: self.name, path: path.into(), library };
+                // SAFETY: it is not called.
+                if unsafe { loaded.function::<unsafe extern "C" fn()>(self.symbol) }.is_some() {
+                    return Some(loaded);
+                }
+                format!("is not {}, as it has no `{}`", self.name, self.symbol)
             }
-            Err(OpenFailure::Absent) => {}
-            Err(OpenFailure::Broken(reason)) => {
-                let _ = write!(tried, "\n{} does not load: {reason}", path.display());
-            }
-        }
+            Err(OpenFailure::Absent) => return None,
+            Err(OpenFailure::Broken(reason)) => format!("does not load: {reason}"),
+        };
+        let _ = write!(broken, "\n{} {reason}", path.display());
         None
     }
 
-    fn not_found(&self, major: u32, files: &[&str], folders: &[PathBuf], broken: &str) -> Error {
-        let Self { name, variable, conda, .. } = self;
-        let message = if files.is_empty() {
+    pub fn cure(&self, major: u32, miss: &Miss) -> String {
+        let Self { variable, conda, .. } = self;
+        if miss.chosen.is_some() {
+            format!("Correct the path in {variable}, or unset it to search")
+        } else if self.files().is_empty() {
+            format!("NVIDIA makes none for this system; set {variable} to a build of your own")
+        } else if miss.files.is_empty() {
             format!(
-                "cudarun knows no {name} for this system and a CUDA {major} driver; update the \
-                 driver, or set {variable} to the library's path"
+                "It needs more than this CUDA {major} driver; update that, or set {variable} to \
+                 its path"
             )
         } else {
-            let folders: Vec<_> =
-                folders.iter().map(|it| format!("\n  {}", it.display())).collect();
             format!(
-                "found no {name}. Tried {} in:\n  the system's search path{}{broken}\nInstall it with \
-                 `pip install {}`, `conda install -c conda-forge {conda}` or your system's NVIDIA \
-                 packages, or set {variable} to its path.",
-                files.join(" and "),
-                folders.concat(),
+                "Install it with `pip install {}`, `conda install -c conda-forge {conda}` or your \
+                 system's NVIDIA packages, or set {variable} to its path",
                 self.wheels[usize::from(major < 13)],
             )
-        };
-        Error::new(ErrorKind::NoLibrary, message)
+        }
     }
 }
 
@@ -123,7 +153,7 @@ fn is_cuda_13(folder: &Path) -> bool {
 impl Loaded {
     /// # Safety
     ///
-    /// `F` is the type of a pointer to that function.
+    /// `F` is the type of a pointer to that function, if it is ever called.
     pub unsafe fn function<F: Copy>(&self, symbol: &str) -> Option<F> {
         // SAFETY: the caller's promise, and the library is never unloaded.
         unsafe { library::function(self.library, symbol) }
@@ -149,6 +179,7 @@ mod tests {
     fn a_failed_search_names_the_library_the_places_and_the_cure() {
         let absent = Library {
             name: "cuNONE",
+            symbol: "cunoneCreate",
             variable: "CUDARUN_NONE",
             linux: &[("libcudarun-absent.so.13", 13), ("libcudarun-absent.so.12", 12)],
             windows: &[],

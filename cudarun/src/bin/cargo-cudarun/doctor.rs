@@ -1,6 +1,7 @@
 //! `doctor`. Each part is tried for real, as finding its file proves little.
 
 use cudarun::jit::Code;
+use cudarun::raw::__survey::{self as survey, Finding};
 use cudarun::{ErrorKind, Gpu};
 use cudarun_ptxgen::compile::{Compiler, Goal, INSTALL, Source, Unit, env};
 use lexopt::Parser;
@@ -42,6 +43,8 @@ pub fn run(mut parser: Parser) -> Outcome {
     devices(&mut report)?;
     print("\nTo compile CUDA C++ (PTX files and prepared kernels need none)\n")?;
     compilers(&mut report)?;
+    print("\nTo call NVIDIA's libraries (a program needs only those that it calls)\n")?;
+    libraries(&mut report)?;
     match report.problems {
         0 => Ok(()),
         _ => Err("mend what is marked BROKEN above".into()),
@@ -94,6 +97,16 @@ fn try_device(ordinal: usize) -> Outcome<String> {
          free; a kernel ran",
         driver.0, driver.1
     ))
+}
+
+fn libraries(report: &mut Report) -> Outcome {
+    // With no driver to suit, any version will do.
+    let major = Gpu::open(0).map_or(u32::MAX, |gpu| gpu.driver_version().0);
+    survey::all(major).try_for_each(|finding| match finding {
+        Finding::Loaded(text) => report.say(Verdict::Fine, &text),
+        Finding::Absent(text) => report.say(Verdict::Absent, &text),
+        Finding::Broken(text) => report.say(Verdict::Broken, &text),
+    })
 }
 
 fn compilers(report: &mut Report) -> Outcome {

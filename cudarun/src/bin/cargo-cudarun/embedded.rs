@@ -8,7 +8,7 @@ use cudarun_ptxgen::abi::Binary;
 use cudarun_ptxgen::ptx::{self, Header};
 use lexopt::{Arg, Parser};
 
-use crate::{Outcome, cargo, print};
+use crate::{Outcome, cargo, misuse, print};
 
 pub fn run(mut parser: Parser, for_cargo: &[OsString]) -> Outcome {
     let (mut programs, mut is_list) = (Vec::new(), false);
@@ -18,6 +18,9 @@ pub fn run(mut parser: Parser, for_cargo: &[OsString]) -> Outcome {
             Arg::Value(path) => programs.push(PathBuf::from(path)),
             other => return Err(other.unexpected().into()),
         }
+    }
+    if !programs.is_empty() && !for_cargo.is_empty() {
+        return Err(misuse("a program that is named is not built, so give nothing after `--`"));
     }
     if programs.is_empty() {
         let messages = cargo::json(&mut cargo::command(

@@ -14,7 +14,7 @@ use lexopt::{Arg, Parser};
 const USAGE: &str = "\
 Usage: cargo cudarun COMMAND
 
-  doctor                  Check the driver, the devices and the compilers, and say what to fix
+  doctor                  Check the driver, devices, compilers and libraries, and say what to fix
   bind FILE               Print Rust declarations for a .cu, .ptx, .cubin or .fatbin
       -I FOLDER             Search FOLDER for headers
       -D NAME[=VALUE]       Define a macro
@@ -24,10 +24,14 @@ Usage: cargo cudarun COMMAND
       --half                Use `f16` and `bf16`, which need cudarun's `half` feature
   prepare [--check]       Save compiled kernels beside their sources, to be committed;
                           with --check, only fail if any are missing or stale
-  ptx [PROGRAM] [--list]  Print the PTX that a program embeds, building this package if none is named;
+  ptx [--list] [PROGRAM]...
+                          Print the PTX that programs embed, building this package if none is named;
                           with --list, only name each file
+  -h, --help              Print this
+  -V, --version           Print the version
 
-`prepare` and `ptx` pass whatever follows `--` to Cargo, as in `-- --features big`.
+`prepare` and `ptx` pass whatever follows `--` to Cargo, as in `-- --workspace --features big`.
+The exit code is 0 for success, 2 for a wrong command line, and 1 for any other failure.
 ";
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -38,6 +42,11 @@ fn print(text: &str) -> Outcome {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
+}
+
+/// A mistake in the command line, which gets the usage and an exit code of its own.
+fn misuse(message: impl Into<String>) -> Box<dyn std::error::Error> {
+    lexopt::Error::from(message.into()).into()
 }
 
 fn run() -> Outcome {
@@ -57,11 +66,14 @@ fn run() -> Outcome {
         }
         Some(Arg::Value(command)) => match command.to_str() {
             Some("help") => print(USAGE),
+            Some(name @ ("doctor" | "bind")) if !for_cargo.is_empty() => {
+                Err(misuse(format!("`{name}` does not run Cargo, so it takes nothing after `--`")))
+            }
             Some("doctor") => doctor::run(parser),
             Some("bind") => bind::run(parser),
             Some("prepare") => prepare::run(parser, &for_cargo),
             Some("ptx") => embedded::run(parser, &for_cargo),
-            _ => Err(lexopt::Error::from(format!("there is no command {command:?}")).into()),
+            _ => Err(misuse(format!("there is no command {command:?}"))),
         },
         other => Err(other.map_or("name a command".into(), Arg::unexpected).into()),
     }

@@ -18,8 +18,8 @@ pub fn run(mut parser: Parser, for_cargo: &[OsString]) -> Outcome {
         }
     }
     // Only the workspace's own crates are asked, so nothing is written into a dependency.
-    let metadata =
-        cargo::json(&mut cargo::command(&["metadata", "--no-deps", "--format-version=1"], &[]))?;
+    let question = ["metadata", "--no-deps", "--format-version=1"];
+    let metadata = cargo::json(&mut cargo::command(&question, manifest_option(for_cargo)))?;
     let packages = metadata.iter().filter_map(|metadata| metadata["packages"].as_array()).flatten();
     for folder in
         packages.filter_map(|package| Path::new(package["manifest_path"].as_str()?).parent())
@@ -42,4 +42,14 @@ pub fn run(mut parser: Parser, for_cargo: &[OsString]) -> Outcome {
             .into());
     }
     print(&(results.join("\n") + "\n"))
+}
+
+/// The words that choose the workspace. `cargo metadata` refuses most of the others.
+fn manifest_option(words: &[OsString]) -> &[OsString] {
+    const OPTION: &str = "--manifest-path";
+    match words.iter().position(|word| word.as_encoded_bytes().starts_with(OPTION.as_bytes())) {
+        Some(at) if words[at] == OPTION => &words[at..words.len().min(at + 2)],
+        Some(at) => &words[at..=at],
+        None => &[],
+    }
 }

@@ -5,17 +5,8 @@
 use std::ffi::{c_longlong, c_void};
 
 use crate::error::Result;
-use crate::libraries::search::Library;
+use crate::libraries::catalog::CUBLAS;
 use crate::libraries::shared::{self, cudaDataType, cudaStream_t};
-
-static CUBLAS: Library = Library {
-    name: "cuBLAS",
-    variable: "CUDARUN_CUBLAS",
-    linux: &[("libcublas.so.13", 13), ("libcublas.so.12", 12)],
-    windows: &[("cublas64_13.dll", 13), ("cublas64_12.dll", 12)],
-    wheels: ["nvidia-cublas", "nvidia-cublas-cu12"],
-    conda: "libcublas",
-};
 
 types! {
     handles: cublasHandle_t;

@@ -5,17 +5,8 @@
 use std::ffi::{c_int, c_longlong, c_void};
 
 use crate::error::Result;
-use crate::libraries::search::Library;
+use crate::libraries::catalog::CUFFT;
 use crate::libraries::shared::{self, cudaDataType, cudaStream_t};
-
-static CUFFT: Library = Library {
-    name: "cuFFT",
-    variable: "CUDARUN_CUFFT",
-    linux: &[("libcufft.so.12", 13), ("libcufft.so.11", 12)],
-    windows: &[("cufft64_12.dll", 13), ("cufft64_11.dll", 12)],
-    wheels: ["nvidia-cufft", "nvidia-cufft-cu12"],
-    conda: "libcufft",
-};
 
 types! {
     handles: ;

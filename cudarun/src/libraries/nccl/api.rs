@@ -5,17 +5,8 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 
 use crate::error::{Error, Result};
-use crate::libraries::search::Library;
+use crate::libraries::catalog::NCCL;
 use crate::libraries::shared::{self, cudaStream_t};
-
-static NCCL: Library = Library {
-    name: "NCCL",
-    variable: "CUDARUN_NCCL",
-    linux: &[("libnccl.so.2", 11)],
-    windows: &[],
-    wheels: ["nvidia-nccl-cu13", "nvidia-nccl-cu12"],
-    conda: "nccl",
-};
 
 types! {
     handles: ncclComm_t;

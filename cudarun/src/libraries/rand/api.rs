@@ -5,17 +5,8 @@
 use std::ffi::{c_uint, c_ulonglong};
 
 use crate::error::Result;
-use crate::libraries::search::Library;
+use crate::libraries::catalog::CURAND;
 use crate::libraries::shared::{self, cudaStream_t};
-
-static CURAND: Library = Library {
-    name: "cuRAND",
-    variable: "CUDARUN_CURAND",
-    linux: &[("libcurand.so.10", 11)],
-    windows: &[("curand64_10.dll", 11)],
-    wheels: ["nvidia-curand", "nvidia-curand-cu12"],
-    conda: "libcurand",
-};
 
 types! {
     handles: curandGenerator_t;

@@ -5,17 +5,8 @@
 use std::ffi::c_void;
 
 use crate::error::Result;
-use crate::libraries::search::Library;
+use crate::libraries::catalog::CUSPARSE;
 use crate::libraries::shared::{self, cudaDataType, cudaStream_t};
-
-static CUSPARSE: Library = Library {
-    name: "cuSPARSE",
-    variable: "CUDARUN_CUSPARSE",
-    linux: &[("libcusparse.so.12", 12)],
-    windows: &[("cusparse64_12.dll", 12)],
-    wheels: ["nvidia-cusparse", "nvidia-cusparse-cu12"],
-    conda: "libcusparse",
-};
 
 types! {
     handles: cusparseHandle_t, cusparseSpMatDescr_t, cusparseDnVecDescr_t, cusparseDnMatDescr_t,

@@ -13,67 +13,80 @@ use cudarun_ptxgen::ptx::{self, Module, Target};
 use lexopt::{Arg, Parser, ValueExt};
 
 use crate::cargo::Scratch;
-use crate::{Outcome, print};
+use crate::{Outcome, misuse, print};
 
-pub fn run(mut parser: Parser) -> Outcome {
-    let here = std::env::current_dir()?;
-    // Paths in the output are for the crate that the command runs in.
-    let root = here.ancestors().find(|folder| folder.join("Cargo.toml").exists()).unwrap_or(&here);
-    let in_root = |path: &Path| portable_path(root, &here.join(path));
+/// What the command line asks for. Its paths start at the root of the crate that it runs in.
+struct Request {
+    path: String,
+    unit: Unit,
+    target: Option<Target>,
+    has_half: bool,
+}
 
-    let mut unit = Unit::new(root.into(), Source::File(String::new()));
-    let (mut path, mut target, mut has_half) = (None, None, false);
-    while let Some(arg) = parser.next()? {
-        match arg {
-            Arg::Short('I') => unit.includes.push(
-                Some(in_root(parser.value()?.as_ref()))
-                    .filter(|it| !it.is_empty())
-                    .unwrap_or(".".into()),
-            ),
-            Arg::Short('D') => {
-                let define = parser.value()?.string()?;
-                let (name, value) = define.split_once('=').unwrap_or((&define, "1"));
-                unit.defines.push((name.into(), value.into()));
+impl Request {
+    fn parse(mut parser: Parser) -> Outcome<Self> {
+        let here = std::env::current_dir()?;
+        let root = here.ancestors().find(|it| it.join("Cargo.toml").exists()).unwrap_or(&here);
+        let in_root = |path: &Path| portable_path(root, &here.join(path));
+
+        let mut unit = Unit::new(root.into(), Source::File(String::new()));
+        let (mut path, mut target, mut has_half) = (None, None, false);
+        while let Some(arg) = parser.next()? {
+            match arg {
+                Arg::Short('I') => {
+                    let folder = in_root(parser.value()?.as_ref());
+                    unit.includes.push(if folder.is_empty() { ".".into() } else { folder });
+                }
+                Arg::Short('D') => {
+                    let define = parser.value()?.string()?;
+                    let (name, value) = define.split_once('=').unwrap_or((&define, "1"));
+                    unit.defines.push((name.into(), value.into()));
+                }
+                Arg::Long("flag") => unit.flags.push(parser.value()?.string()?),
+                Arg::Long("instance") => {
+                    let name = parser.value()?.string()?;
+                    unit.instances.push(Instance { name, asked_at: None });
+                }
+                Arg::Long("arch") => {
+                    let parse = |name: &str| Target::parse(name).ok_or("name one such as sm_80");
+                    target = Some(parser.value()?.parse_with(parse)?);
+                }
+                Arg::Long("half") => has_half = true,
+                Arg::Value(file) if path.is_none() => path = Some(in_root(file.as_ref())),
+                other => return Err(other.unexpected().into()),
             }
-            Arg::Long("flag") => unit.flags.push(parser.value()?.string()?),
-            Arg::Long("instance") => {
-                unit.instances.push(Instance { name: parser.value()?.string()?, asked_at: None })
-            }
-            Arg::Long("arch") => {
-                target = Some(
-                    parser
-                        .value()?
-                        .parse_with(|name| Target::parse(name).ok_or("name one such as sm_80"))?,
-                )
-            }
-            Arg::Long("half") => has_half = true,
-            Arg::Value(file) if path.is_none() => path = Some(in_root(file.as_ref())),
-            other => return Err(other.unexpected().into()),
         }
+        let path = path.ok_or_else(|| misuse("name the file to bind"))?;
+        unit.source = Source::File(path.clone());
+        Ok(Self { path, unit, target, has_half })
     }
-    let path = path.ok_or(lexopt::Error::from("name the file to bind"))?;
-    let bytes = ptx::read_file(&root.join(&path))
+
+    fn has_extension(&self, wanted: &str) -> bool {
+        Path::new(&self.path).extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted))
+    }
+
+    fn has_compiler_options(&self) -> bool {
+        let Unit { includes, defines, flags, instances, .. } = &self.unit;
+        self.target.is_some() || includes.len() + defines.len() + flags.len() + instances.len() > 0
+    }
+}
+
+pub fn run(parser: Parser) -> Outcome {
+    let request = Request::parse(parser)?;
+    let Request { path, unit, target, has_half } = &request;
+    let bytes = ptx::read_file(&unit.root.join(path))
         .map_err(|error| format!("cannot read {path}: {error}"))?;
 
-    let has_extension =
-        |wanted| Path::new(&path).extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
     let mut text = String::new();
-    let (key, interface) = if Binary::is_one(&bytes) {
-        let key = if has_extension("fatbin") { "fatbin" } else { "cubin" };
-        (
-            key,
-            Binary::read(&bytes)
-                .map_err(|reason| format!("cannot use {path}: {reason}"))?
-                .interface,
-        )
-    } else if has_extension("cu") || has_extension("cuh") {
-        unit.source = Source::File(path.clone());
-        text += &build_line(&unit, &path, target);
-        (
-            "cu",
-            compile(&unit, target)
-                .map_err(|failure| format!("cannot compile {path}:\n{failure}"))?,
-        )
+    let (key, interface) = if request.has_extension("cu") || request.has_extension("cuh") {
+        text += &build_line(unit, path, *target);
+        let interface = compile(unit, *target);
+        ("cu", interface.map_err(|failure| format!("cannot compile {path}:\n{failure}"))?)
+    } else if request.has_compiler_options() {
+        return Err(misuse(format!("{path} is not compiled here, so it takes only `--half`")));
+    } else if Binary::is_one(&bytes) {
+        let binary = Binary::read(&bytes).map_err(|why| format!("cannot use {path}: {why}"))?;
+        (if request.has_extension("fatbin") { "fatbin" } else { "cubin" }, binary.interface)
     } else {
         ("ptx", read_ptx(&bytes, Interface::of).map_err(|error| format!("{path}:{error}"))?)
     };
@@ -84,7 +97,7 @@ pub fn run(mut parser: Parser) -> Outcome {
         )
         .into());
     }
-    print(&(text + &block::write(key, &path, &interface, has_half)))
+    print(&(text + &block::write(key, path, &interface, *has_half)))
 }
 
 fn read_ptx<T>(bytes: &[u8], read: fn(&Module<'_>) -> T) -> Result<T, ptx::Error> {

@@ -96,16 +96,15 @@ impl Types {
             | Kind::Float
             | Kind::BrainFloat => number("u"),
             Kind::Pointer { pointee, .. } => {
-                {
-                    // Behind a field only the size is checked, so a struct can name itself.
-                    let known = self.structs.iter().find(|it| {
-                        (&it.outline.0, it.outline.1) == (&pointee.spelling, pointee.size)
-                    });
-                    let name = known
-                        .map(|known| known.spelt.text.clone())
-                        .unwrap_or_else(|| self.element(pointee));
-                    Spelt { text: format!("DevicePtr<{name}>"), align: 8 }
-                }
+                // Behind a field only the size is checked, so a struct can name itself.
+                let known = self
+                    .structs
+                    .iter()
+                    .find(|it| (&it.outline.0, it.outline.1) == (&pointee.spelling, pointee.size));
+                let name = known
+                    .map(|known| known.spelt.text.clone())
+                    .unwrap_or_else(|| self.element(pointee));
+                Spelt { text: format!("DevicePtr<{name}>"), align: 8 }
             }
             Kind::Array(element, len) => {
                 let element = self.stored(element, None);
