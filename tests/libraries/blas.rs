@@ -1,9 +1,10 @@
 //! cuBLAS's routines, but for `gemm`, against the host.
 
-use cudarun::Result;
 use cudarun::blas::{self, Matrix, MatrixMut, Real, Side};
 use cudarun::prelude::*;
 use cudarun::raw::Use;
+use cudarun::{ErrorKind, Result};
+use cudarun_tests::assert_fails;
 
 use crate::support::*;
 
@@ -109,6 +110,10 @@ fn the_handle_calls_the_rest(gpu: &Gpu, found: &mut Findings) -> Result<()> {
     });
     found.equal("the status", status, 0);
     found.equal("x", x.to_vec(), vec![3.0, 6.0]);
+
+    // SAFETY: there is no such function.
+    let lacking = blas::with_handle(gpu, [], |it, []| unsafe { it.function::<Scal>("cublasScal") });
+    assert_fails(lacking, ErrorKind::Unsupported, &["no `cublasScal`", "spelling"]);
     Ok(())
 }
 

@@ -185,6 +185,7 @@ fn a_read_only_tensor_stays_so() {
         let gpu = Gpu::open(0)?;
         let memory = gpu.zeros(6)?;
         let fixed = || import(&gpu, Managed { flags: 1, ..produced(&memory) });
+        assert!(fixed()?.is_read_only() && !import(&gpu, produced(&memory))?.is_read_only());
         assert_fails(fixed()?.data_mut(), ErrorKind::InvalidArgument, &["read-only"]);
         assert_fails(fixed()?.into_buffer(), ErrorKind::InvalidArgument, &["read-only"]);
         assert_fails(

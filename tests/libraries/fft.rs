@@ -10,7 +10,7 @@ use cudarun_tests::assert_fails;
 use crate::harness::calls_about;
 use crate::support::*;
 
-on_both!(complex_signals, real_signals);
+on_both!(complex_signals, real_signals, sizes_of_one);
 
 /// A shape, a batch, and a gap that misaligns the slices.
 type Case = (&'static [usize], usize, usize);
@@ -89,6 +89,12 @@ fn complex<T: Sample + Real>(
 fn real_signals(gpu: &Gpu, found: &mut Findings) -> Result<()> {
     each_case(gpu, found, &SINGLE, real::<f32>);
     each_case(gpu, found, &DOUBLE, real::<f64>);
+    Ok(())
+}
+
+/// A library may take such a size for one dimension less, which would halve another.
+fn sizes_of_one(gpu: &Gpu, found: &mut Findings) -> Result<()> {
+    each_case(gpu, found, &[(&[6, 1], 2, 0), (&[1, 6], 2, 0), (&[4, 1, 3], 1, 0)], real::<f32>);
     Ok(())
 }
 

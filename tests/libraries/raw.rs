@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use cudarun::prelude::*;
 use cudarun::raw::Use;
-use cudarun::{ErrorKind, Result};
+use cudarun::{ErrorKind, Result, blas};
 use cudarun_tests::assert_fails;
 use cudarun_tests::executor::block_on;
 use cudarun_tests::isolate::isolated;
@@ -47,6 +47,7 @@ fn work_during_a_strict_capture() -> Result<Vec<u32>> {
         let (x, mut y, mut pinned) = (gpu.upload(&[1u32; 4])?, gpu.zeros(4)?, gpu.pinned(4)?);
         increment(gpu.over(4), &x, &mut y)?;
         gpu.copy(&y, &mut pinned)?;
+        blas::scal(&gpu, 2.0, &mut gpu.zeros::<f32>(1)?)?;
         gpu.is_done().and(gpu.event()?.sync()).and(block_on(gpu.done()))?;
         y.to_vec()
     };
@@ -67,7 +68,7 @@ fn another_librarys_capture_is_not_spoilt() {
 }
 
 #[test]
-#[ignore = "needs a GPU"]
+#[ignore = "needs a GPU and cuBLAS"]
 fn gpu_another_librarys_capture_is_not_spoilt() {
     // The capture would trouble every other test of the process.
     isolated(|_| {}, || work_during_a_strict_capture().map(|y| assert_eq!(y, [2; 4])));

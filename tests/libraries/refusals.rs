@@ -121,7 +121,8 @@ fn a_sparse_matrix_is_checked_index_by_index() -> Result<()> {
     refused(csr(&[0, 9, 3], &[0, 1, 2]), "row 1 is the entries 9..3");
     refused(csr(&[0, 1, 3], &[0, 3, 2]), "row 1 has the column 3");
     refused(csr(&[0, 3, 3], &[1, 0, 1]), "row 0 has the column 1 twice");
-    refused(Csr::<f32>::new(&gpu, (usize::MAX, 1), &[], &[], &[]), "under 2^31");
+    refused(Csr::<f32>::new(&gpu, (usize::MAX, 1), &[], &[], &[]), "at most; split it");
+    refused(Csr::<f32>::new(&gpu, (0, (1 << 31) - 100), &[0], &[], &[]), "2000000000 rows");
 
     let (a, x, mut y) = (csr(&[0, 2, 3], &[2, 0, 0])?, gpu.zeros(3)?, gpu.zeros(3)?);
     refused(
@@ -151,6 +152,8 @@ fn plans_generators_ranks_and_tensors_must_make_sense() -> Result<()> {
     );
     // SAFETY: it is refused before the id is used.
     refused(unsafe { Communicator::join(&gpu, &Id::from_bytes([0; 128]), 2, 2) }, "no rank 2 of 2");
+    // SAFETY: the same.
+    refused(unsafe { Communicator::join(&gpu, &Id::from_bytes([0; 128]), 0, 1 << 32) }, "too many");
     refused(Tensor::new(gpu.zeros::<u8>(6)?, &[4, 2]), "6 elements cannot have the shape [4, 2]");
     refused(Tensor::new(gpu.zeros::<u8>(0)?, &[0, usize::MAX]), "cannot have the shape");
     Ok(())

@@ -125,3 +125,20 @@ fn no_entries_ignore_the_input(gpu: &Gpu, found: &mut Findings) -> Result<()> {
     found.equal("the offsets", a.offsets().to_vec(), vec![0; 3]);
     Ok(())
 }
+
+#[test]
+#[ignore = "needs a GPU with 18 GB free, and cuSPARSE"]
+fn gpu_dense_matrices_of_over_2_to_the_31_are_not_truncated() -> Result<()> {
+    let (gpu, rows, cols) = (Gpu::open(0)?, (1 << 21) + 1, 1024);
+    // Its one entry doubles the last row.
+    let offsets: Vec<u32> = (0..=rows).map(|row| u32::from(row == rows)).collect();
+    let a = Csr::new(&gpu, (rows, rows), &offsets, &[rows as u32 - 1], &[2.0f32])?;
+    let (mut b, mut c, last) =
+        (gpu.zeros(rows * cols)?, gpu.zeros(rows * cols)?, (rows - 1) * cols);
+    gpu.fill(&mut b.slice_mut(last..), 3.0)?;
+    let (from, to) = (Matrix::row_major(&b, rows, cols), MatrixMut::row_major(&mut c, rows, cols));
+    sparse::spmm(&gpu, 1.0, &a, from, 0.0, to)?;
+    assert_eq!(c.slice(last..).to_vec()?, vec![6.0; cols]);
+    assert_eq!(c.slice(..cols).to_vec()?, vec![0.0; cols]);
+    Ok(())
+}

@@ -4,12 +4,19 @@ use std::fmt;
 
 use super::abi::*;
 use crate::data::{Form, Primitive};
+use crate::libraries::implement;
 
 /// What a [`Tensor`](super::Tensor) holds: an integer of up to 64 bits, `f32` or `f64`; with the `half`
 /// feature `f16` or `bf16`; and with `fft` a `Complex`.
+///
+/// It is sealed.
 pub trait Element: Primitive {}
 
-impl<T: Primitive> Element for T {}
+implement!(Element: i8, i16, i32, i64, u8, u16, u32, u64, f32, f64);
+#[cfg(feature = "half")]
+implement!(Element: half::f16, half::bf16);
+#[cfg(feature = "fft")]
+implement!(Element: num_complex::Complex<f32>, num_complex::Complex<f64>);
 
 impl DLDataType {
     pub fn of<T: Element>() -> Self {

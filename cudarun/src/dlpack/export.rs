@@ -52,6 +52,12 @@ impl<T: Element> Tensor<T> {
     /// not reused until it has done whatever was on it when the deleter was called.
     ///
     /// The consumer cannot hear of a kernel's panic. To rule one out, `sync` first.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) in a capture, if the stream is on a
+    /// device that cannot reach it, or for a read-only tensor in the legacy format. The tensor is
+    /// then dropped.
     #[doc(alias = "to_dlpack")]
     pub fn export(self, stream: &Stream, format: Format) -> Result<*mut c_void> {
         stream.forbid_in_capture("export a tensor")?;

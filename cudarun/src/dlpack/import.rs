@@ -10,7 +10,7 @@ use crate::{DevicePtr, Stream};
 /// A producer's tensor, which dropping gives back.
 struct Managed(*mut c_void, Format);
 
-// SAFETY: DLPack lets any thread call the deleter, and nothing else is done from another.
+// SAFETY: `import`'s caller lets any thread call the deleter, and nothing else is done with it.
 unsafe impl Send for Managed {}
 
 impl Drop for Managed {
@@ -63,18 +63,19 @@ impl<T: Element> Tensor<T> {
     /// Takes over a managed tensor, even if this fails. Its first use comes after the work that is on
     /// `stream` now, so give the producer that stream: `__dlpack__(stream=...)`.
     ///
-    /// Its deleter is called as an [adopted](Stream::adopt_memory) buffer's owner is dropped, once cudarun's
-    /// work on it is done.
+    /// Its deleter is called as an [adopted](Stream::adopt_memory) buffer's owner is dropped, once
+    /// cudarun's work on it is done.
     ///
     /// # Errors
     ///
     /// [`InvalidArgument`](ErrorKind::InvalidArgument) unless it holds `T`s, packed in row-major
-    /// order, on the stream's GPU.
+    /// order, on the stream's GPU. [`Unsupported`](ErrorKind::Unsupported) for another major version.
     ///
     /// # Safety
     ///
-    /// `managed` is null, or a valid struct of that `format` that nobody else will delete. The
-    /// producer's later work on the memory is ordered with cudarun's, as for [`Stream::adopt_memory`].
+    /// `managed` is null, or a valid struct of that `format` that nobody else will delete, and whose
+    /// deleter any thread may call. Its memory is as [`Stream::adopt_memory`] asks, except that a
+    /// read-only tensor's is never written.
     #[doc(alias = "from_dlpack")]
     pub unsafe fn import(stream: &Stream, managed: *mut c_void, format: Format) -> Result<Self> {
         let owner = (!managed.is_null()).then(|| Managed(managed, format));
@@ -90,7 +91,8 @@ impl<T: Element> Tensor<T> {
             0 => 0,
             base => base.saturating_add(tensor.byte_offset),
         };
-        // SAFETY: a valid tensor has those elements there until its deleter is called.
+        // SAFETY: a valid tensor has those elements there until its deleter is called. If it is
+        // read-only, the buffer is only ever lent as shared.
         let buffer = unsafe { stream.adopt_memory(DevicePtr::from_address(address), len, owner) }?;
         Ok(Self { buffer, shape, is_read_only })
     }

@@ -28,7 +28,7 @@ use crate::error::{Error, Result};
 use crate::{Buffer, Slice};
 
 /// Which of DLPack's two structs a pointer is to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
     /// `DLManagedTensorVersioned`, from DLPack 1.0 on. Its capsule is named `dltensor_versioned`.
@@ -39,6 +39,7 @@ pub enum Format {
 
 /// A buffer with a shape. Its elements are packed in row-major order.
 #[derive(Debug)]
+#[doc(alias("DLManagedTensor", "DLManagedTensorVersioned"))]
 pub struct Tensor<T> {
     buffer: Buffer<T>,
     shape: Vec<usize>,
@@ -46,7 +47,12 @@ pub struct Tensor<T> {
 }
 
 impl<T: Element> Tensor<T> {
-    /// Gives `buffer` a shape, whose sizes must multiply to its length.
+    /// Gives `buffer` a shape.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the sizes multiply to its
+    /// length.
     pub fn new(buffer: Buffer<T>, shape: &[usize]) -> Result<Self> {
         if volume(shape) != Some(buffer.len()) || i32::try_from(shape.len()).is_err() {
             return Err(Error::invalid(format!(
@@ -67,12 +73,27 @@ impl<T: Element> Tensor<T> {
         &self.buffer
     }
 
-    /// Its elements, unless its producer marked it read-only.
+    /// Whether its producer forbids writing to it.
+    pub fn is_read_only(&self) -> bool {
+        self.is_read_only
+    }
+
+    /// Its elements, for writing.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it [is
+    /// read-only](Self::is_read_only).
     pub fn data_mut(&mut self) -> Result<&mut Slice<T>> {
         self.check_writable("write to").map(|()| &mut *self.buffer)
     }
 
-    /// Its buffer, unless its producer marked it read-only.
+    /// Its buffer.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it [is
+    /// read-only](Self::is_read_only).
     pub fn into_buffer(self) -> Result<Buffer<T>> {
         self.check_writable("take the buffer of").map(|()| self.buffer)
     }

@@ -95,3 +95,16 @@ macro_rules! types {
             &[$((stringify!($handle), size_of::<$handle>()),)* $((stringify!($int), size_of::<$int>()),)*];
     };
 }
+
+/// The end of each library's rustdoc.
+#[cfg(feature = "__libraries")]
+macro_rules! library_errors {
+    ($name:literal) => {
+        concat!(
+            "\n # Errors\n\n Any call may be a [`NoLibrary`](crate::ErrorKind::NoLibrary) if ",
+            $name,
+            " is not installed, or a\n [`Library`](crate::ErrorKind::Library) if it fails. On the \
+             emulator each is\n [`Unsupported`](crate::ErrorKind::Unsupported)."
+        )
+    };
+}

@@ -33,3 +33,12 @@ mod shared;
 
 #[cfg(feature = "__libraries")]
 pub use shared::Handle;
+
+/// Implements a trait that has no items for each of the types.
+#[cfg(any(feature = "dlpack", feature = "nccl"))]
+macro_rules! implement {
+    ($marker:ident: $($ty:ty),*) => {$(impl $marker for $ty {})*};
+}
+
+#[cfg(any(feature = "dlpack", feature = "nccl"))]
+pub(crate) use implement;

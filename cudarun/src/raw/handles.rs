@@ -50,8 +50,8 @@ impl Gpu {
 
     /// A [`Stream`] that queues its work on another library's `CUstream`. Null is the default stream.
     ///
-    /// cudarun never destroys it. It drops `owner` as it does that of [adopted](Stream::adopt_memory) memory,
-    /// once it is finished with the stream. That may be long after the last `Stream` has gone, as memory
+    /// cudarun never destroys it. Once it is finished with the stream, it drops `owner` as
+    /// [`Stream::adopt_memory`] does. That may be long after the last `Stream` has gone, as memory
     /// remembers the streams that used it.
     ///
     /// # Errors
@@ -83,6 +83,10 @@ impl Stream {
     ///
     /// cudarun does not know which buffers the work that you queue there uses. To have it ordered and
     /// its memory kept, or to queue it in a capture, use [`Stream::with_raw`].
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a capture's stream.
     #[doc(alias = "CUstream")]
     pub fn raw_stream(&self) -> Result<*mut c_void> {
         self.context().device.primary("a raw stream")?;
@@ -94,6 +98,11 @@ impl Stream {
 
     /// Runs `work`, whose work on this stream then behaves as if it were queued on `other`: it comes
     /// after what is there, and before what follows. The host does not wait.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) in a capture or if `other` is another
+    /// context's, and whatever `work` returns.
     ///
     /// # Safety
     ///

@@ -11,6 +11,7 @@ use crate::stream::{Access, Claim, Job};
 use crate::{Slice, Stream};
 
 /// A slice that other code is about to read or write, for [`Stream::with_raw`].
+#[must_use]
 pub struct Use<'a> {
     claim: Claim<'a>,
     address: Address,
@@ -43,7 +44,8 @@ impl Stream {
     ///
     /// What it queues on that stream is treated like a launch that takes those slices: it is ordered
     /// with their other uses, keeps their memory, inherits a kernel's panic, and is recorded by a
-    /// capture. In a capture, `work` may not call cudarun on this stream, which would deadlock.
+    /// capture. The stream and the addresses are valid only for that. In a capture, `work` may not
+    /// call cudarun on this stream, which would deadlock.
     ///
     /// ```no_run
     /// # unsafe fn their_copy(_: u64, _: u64, _: usize, _: *mut std::ffi::c_void) {}
@@ -57,6 +59,11 @@ impl Stream {
     /// })?;
     /// # cudarun::Result::<()>::Ok(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a slice is out of the device's reach
+    /// or the host has a guard on it, and whatever `work` returns.
     pub fn with_raw<T, const N: usize>(
         &self,
         uses: [Use<'_>; N],

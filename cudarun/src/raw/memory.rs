@@ -15,18 +15,20 @@ impl Stream {
     /// work that is on this stream now.
     ///
     /// cudarun never frees the memory. Once the buffer has been dropped and its work is done, `owner`
-    /// is dropped by a later `adopt_memory` or [`Gpu::memory`](crate::Gpu::memory), or when the pool grows, on
-    /// that call's thread.
+    /// is dropped by a later `adopt_memory` or [`Gpu::memory`](crate::Gpu::memory), or when the pool
+    /// grows, on that call's thread. After an error it is dropped at once.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pointer is null or misaligned.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) in a capture, or if the pointer is
+    /// misaligned, or null with a `len` above 0.
     ///
     /// # Safety
     ///
-    /// The memory is on this stream's device, is initialised, and stays valid while `owner` lives. Any
-    /// work on it that cudarun does not see is ordered with cudarun's, for example by being on the
-    /// same stream.
+    /// - The memory is on this stream's device, is initialised, and stays valid while `owner` lives.
+    /// - It may be written with any `T`s, and the host holds no reference to it meanwhile.
+    /// - Any other work on it is ordered with this buffer's, for example by being on the same stream.
+    ///   That includes work through another `Buffer` over the same memory.
     pub unsafe fn adopt_memory<T: DeviceCopy>(
         &self,
         pointer: DevicePtr<T>,
@@ -42,10 +44,14 @@ impl Stream {
     /// Shows `work` a slice over other code's memory. Its uses, on whatever stream, come after the
     /// work that is on this stream now and before what is queued here next. The host does not wait.
     ///
+    /// # Errors
+    ///
+    /// Those of [`Stream::adopt_memory`], and whatever `work` returns.
+    ///
     /// # Safety
     ///
-    /// As for [`Stream::adopt_memory`], but the memory has to stay valid only until this stream has done that
-    /// work. No graph that captured the slice is launched after this returns.
+    /// As for [`Stream::adopt_memory`], but the memory has to stay valid only until this stream has
+    /// done that work. No graph that captured the slice is launched after this returns.
     pub unsafe fn borrow_memory<T: DeviceCopy, R>(
         &self,
         pointer: DevicePtr<T>,

@@ -16,6 +16,7 @@
 //!
 //! A size that does not fit is an [`InvalidArgument`](crate::ErrorKind::InvalidArgument), and cuBLAS
 //! is not called.
+#![doc = library_errors!("cuBLAS")]
 
 /// Calls the `f32` or the `f64` function, whichever suits `$real`.
 macro_rules! by_precision {

@@ -12,6 +12,8 @@ use crate::stream::Access;
 use crate::{Slice, Stream};
 
 /// What [`gemm`] multiplies: `f32` and `f64`, and with the `half` feature `f16` and `bf16`.
+///
+/// It is sealed.
 pub trait Element: Primitive {
     /// The type of `alpha` and `beta`, and of the sums. It is `f32` for the 16-bit types.
     type Scale: Real;
@@ -30,7 +32,7 @@ elements!(f32 => f32, f64 => f64);
 elements!(half::f16 => f32, half::bf16 => f32);
 
 /// Which side of a matrix [`dgmm`]'s diagonal is on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     /// `diag(x) * a`, which scales the rows.
     Left,
@@ -47,6 +49,11 @@ fn operation(shape: &Shape) -> cublasOperation_t {
 /// The three may each be in either order. If `c` is [batched](MatrixMut::batched), `a` and `b` are each
 /// a batch of as many, or one matrix that serves them all. `f32` is multiplied in full precision, not as
 /// TF32.
+///
+/// # Errors
+///
+/// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the sizes or the batches do not match,
+/// a matrix ends outside its slice, or the results overlap.
 #[doc(alias("matmul", "cublasGemmEx", "cublasGemmStridedBatchedEx"))]
 pub fn gemm<T: Element>(
     stream: &Stream,
@@ -117,6 +124,12 @@ fn check_gemm<T>(a: &Matrix<'_, T>, b: &Matrix<'_, T>, c: &MatrixMut<'_, T>) -> 
 }
 
 /// Queues `y = alpha * a * x + beta * y`. With a `beta` of zero, `y` is not read.
+///
+/// # Errors
+///
+/// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `x` or `y` does not match `a`, or `a`
+/// is a batch or ends outside its slice.
+#[doc(alias("cublasSgemv", "cublasDgemv"))]
 pub fn gemv<T: Real>(
     stream: &Stream,
     alpha: T,
@@ -146,6 +159,12 @@ pub fn gemv<T: Real>(
 }
 
 /// Queues `c = diag(x) * a` or `c = a * diag(x)`. `a` and `c` have the same sizes and order.
+///
+/// # Errors
+///
+/// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the sizes or the orders do not match,
+/// or a matrix is a batch or ends outside its slice.
+#[doc(alias("cublasSdgmm", "cublasDdgmm"))]
 pub fn dgmm<T: Real>(
     stream: &Stream,
     side: Side,

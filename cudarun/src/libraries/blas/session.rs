@@ -68,6 +68,7 @@ impl Routine {
 
 /// Like [`Stream::with_raw`], with a `cublasHandle_t` that is set to the stream, has a workspace, and
 /// takes scalars from the host.
+#[doc(alias = "cublasHandle_t")]
 pub fn with_handle<T, const N: usize>(
     stream: &Stream,
     uses: [Use<'_>; N],

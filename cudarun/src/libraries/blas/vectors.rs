@@ -8,6 +8,7 @@ use crate::stream::{Access, Claim};
 use crate::{DeviceCopy, Slice, Stream};
 
 /// Queues `x = alpha * x`.
+#[doc(alias("cublasSscal", "cublasDscal"))]
 pub fn scal<T: Real>(stream: &Stream, alpha: T, x: &mut Slice<T>) -> Result<()> {
     let (n, claims) = (x.len() as i64, [x.claim("x", Access::Write)]);
     // SAFETY: `x` has `n` elements.
@@ -20,6 +21,11 @@ pub fn scal<T: Real>(stream: &Stream, alpha: T, x: &mut Slice<T>) -> Result<()> 
 }
 
 /// Queues `y = alpha * x + y`.
+///
+/// # Errors
+///
+/// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the lengths differ.
+#[doc(alias("cublasSaxpy", "cublasDaxpy"))]
 pub fn axpy<T: Real>(stream: &Stream, alpha: T, x: &Slice<T>, y: &mut Slice<T>) -> Result<()> {
     check_len("axpy", "y", y.len(), x.len(), "as many as `x`")?;
     let (n, claims) = (x.len() as i64, [x.claim("x", Access::Read), y.claim("y", Access::Write)]);
@@ -32,6 +38,11 @@ pub fn axpy<T: Real>(stream: &Stream, alpha: T, x: &Slice<T>, y: &mut Slice<T>) 
 }
 
 /// Waits for the sum of `x[i] * y[i]`.
+///
+/// # Errors
+///
+/// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the lengths differ.
+#[doc(alias("cublasSdot", "cublasDdot"))]
 pub fn dot<T: Real>(stream: &Stream, x: &Slice<T>, y: &Slice<T>) -> Result<T> {
     fetch(stream, |out| dot_into(stream, x, y, out))
 }
@@ -54,6 +65,7 @@ pub fn dot_into<T: Real>(
 }
 
 /// Waits for the sum of the absolute values.
+#[doc(alias("cublasSasum", "cublasDasum"))]
 pub fn asum<T: Real>(stream: &Stream, x: &Slice<T>) -> Result<T> {
     fetch(stream, |out| asum_into(stream, x, out))
 }
@@ -71,6 +83,7 @@ pub fn asum_into<T: Real>(stream: &Stream, x: &Slice<T>, out: &mut Slice<T>) -> 
 }
 
 /// Waits for the Euclidean norm.
+#[doc(alias("cublasSnrm2", "cublasDnrm2"))]
 pub fn nrm2<T: Real>(stream: &Stream, x: &Slice<T>) -> Result<T> {
     fetch(stream, |out| nrm2_into(stream, x, out))
 }
@@ -87,7 +100,9 @@ pub fn nrm2_into<T: Real>(stream: &Stream, x: &Slice<T>, out: &mut Slice<T>) -> 
     })
 }
 
-/// Waits for the index of the first element with the largest absolute value, or `None` if `x` is empty.
+/// Waits for the index, from 0, of the first element with the largest absolute value. It is `None` if
+/// `x` is empty.
+#[doc(alias("cublasIsamax", "cublasIdamax"))]
 pub fn iamax<T: Real>(stream: &Stream, x: &Slice<T>) -> Result<Option<usize>> {
     Ok((fetch(stream, |out| iamax_into(stream, x, out))? as usize).checked_sub(1))
 }

@@ -25,6 +25,12 @@ impl<T: Real> ComplexPlan<T> {
 
     /// Plans `batch` transforms of `shape`, which has one to three sizes. It takes milliseconds, so
     /// keep the plan.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a size or the batch is 0, or in a
+    /// capture.
+    #[doc(alias = "cufftPlanMany")]
     pub fn new(stream: &Stream, shape: &[usize], batch: usize) -> Result<Self> {
         let sizes = Sizes::new(shape, batch)?;
         let plan = Plan::new(stream, &sizes, [complex_type::<T>(); 3])?;
@@ -37,6 +43,12 @@ impl<T: Real> ComplexPlan<T> {
     }
 
     /// Queues the transform of `input` into `output`.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless both have
+    /// [`signal_len`](Self::signal_len) elements.
+    #[doc(alias("cufftExecC2C", "cufftExecZ2Z"))]
     pub fn transform(
         &self,
         stream: &Stream,
@@ -55,6 +67,11 @@ impl<T: Real> ComplexPlan<T> {
     }
 
     /// Queues replacing `data` with its transform.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless it has
+    /// [`signal_len`](Self::signal_len) elements.
     pub fn transform_in_place(
         &self,
         stream: &Stream,

@@ -16,6 +16,7 @@
 //!
 //! Each transform is queued like a launch, and can be captured. A plan may be shared by streams and
 //! threads, and dropped at any time.
+#![doc = library_errors!("cuFFT")]
 
 mod api;
 mod complex;
@@ -30,7 +31,7 @@ pub use real::RealPlan;
 pub use super::shared::Real;
 
 /// Which way a transform goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
     /// From a signal to its spectrum, with a negative exponent.
     Forward,

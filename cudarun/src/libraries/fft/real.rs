@@ -28,6 +28,12 @@ impl<T: Real> RealPlan<T> {
 
     /// Plans `batch` transforms of signals of `shape`, which has one to three sizes. It takes
     /// milliseconds, so keep the plan.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a size or the batch is 0, or in a
+    /// capture.
+    #[doc(alias = "cufftPlanMany")]
     pub fn new(stream: &Stream, shape: &[usize], batch: usize) -> Result<Self> {
         let (sizes, real, complex) =
             (Sizes::new(shape, batch)?, data_type::<T>(), complex_type::<T>());
@@ -47,6 +53,11 @@ impl<T: Real> RealPlan<T> {
     }
 
     /// Queues the transform of `signal` into `spectrum`.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless both have the planned lengths.
+    #[doc(alias("cufftExecR2C", "cufftExecD2Z"))]
     pub fn forward(
         &self,
         stream: &Stream,
@@ -63,7 +74,12 @@ impl<T: Real> RealPlan<T> {
     }
 
     /// Queues the transform of `spectrum` into `signal`. A spectrum that no real signal has gives
-    /// unspecified numbers.
+    /// unspecified numbers. cuFFT works on a temporary copy, so `spectrum` is kept.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless both have the planned lengths.
+    #[doc(alias("cufftExecC2R", "cufftExecZ2D"))]
     pub fn inverse(
         &self,
         stream: &Stream,

@@ -56,10 +56,11 @@ pub fn check(api: &Api, function: &str, status: ncclResult_t) -> Result<()> {
     shared::check(function, status, STATUSES).map_err(|error| {
         // SAFETY: it ignores the communicator, and returns a C string that is never freed.
         let account = match unsafe { api.ncclGetLastError(0) } {
-            // SAFETY: as above.
-            Ok(text) if !text.is_null() => unsafe { CStr::from_ptr(text) }.to_string_lossy(),
-            _ => "".into(),
+            // SAFETY: as above. NCCL's threads may rewrite it, so it is copied before it is decoded.
+            Ok(text) if !text.is_null() => unsafe { CStr::from_ptr(text) }.to_bytes().to_vec(),
+            _ => Vec::new(),
         };
+        let account = String::from_utf8_lossy(&account);
         let message = format!("{error}: {:?}; run with NCCL_DEBUG=INFO for more", account.trim());
         Error::new(error.kind(), message)
     })

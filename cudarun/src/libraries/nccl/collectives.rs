@@ -5,21 +5,20 @@ use super::api::*;
 use super::operation::{Call, Operation};
 use crate::data::{Form, Primitive};
 use crate::error::{Error, Result};
+use crate::libraries::implement;
 use crate::libraries::shared::check_len;
 use crate::stream::Access::{Read, Write};
 use crate::{DeviceCopy, Slice, Stream};
 
 /// What NCCL can reduce: integers of 8, 32 and 64 bits, `f32` and `f64`, and with the `half` feature
 /// `f16` and `bf16`. The operations that only move data take any type.
+///
+/// It is sealed.
 pub trait Element: Primitive {}
 
-macro_rules! elements {
-    ($($ty:ty),*) => {$(impl Element for $ty {})*};
-}
-
-elements!(i8, u8, i32, u32, i64, u64, f32, f64);
+implement!(Element: i8, u8, i32, u32, i64, u64, f32, f64);
 #[cfg(feature = "half")]
-elements!(half::f16, half::bf16);
+implement!(Element: half::f16, half::bf16);
 
 fn data_type<T: Element>() -> ncclDataType_t {
     match (&T::LAYOUT.form, size_of::<T>()) {
@@ -37,8 +36,9 @@ fn data_type<T: Element>() -> ncclDataType_t {
 }
 
 /// How the ranks' elements are combined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias = "ncclRedOp_t")]
 pub enum Reduction {
     /// Their sum.
     Sum,
@@ -67,6 +67,7 @@ impl Reduction {
 
 impl Communicator {
     /// Gives every rank's `to` the reduction of all ranks' `from`.
+    #[doc(alias = "ncclAllReduce")]
     pub fn all_reduce<'a, T: Element>(
         &'a self,
         stream: &'a Stream,
@@ -91,6 +92,7 @@ impl Communicator {
     }
 
     /// Reduces all ranks' `from`, and gives rank `i` the `i`th part of the result.
+    #[doc(alias = "ncclReduceScatter")]
     pub fn reduce_scatter<'a, T: Element>(
         &'a self,
         stream: &'a Stream,
@@ -105,6 +107,7 @@ impl Communicator {
     }
 
     /// Gives every rank's `to` all ranks' `from`, in order.
+    #[doc(alias = "ncclAllGather")]
     pub fn all_gather<'a, T: DeviceCopy>(
         &'a self,
         stream: &'a Stream,
@@ -118,6 +121,7 @@ impl Communicator {
     }
 
     /// Copies the rank `root`'s `data` over every other rank's.
+    #[doc(alias = "ncclBroadcast")]
     pub fn broadcast<'a, T: DeviceCopy>(
         &'a self,
         stream: &'a Stream,
@@ -130,6 +134,7 @@ impl Communicator {
 
     /// Sends `data` to the rank `peer`. The stream waits until it is received, so ranks that both send
     /// and receive queue the two as one [`group`](super::group).
+    #[doc(alias = "ncclSend")]
     pub fn send<'a, T: DeviceCopy>(
         &'a self,
         stream: &'a Stream,
@@ -141,6 +146,7 @@ impl Communicator {
     }
 
     /// Fills `data` with what the rank `peer` sends.
+    #[doc(alias = "ncclRecv")]
     pub fn receive<'a, T: DeviceCopy>(
         &'a self,
         stream: &'a Stream,

@@ -18,6 +18,7 @@ pub struct Id(ncclUniqueId);
 
 impl Id {
     /// Starts listening for ranks. This process must go on until all have joined.
+    #[doc(alias = "ncclGetUniqueId")]
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let ((api, primary), mut id) = (Api::of(gpu)?, ncclUniqueId([0; 128]));
         // SAFETY: it writes one id.
@@ -45,7 +46,8 @@ impl fmt::Debug for Id {
 /// One GPU's place among the ranks.
 ///
 /// End it with [`Communicator::close`]. One that is only dropped is aborted once its queued work is
-/// done, which never waits for another rank but may lose data that is still on its way to one.
+/// done, which never waits for another rank but may lose data that is still on its way to one. Work
+/// that waits for a rank which has died cannot be ended, short of ending the process.
 #[doc(alias = "ncclComm_t")]
 pub struct Communicator {
     pub(super) api: &'static Api,
@@ -61,6 +63,10 @@ pub struct Communicator {
 impl Communicator {
     /// Joins as `rank` of `ranks`, and waits for all of the others to.
     ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless `rank` is below `ranks`.
+    ///
     /// # Safety
     ///
     /// `id` is from [`Id::new`]. For as long as the communicator lives, all of its ranks queue the
@@ -68,8 +74,12 @@ impl Communicator {
     /// meets a `receive` of its size. NCCL does not check, and may write past a shorter slice.
     #[doc(alias = "ncclCommInitRank")]
     pub unsafe fn join(gpu: &Gpu, id: &Id, rank: usize, ranks: usize) -> Result<Self> {
-        if rank >= ranks || ranks > i32::MAX as usize {
+        if rank >= ranks {
             return Err(no_such_rank(rank, ranks));
+        }
+        if i32::try_from(ranks).is_err() {
+            let message = format!("{ranks} ranks are too many; check how they were counted");
+            return Err(Error::invalid(message));
         }
         gpu.forbid_in_capture("make a communicator")?;
         let ((api, primary), mut handle) = (Api::of(gpu)?, 0);
@@ -82,6 +92,10 @@ impl Communicator {
 
     /// A rank on each of `gpus`, in that order. To drive several from one thread, queue each
     /// collective's operations as one [`group`](super::group).
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a GPU is listed twice.
     ///
     /// # Safety
     ///

@@ -17,6 +17,7 @@
 //! ```
 //!
 //! An [`Operation`] is queued like a launch, and can be captured. This has run only with one rank.
+#![doc = library_errors!("NCCL")]
 
 mod api;
 mod collectives;

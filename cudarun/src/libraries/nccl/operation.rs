@@ -61,8 +61,10 @@ impl<'a> Operation<'a> {
         group([self])
     }
 
-    /// The communicator is locked, and `stream` has been made to wait for the claims.
-    fn issue(&self, stream: usize) -> Result<()> {
+    /// # Safety
+    ///
+    /// The communicator is locked, and `stream` is lent for the claims.
+    unsafe fn issue(&self, stream: usize) -> Result<()> {
         let (api, comm) = (self.communicator.api, self.communicator.object.handle);
         let ([from, to], count) = (self.addresses.map(|it| it as *mut c_void), self.count);
         // SAFETY: `call` is `Ok` only if both slices suit `count`. Whoever made the communicator has
@@ -122,7 +124,8 @@ pub fn group<'a>(operations: impl IntoIterator<Item = Operation<'a>>) -> Result<
     communicators.dedup_by_key(|it| it.object.handle);
     lend_all(&mut lanes, &mut Vec::new(), &|raw| {
         let _alone: Vec<_> = communicators.iter().map(|it| lock(&it.in_use)).collect();
-        // SAFETY: neither takes anything, and the group that starts here always ends here.
+        // SAFETY: every communicator is locked and every stream lent, and the group that starts here
+        // always ends here.
         unsafe {
             api.ncclGroupStart()?;
             let issue = || placed.iter().try_for_each(|(it, lane)| it.issue(raw[*lane]));

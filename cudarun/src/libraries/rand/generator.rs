@@ -14,7 +14,7 @@ use crate::{DeviceCopy, Slice, Stream};
 /// cuRAND stores several numbers at a time.
 const ALIGN: usize = 16;
 
-/// `u32` or `u64`.
+/// `u32` or `u64`. It is sealed.
 pub trait Bits: Primitive {}
 
 impl Bits for u32 {}
@@ -23,7 +23,8 @@ impl Bits for u64 {}
 /// A sequence of random numbers, for one device.
 ///
 /// Each call is queued like a launch and goes on from the one before, on whatever stream. None can be
-/// captured, as every replay would give the same numbers.
+/// captured, as every replay would give the same numbers: that is an
+/// [`Unsupported`](ErrorKind::Unsupported). A Sobol kind fills only a whole number of points.
 #[doc(alias = "curandGenerator_t")]
 pub struct Generator {
     api: &'static Api,
@@ -35,6 +36,12 @@ pub struct Generator {
 
 impl Generator {
     /// A generator on `stream`'s device. Setting one up takes milliseconds, so keep it.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a Sobol kind's dimensions or
+    /// offset are out of range, or in a capture.
+    #[doc(alias = "curandCreateGenerator")]
     pub fn new(stream: &Stream, kind: Kind) -> Result<Self> {
         kind.check()?;
         stream.forbid_in_capture("make a generator")?;
@@ -64,6 +71,7 @@ impl Generator {
     }
 
     /// Queues filling `out` with random bits. A Sobol kind gives only integers of its own width.
+    #[doc(alias("curandGenerate", "curandGenerateLongLong"))]
     pub fn bits<T: Bits>(&mut self, stream: &Stream, out: &mut Slice<T>) -> Result<()> {
         let (api, wanted) = (self.api, 8 * size_of::<T>());
         let is_long = match self.kind.parts().1 {
@@ -85,6 +93,7 @@ impl Generator {
     }
 
     /// Queues filling `out` with numbers that are above 0 and at most 1.
+    #[doc(alias = "curandGenerateUniform")]
     pub fn uniform<T: Real>(&mut self, stream: &Stream, out: &mut Slice<T>) -> Result<()> {
         let api = self.api;
         // SAFETY: the function suits `T`.
@@ -99,6 +108,12 @@ impl Generator {
     /// Queues filling `out` with normally distributed numbers.
     ///
     /// Pseudorandom ones are made in pairs, so an odd length uses up one more.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless `mean` and the standard
+    /// `deviation` are finite, and that is not negative.
+    #[doc(alias = "curandGenerateNormal")]
     pub fn normal<T: Real>(
         &mut self,
         stream: &Stream,

@@ -6,32 +6,73 @@ use crate::error::{Error, Result};
 /// The most dimensions that cuRAND has direction vectors for.
 const MAX_DIMENSIONS: u32 = 20_000;
 
-/// An algorithm, and where in its sequence to start. `offset` is how many numbers to skip.
+/// An algorithm, and where in its sequence to start.
 ///
 /// The Sobol kinds are quasirandom. They fill a slice with `len / dimensions` points, one dimension
 /// after another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[allow(missing_docs)] // The fields are the same throughout, and are described above.
+#[doc(alias = "curandRngType_t")]
 pub enum Kind {
     /// Philox 4x32-10, which is the quickest to set up.
-    Philox { seed: u64, offset: u64 },
+    Philox {
+        /// Which sequence it is.
+        seed: u64,
+        /// How many numbers to skip.
+        offset: u64,
+    },
     /// XORWOW, cuRAND's default.
-    Xorwow { seed: u64, offset: u64 },
+    Xorwow {
+        /// Which sequence it is.
+        seed: u64,
+        /// How many numbers to skip.
+        offset: u64,
+    },
     /// L'Ecuyer's MRG32k3a.
-    Mrg32k3a { seed: u64, offset: u64 },
+    Mrg32k3a {
+        /// Which sequence it is.
+        seed: u64,
+        /// How many numbers to skip.
+        offset: u64,
+    },
     /// The Mersenne Twister for GPUs.
-    Mtgp32 { seed: u64 },
+    Mtgp32 {
+        /// Which sequence it is.
+        seed: u64,
+    },
     /// The Mersenne Twister.
-    Mt19937 { seed: u64 },
+    Mt19937 {
+        /// Which sequence it is.
+        seed: u64,
+    },
     /// A 32-bit Sobol sequence.
-    Sobol32 { dimensions: u32, offset: u64 },
+    Sobol32 {
+        /// The numbers in each point, from 1 to 20,000.
+        dimensions: u32,
+        /// How many points to skip.
+        offset: u64,
+    },
     /// A scrambled 32-bit Sobol sequence.
-    ScrambledSobol32 { dimensions: u32, offset: u64 },
+    ScrambledSobol32 {
+        /// The numbers in each point, from 1 to 20,000.
+        dimensions: u32,
+        /// How many points to skip.
+        offset: u64,
+    },
     /// A 64-bit Sobol sequence.
-    Sobol64 { dimensions: u32, offset: u64 },
+    Sobol64 {
+        /// The numbers in each point, from 1 to 20,000.
+        dimensions: u32,
+        /// How many points to skip.
+        offset: u64,
+    },
     /// A scrambled 64-bit Sobol sequence.
-    ScrambledSobol64 { dimensions: u32, offset: u64 },
+    ScrambledSobol64 {
+        /// The numbers in each point, from 1 to 20,000.
+        dimensions: u32,
+        /// How many points to skip.
+        offset: u64,
+    },
 }
 
 pub(super) enum Source {

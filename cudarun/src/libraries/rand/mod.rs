@@ -9,6 +9,7 @@
 //! generator.normal(&gpu, &mut noise, 0.0, 1.0)?;
 //! # cudarun::Result::<()>::Ok(())
 //! ```
+#![doc = library_errors!("cuRAND")]
 
 mod api;
 mod generator;

@@ -6,11 +6,12 @@ use std::marker::PhantomData;
 use std::sync::Mutex;
 
 use crate::backend::driver::Primary;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::libraries::search::Loaded;
 use crate::lock;
 
-/// A library's own handle, set to a stream, for calling what cudarun does not wrap.
+/// A library's own handle, set to a stream, for calling what cudarun does not wrap. Each library's
+/// `with_handle` lends one.
 ///
 /// It is valid only in the closure that gets it. Put back any setting that you change on it.
 pub struct Handle<'a> {
@@ -43,10 +44,16 @@ impl Handle<'_> {
     ///
     /// # Safety
     ///
-    /// `F` is an `extern "C" fn` with that function's signature.
+    /// `F` is an `unsafe extern "C" fn` with that function's signature.
     pub unsafe fn function<F: Copy>(&self, symbol: &str) -> Result<F> {
         // SAFETY: the caller's promise.
-        unsafe { self.library.function(symbol) }.ok_or_else(|| self.library.lacks(symbol))
+        unsafe { self.library.function(symbol) }.ok_or_else(|| {
+            let message = format!(
+                "{} has no `{symbol}`; check its spelling, and whether the header adds `_v2` to it",
+                self.library
+            );
+            Error::new(ErrorKind::Unsupported, message)
+        })
     }
 }
 

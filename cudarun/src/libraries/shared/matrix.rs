@@ -52,7 +52,7 @@ macro_rules! builders {
             }
 
             /// The elements from one contiguous row or column to the next, for part of a larger matrix.
-            #[doc(alias("ld", "lda", "leading dimension"))]
+            #[doc(alias("ld", "lda", "leading dimension", "pitch"))]
             pub fn stride(self, stride: usize) -> Self {
                 Self { shape: Shape { stride, ..self.shape }, ..self }
             }

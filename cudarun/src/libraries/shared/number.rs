@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use crate::DeviceCopy;
 use crate::data::{Form, Primitive};
 
-/// `f32` or `f64`.
+/// `f32` or `f64`. It is sealed.
 pub trait Real: Primitive + From<f32> + Into<f64> {}
 
 impl Real for f32 {}

@@ -6,9 +6,13 @@ use crate::error::{Error, Result};
 use crate::libraries::shared::Real;
 use crate::{Buffer, Stream, View, ViewMut};
 
+/// cuSPARSE counts in an `int`, and some versions fail a little short of its limit.
+const MOST_INDICES: usize = 2_000_000_000;
+
 /// A matrix in compressed sparse row form, on a device.
 ///
 /// cuSPARSE trusts every index, so they are checked once and cannot be changed. The values can.
+#[doc(alias = "cusparseCreateCsr")]
 pub struct Csr<T> {
     shape: (usize, usize),
     entries: usize,
@@ -28,7 +32,7 @@ impl<T: Real> Csr<T> {
     /// # Errors
     ///
     /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument), naming the first index that is out of
-    /// range, out of order or repeated, or a size too large for 32-bit indices.
+    /// range, out of order or repeated, or if there are over two billion rows, columns or entries.
     pub fn new(
         stream: &Stream,
         shape: (usize, usize),
@@ -90,8 +94,8 @@ fn check(
         false => Err(problem.to_string()),
     };
     require(
-        rows.max(cols).max(entries) < i32::MAX as usize,
-        format_args!("rows, columns and entries must each be under 2^31 - 1, so split the matrix"),
+        rows.max(cols).max(entries) <= MOST_INDICES,
+        format_args!("there may be {MOST_INDICES} rows, columns and entries at most; split it"),
     )?;
     require(
         offsets.len() == rows + 1,

@@ -14,6 +14,7 @@
 //! ```
 //!
 //! Each product is queued like a launch, and can be captured.
+#![doc = library_errors!("cuSPARSE")]
 
 mod api;
 mod csr;

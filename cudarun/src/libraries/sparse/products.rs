@@ -16,6 +16,10 @@ const ALIGN: usize = 16;
 const PLAIN: cusparseOperation_t = CUSPARSE_OPERATION_NON_TRANSPOSE;
 
 /// Queues `y = alpha * a * x + beta * y`. With a `beta` of zero, `y` is not read.
+///
+/// # Errors
+///
+/// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `x` or `y` does not match `a`.
 #[doc(alias = "cusparseSpMV")]
 pub fn spmv<T: Real>(
     stream: &Stream,
@@ -58,6 +62,11 @@ pub fn spmv<T: Real>(
 /// Queues `c = alpha * a * b + beta * c`. With a `beta` of zero, `c` is not read.
 ///
 /// `b` and `c` may each be in either order. Row-major is the faster.
+///
+/// # Errors
+///
+/// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the sizes do not match, or a dense
+/// matrix is a batch or ends outside its slice.
 #[doc(alias = "cusparseSpMM")]
 pub fn spmm<T: Real>(
     stream: &Stream,

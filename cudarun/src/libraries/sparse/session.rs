@@ -36,6 +36,7 @@ pub fn run<T>(
 }
 
 /// Like [`Stream::with_raw`], with a `cusparseHandle_t` that is set to the stream.
+#[doc(alias = "cusparseHandle_t")]
 pub fn with_handle<T, const N: usize>(
     stream: &Stream,
     uses: [Use<'_>; N],
