@@ -71,10 +71,10 @@ unsafe fn load(path: &Path, is_bare: bool) -> Result<Library, libloading::Error>
     use libloading::os::windows;
     let (path, flags) = match is_bare {
         // The default search would take a planted file from the working folder.
-        true => (path.into(), windows::LOAD_LIBRARY_SEARCH_SYSTEM32),
+        true => (path.to_path_buf(), windows::LOAD_LIBRARY_SEARCH_SYSTEM32),
         // This finds its neighbours, but only from a whole path with backslashes.
         false => (
-            std::path::absolute(path).unwrap_or_else(|_| path.into()),
+            std::path::absolute(path).unwrap_or_else(|_| path.to_path_buf()),
             windows::LOAD_WITH_ALTERED_SEARCH_PATH,
         ),
     };

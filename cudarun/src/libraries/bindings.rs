@@ -101,10 +101,11 @@ macro_rules! types {
 macro_rules! library_errors {
     ($name:literal) => {
         concat!(
-            "\n # Errors\n\n Any call may be a [`NoLibrary`](crate::ErrorKind::NoLibrary) if ",
+            "\n # Errors\n\n Whatever calls ",
             $name,
-            " is not installed, or a\n [`Library`](crate::ErrorKind::Library) if it fails. On the \
-             emulator each is\n [`Unsupported`](crate::ErrorKind::Unsupported)."
+            " may give [`NoLibrary`](crate::ErrorKind::NoLibrary) if it is not installed, \
+             [`Library`](crate::ErrorKind::Library) if it fails, and \
+             [`Unsupported`](crate::ErrorKind::Unsupported) on the emulator."
         )
     };
 }

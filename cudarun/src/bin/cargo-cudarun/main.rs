@@ -81,10 +81,9 @@ fn run() -> Outcome {
 
 fn main() -> ExitCode {
     let Err(error) = run() else { return ExitCode::SUCCESS };
-    eprintln!("error: {error}");
-    if error.is::<lexopt::Error>() {
-        eprint!("\n{USAGE}");
-        return ExitCode::from(2);
-    }
-    ExitCode::FAILURE
+    let (usage, code) =
+        if error.is::<lexopt::Error>() { (format!("\n{USAGE}"), 2) } else { (String::new(), 1) };
+    // `eprint!` would panic on a closed pipe.
+    let _ = write!(std::io::stderr(), "error: {error}\n{usage}");
+    ExitCode::from(code)
 }
