@@ -66,6 +66,7 @@ cases! {
         log.see((it.map(f32::from), it.map_err(|fault| fault == Fault::TooBig)));
         log.see((it.and_then(byte_at), it.or_else(|_| byte_at(n as u8 / 8))));
         log.see((it.as_ref().map_or(0, |it| it + 1), it.ok().ok_or_else(|| n + 1)));
+        log.all((0..n as u8 % 8).map(byte_at).filter_map(Result::ok));
         log.see([Ok::<_, ()>(n).unwrap(), u32::try_from(n as u64).expect("it fits")]);
     }
 
@@ -108,5 +109,37 @@ fn an_error_that_is_unwrapped_panics() {
         let error = gpu.sync().unwrap_err();
         assert_eq!(error.kind(), ErrorKind::KernelPanic);
         assert!(error.to_string().ends_with(message), "{error}");
+    }
+}
+
+mod aliased {
+    use cudarun::prelude::*;
+
+    type Result<T> = std::result::Result<T, cudarun::Error>;
+
+    #[kernels]
+    mod with_host_code {
+        use super::*;
+
+        #[kernel]
+        fn double(x: &mut [u32]) {
+            x[0] *= 2;
+        }
+
+        pub fn doubled(gpu: &Gpu, value: u32) -> Result<u32> {
+            let mut x = gpu.upload(&[value])?;
+            double(gpu.grid(1, 1), &mut x)?;
+            Ok(x.to_vec()?[0])
+        }
+
+        pub fn checked(value: u32) -> Result<u32> {
+            Ok(value)
+        }
+    }
+
+    #[test]
+    fn host_code_in_a_module_may_use_an_outer_alias_of_result() {
+        let value = with_host_code::checked(4).unwrap();
+        assert_eq!(with_host_code::doubled(&Gpu::auto().unwrap(), value).unwrap(), 8);
     }
 }

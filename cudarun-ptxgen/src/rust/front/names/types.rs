@@ -157,6 +157,11 @@ impl Program {
                 bounds.extend(env.implements.clone());
                 (own.clone(), 1)
             }
+            // Resolving it would have rustc confirm that it is the standard one, even for the host's code.
+            (Root::Here, ..) if !may_infer && count == 1 && self.is_outer_result(env, first) => {
+                let message = "a kernel cannot see this alias of `Result`\nhelp: define it in the `#[kernels]` module";
+                return Err(Error::new(path.pos, message));
+            }
             _ => {
                 let (def, taken) = self.resolve(
                     env.scope,
@@ -178,6 +183,14 @@ impl Program {
             })?;
         }
         Ok(ty)
+    }
+
+    /// Whether it is a `Result` with too few arguments to be the standard one, and the module has no other.
+    fn is_outer_result(&self, env: &Env, segment: &Segment) -> bool {
+        &*segment.name == "Result"
+            && segment.args.len() < 2
+            && self.lookup(env.scope, &segment.name, Space::Types, Pos::NONE)
+                == self.known("Result")
     }
 
     pub fn item_type(
