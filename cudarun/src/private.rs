@@ -1,4 +1,4 @@
-//! Everything that generated code names. It is no part of the API, and may change in any release.
+//! Everything that generated code and `cargo cudarun` name. It is no part of the API, and may change in any release.
 
 #[cfg(feature = "compiler")]
 pub use cudarun_macros::{configured, resume};
@@ -7,6 +7,8 @@ pub use inventory;
 pub use crate::check::*;
 pub use crate::data::{Field, Form, Layout, Param};
 pub use crate::launch::{Dim3, Flaw, Number, Operand, Plan, SliceArg, common_len, value};
+#[cfg(feature = "cli")]
+pub use crate::libraries::survey;
 pub use crate::module::{
     BlockRule, Format, Image, Marked, Registered, Source, Spec, compiled_ptx, symbol,
 };

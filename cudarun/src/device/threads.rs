@@ -3,10 +3,12 @@
 /// A position or a size, along three axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C)]
-#[allow(missing_docs)]
 pub struct Dim3 {
+    /// The axis along which a warp's threads are neighbours.
     pub x: u32,
+    /// The second axis.
     pub y: u32,
+    /// The third axis.
     pub z: u32,
 }
 

@@ -51,9 +51,8 @@ macro_rules! vectors {
         #[doc(alias = $in_cuda)]
         #[derive(Clone, Copy, Debug, Default, PartialEq, DeviceCopy)]
         #[repr(C, align($align))]
-        #[allow(missing_docs)]
         pub struct $name {
-            $(pub $field: $part),*
+            $(#[doc = concat!("The part that CUDA calls `", stringify!($field), "`.")] pub $field: $part),*
         }
 
         impl $name {

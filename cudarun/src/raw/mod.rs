@@ -20,9 +20,5 @@ pub(crate) use lend::finally;
 
 #[cfg(feature = "__libraries")]
 pub use crate::libraries::Handle;
-// It is no part of the API.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use crate::libraries::survey as __survey;
 #[cfg(doc)]
 use crate::{Gpu, Stream};

@@ -131,3 +131,36 @@ fn a_wrong_command_gets_the_usage() {
     Outcome::of(&mut cudarun(&project, &["bind", "absent.ptx"]))
         .failed_with(&["cannot read absent.ptx"]);
 }
+
+#[test]
+fn doctor_lists_the_libraries() {
+    let project = Project::new(SCRATCH, "librarian", "");
+    let doctor = |cufft: &str| {
+        let mut command = cudarun(&project, &["doctor"]);
+        command.env("CUDARUN_COMPILER", "none").env("CUDARUN_DRIVER", "/absent/libcuda.so.1");
+        Outcome::of(command.env("CUDARUN_CUFFT", cufft))
+    };
+    let report = doctor("/absent/libcufft.so").succeeded();
+    for phrase in ["absent cuFFT", "cuBLAS", "cuRAND", "cuSPARSE", "NCCL", "NVTX"] {
+        assert!(report.contains(phrase), "{report}");
+    }
+    doctor("./Cargo.toml").failed_with(&["BROKEN cuFFT", "./Cargo.toml"]);
+}
+
+#[test]
+fn an_option_that_would_do_nothing_is_refused() {
+    let project = released("idle_options");
+    for (arguments, phrase) in [
+        (&["doctor", "--", "--release"][..], "does not run Cargo"),
+        (&["ptx", "build.rs", "--", "--release"], "is not built"),
+        (&["bind", "kernels/answer.cu.prepared/sm_75.ptx", "-DX"], "only `--half`"),
+    ] {
+        Outcome::of(&mut cudarun(&project, arguments)).failed_with(&[phrase, "Usage"]);
+    }
+}
+
+#[test]
+fn a_closed_pipe_does_not_change_the_exit_code() {
+    let (project, (_, closed)) = (Project::new(SCRATCH, "unheard", ""), std::io::pipe().unwrap());
+    assert_eq!(cudarun(&project, &["mend"]).stderr(closed).status().unwrap().code(), Some(2));
+}

@@ -121,3 +121,12 @@ fn toolkit_prepares_again_after_an_edit() {
         "it has no path of this machine"
     );
 }
+
+#[test]
+fn prepare_follows_a_manifest_path() {
+    let (here, there) = (Project::new(SCRATCH, "elsewhere", ""), released("pointed_at"));
+    here.write("src/lib.rs", "");
+    let mut check = cudarun(&here, &["prepare", "--check", "--", "--manifest-path"]);
+    let report = Outcome::of(check.arg(there.root.join("Cargo.toml"))).succeeded();
+    assert!(report.contains("answer.cu"), "{report}");
+}

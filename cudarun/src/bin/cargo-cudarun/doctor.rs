@@ -1,7 +1,7 @@
 //! `doctor`. Each part is tried for real, as finding its file proves little.
 
+use cudarun::__private::survey::{self, Finding};
 use cudarun::jit::Code;
-use cudarun::raw::__survey::{self as survey, Finding};
 use cudarun::{ErrorKind, Gpu};
 use cudarun_ptxgen::compile::{Compiler, Goal, INSTALL, Source, Unit, env};
 use lexopt::Parser;
