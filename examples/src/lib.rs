@@ -5,6 +5,10 @@
 mod manual {
     #[doc = include_str!("../../README.md")]
     struct Readme;
+    #[doc = include_str!("../../cudarun/README.md")]
+    struct PackageReadme;
+    #[doc = include_str!("../../docs/cuda-cpp.md")]
+    struct CudaCpp;
     #[doc = include_str!("../../docs/declarations.md")]
     struct Declarations;
     #[doc = include_str!("../../docs/kernel-language.md")]

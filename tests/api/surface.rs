@@ -68,8 +68,22 @@ impl Description {
         let is_bare = |item: &Value| {
             item["visibility"] == "public" && item["name"].is_string() && item["docs"].is_null()
         };
-        let bare = self.api.items().filter(|item| is_bare(self.item(Some(item.id().0))));
-        bare.map(ToString::to_string).collect()
+        self.those(is_bare)
+    }
+
+    fn without_debug(&self) -> Vec<String> {
+        let is_debug = |id: &Value| {
+            self.json["index"][id.to_string()]["inner"]["impl"]["trait"]["path"] == "Debug"
+        };
+        self.those(|item| {
+            let impls = ["struct", "enum"].map(|kind| item["inner"][kind]["impls"].as_array());
+            impls.into_iter().flatten().any(|impls| !impls.iter().any(is_debug))
+        })
+    }
+
+    fn those(&self, is_chosen: impl Fn(&Value) -> bool) -> Vec<String> {
+        let chosen = self.api.items().filter(|item| is_chosen(self.item(Some(item.id().0))));
+        chosen.map(ToString::to_string).collect()
     }
 }
 
@@ -78,19 +92,10 @@ impl Description {
 fn every_item_is_documented_and_as_recorded() {
     for package in CRATES {
         let description = Description::of(package);
-        let items = description.listing();
-        expect_file![root().join(format!("tests/api/{package}.txt"))].assert_eq(&items);
+        expect_file![root().join(format!("tests/api/{package}.txt"))]
+            .assert_eq(&description.listing());
         assert_eq!(description.undocumented(), [""; 0]);
-
-        let types = items.lines().filter_map(|line| {
-            let rest = line.split_once("pub struct ").or(line.split_once("pub enum "))?.1;
-            rest.split(['<', '(']).next()
-        });
-        for name in types {
-            let is_reexport = name.contains("::prelude::");
-            let has_debug = items.contains(&format!("fmt::Debug for {name}"));
-            assert!(is_reexport || has_debug, "`{name}` has no `Debug`");
-        }
+        assert_eq!(description.without_debug(), [""; 0]);
     }
 }
 

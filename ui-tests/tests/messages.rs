@@ -6,6 +6,7 @@ use std::path::Path;
 
 use cudarun_tests::project::copy_folder;
 
+#[rustversion::attr(not(stable(1.95)), ignore = "the messages are those of Rust 1.95")]
 #[test]
 fn wrong_programs_get_their_messages() {
     // Kernel paths are relative to the crate that trybuild generates.
