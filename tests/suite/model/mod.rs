@@ -15,8 +15,7 @@ use world::World;
 
 const THREADS: u64 = 4;
 
-fn run(gpus: &[Gpu], seed: u64, operations: u64) -> Result<()> {
-    let world = World::new(gpus)?;
+fn run(world: World, seed: u64, operations: u64) -> Result<()> {
     let act = |number| {
         let mut actor = Actor::new(&world, Random(seed * THREADS + number));
         (0..operations / THREADS).try_for_each(|_| actor.step()).and_then(|()| actor.finish())
@@ -37,14 +36,20 @@ fn assert_pool_is_empty(gpu: &Gpu) -> Result<()> {
 
 #[test]
 fn on_this_device() -> Result<()> {
-    run(&[Gpu::auto()?], 1, 3000)
+    run(World::new(&[Gpu::auto()?])?, 1, 3000)
+}
+
+/// The one that compute-sanitizer's tracking of stream order can follow.
+#[test]
+fn on_streams_that_all_come_first() -> Result<()> {
+    run(World::new(&[Gpu::auto()?])?.keeping_its_streams(), 5, 3000)
 }
 
 #[test]
 fn on_a_pool_that_is_short_of_memory() -> Result<()> {
     let gpu = Gpu::emulated()?;
     MemoryOptions::new().pool().limit(2 << 20).apply(&gpu)?;
-    run(std::slice::from_ref(&gpu), 2, 8000)?;
+    run(World::new(std::slice::from_ref(&gpu))?, 2, 8000)?;
     assert_pool_is_empty(&gpu)
 }
 
@@ -53,7 +58,7 @@ fn on_two_peers() -> Result<()> {
     let gpus = EmulatorOptions::new().open_several(2)?;
     gpus[0].enable_peer_access(&gpus[1]).and(gpus[1].enable_peer_access(&gpus[0]))?;
     MemoryOptions::new().pool().apply(&gpus[0])?;
-    run(&gpus, 3, 4000)?;
+    run(World::new(&gpus)?, 3, 4000)?;
     assert_pool_is_empty(&gpus[0])
 }
 
@@ -65,7 +70,7 @@ fn gpu_agrees_for_a_million_operations() {
         || {
             let gpu = Gpu::open(0)?;
             MemoryOptions::new().pool().apply(&gpu)?;
-            run(std::slice::from_ref(&gpu), 4, 1_000_000)?;
+            run(World::new(std::slice::from_ref(&gpu))?, 4, 1_000_000)?;
             assert_pool_is_empty(&gpu)
         },
     );

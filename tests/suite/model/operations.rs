@@ -44,6 +44,7 @@ impl<'a> Actor<'a> {
                 drop(stream.done());
                 Ok(())
             }
+            _ if !self.world.renews_streams => Ok(()),
             _ => self.random.pick(self.world.gpus).stream().map(|new| *slot.lock().unwrap() = new),
         }
     }

@@ -61,6 +61,8 @@ pub fn lock_both<'a>(a: &'a Shared, b: &'a Shared) -> [MutexGuard<'a, Cell>; 2] 
 pub struct World<'a> {
     pub gpus: &'a [Gpu],
     pub streams: Vec<Mutex<Stream>>,
+    /// Whether a stream is now and then replaced by a new one.
+    pub renews_streams: bool,
     pub cells: Vec<Mutex<Shared>>,
     /// The reads that matched, that failed as they had to, and that failed as they were allowed to.
     tally: [AtomicU64; 3],
@@ -73,9 +75,14 @@ impl<'a> World<'a> {
         Ok(Self {
             gpus,
             streams: streams.collect::<Result<_>>()?,
+            renews_streams: true,
             cells,
             tally: Default::default(),
         })
+    }
+
+    pub fn keeping_its_streams(self) -> Self {
+        Self { renews_streams: false, ..self }
     }
 
     pub fn cell(&self, random: &mut Random) -> Shared {
