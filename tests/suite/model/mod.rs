@@ -15,11 +15,14 @@ use world::World;
 
 const THREADS: u64 = 4;
 
-fn run(world: World, seed: u64, operations: u64) -> Result<()> {
-    let act = |number| {
-        let mut actor = Actor::new(&world, Random(seed * THREADS + number));
-        (0..operations / THREADS).try_for_each(|_| actor.step()).and_then(|()| actor.finish())
-    };
+fn act(world: &World, seed: u64, operations: u64) -> Result<()> {
+    let mut actor = Actor::new(world, Random(seed));
+    (0..operations).try_for_each(|_| actor.step()).and_then(|()| actor.finish())
+}
+
+fn run(gpus: &[Gpu], seed: u64, operations: u64) -> Result<()> {
+    let world = World::new(gpus)?;
+    let act = |number| act(&world, seed * THREADS + number, operations / THREADS);
     thread::scope(|scope| {
         let threads: Vec<_> = (0..THREADS).map(|number| scope.spawn(move || act(number))).collect();
         threads.into_iter().try_for_each(|thread| thread.join().unwrap())
@@ -36,20 +39,33 @@ fn assert_pool_is_empty(gpu: &Gpu) -> Result<()> {
 
 #[test]
 fn on_this_device() -> Result<()> {
-    run(World::new(&[Gpu::auto()?])?, 1, 3000)
+    run(&[Gpu::auto()?], 1, 3000)
 }
 
-/// The one that compute-sanitizer's tracking of stream order can follow.
+/// For compute-sanitizer's tracking of stream order, to which a stream is unordered with whatever the
+/// host waited for before making it. So there is one thread: more would each borrow a stream to read.
 #[test]
 fn on_streams_that_all_come_first() -> Result<()> {
-    run(World::new(&[Gpu::auto()?])?.keeping_its_streams(), 5, 3000)
+    let gpus = [Gpu::auto()?];
+    let world = World::new(&gpus)?.keeping_its_streams();
+    // cudarun makes a stream of its own for the first copy, and one to free what two streams read.
+    let shared = gpus[0].upload(&[1u32])?;
+    assert_eq!(shared.to_vec()?, [1]);
+    for stream in &world.streams {
+        let stream = stream.lock().unwrap();
+        stream.copy(&shared, &mut stream.zeros(1)?)?;
+    }
+    drop(shared);
+
+    act(&world, 5, 3000)?;
+    world.finish(3000)
 }
 
 #[test]
 fn on_a_pool_that_is_short_of_memory() -> Result<()> {
     let gpu = Gpu::emulated()?;
     MemoryOptions::new().pool().limit(2 << 20).apply(&gpu)?;
-    run(World::new(std::slice::from_ref(&gpu))?, 2, 8000)?;
+    run(std::slice::from_ref(&gpu), 2, 8000)?;
     assert_pool_is_empty(&gpu)
 }
 
@@ -58,7 +74,7 @@ fn on_two_peers() -> Result<()> {
     let gpus = EmulatorOptions::new().open_several(2)?;
     gpus[0].enable_peer_access(&gpus[1]).and(gpus[1].enable_peer_access(&gpus[0]))?;
     MemoryOptions::new().pool().apply(&gpus[0])?;
-    run(World::new(&gpus)?, 3, 4000)?;
+    run(&gpus, 3, 4000)?;
     assert_pool_is_empty(&gpus[0])
 }
 
@@ -70,7 +86,7 @@ fn gpu_agrees_for_a_million_operations() {
         || {
             let gpu = Gpu::open(0)?;
             MemoryOptions::new().pool().apply(&gpu)?;
-            run(World::new(std::slice::from_ref(&gpu))?, 4, 1_000_000)?;
+            run(std::slice::from_ref(&gpu), 4, 1_000_000)?;
             assert_pool_is_empty(&gpu)
         },
     );
