@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use cudarun_examples::seconds;
+use cudarun_examples::{median, median_ratio, seconds};
 use cudarun_tests::project::{Outcome, Project};
 
 const SOURCE: &str = r#"
@@ -29,7 +29,7 @@ template <class Key, int THREADS, int ITEMS> __global__ void sort(Job<Key> job) 
 KEY(short) KEY(int) KEY(unsigned) KEY(long) KEY(float) KEY(double)
 "#;
 
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 7;
 
 fn main() {
     let nvcc =
@@ -44,12 +44,18 @@ fn main() {
     };
     check(2);
 
-    let alone = seconds(ROUNDS, || {
-        _ = Outcome::of(project.command(&nvcc).args(["-ptx", "sort.cu"])).succeeded()
-    });
-    println!("nvcc -ptx alone          {alone:>6.2} s");
-    for jobs in [2, 1] {
-        let whole = seconds(ROUNDS, || check(jobs));
-        println!("cargo check with {jobs} jobs  {whole:>6.2} s {:>6.2}x", whole / alone);
+    // They take turns, so that a change in the machine's speed touches all three.
+    let [mut alone, mut two_jobs, mut one_job] = [const { Vec::new() }; 3];
+    for _ in 0..ROUNDS {
+        alone.push(seconds(1, || {
+            _ = Outcome::of(project.command(&nvcc).args(["-ptx", "sort.cu"])).succeeded()
+        }));
+        two_jobs.push(seconds(1, || check(2)));
+        one_job.push(seconds(1, || check(1)));
+    }
+    println!("nvcc -ptx alone          {:>6.2} s", median(&alone));
+    for (jobs, times) in [(2, two_jobs), (1, one_job)] {
+        let (whole, ratio) = (median(&times), median_ratio(&times, &alone));
+        println!("cargo check with {jobs} jobs  {whole:>6.2} s {ratio:>6.2}x");
     }
 }
