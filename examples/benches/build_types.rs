@@ -3,9 +3,10 @@
 //! Our time is that of a whole `cargo check` after an edit. With one job the debug build runs after the
 //! real one, and with two beside it.
 
+use std::cell::Cell;
 use std::path::PathBuf;
 
-use cudarun_examples::{median, median_ratio, seconds};
+use cudarun_examples::{median, median_ratio, take_turns};
 use cudarun_tests::project::{Outcome, Project};
 
 const SOURCE: &str = r#"
@@ -31,31 +32,30 @@ KEY(short) KEY(int) KEY(unsigned) KEY(long) KEY(float) KEY(double)
 
 const ROUNDS: usize = 7;
 
-fn main() {
+fn main() -> cudarun_examples::Outcome {
     let nvcc =
         PathBuf::from(std::env::var_os("CUDA_PATH").expect("set CUDA_PATH")).join("bin/nvcc");
     let project = Project::with_build(env!("CARGO_TARGET_TMPDIR"), "types", r#".file("sort.cu")"#);
     project.write("src/lib.rs", "#[cudarun::kernels(cu = \"sort.cu\")]\nunsafe extern \"C\" {}");
-    let mut edits = 0;
-    let mut check = |jobs: u32| {
-        edits += 1;
-        project.write("sort.cu", format!("{SOURCE}// {edits}"));
+    project.write("sort.cu", SOURCE);
+    let edits = Cell::new(0);
+    let check = |jobs: u32| {
+        edits.set(edits.get() + 1);
+        project.write("sort.cu", format!("{SOURCE}// {}", edits.get()));
         Outcome::of(&mut project.cargo(&format!("check -j{jobs}"))).succeeded();
+        Ok(())
     };
-    check(2);
+    let mut compile = || {
+        Outcome::of(project.command(&nvcc).args(["-ptx", "sort.cu"])).succeeded();
+        Ok(())
+    };
 
-    // They take turns, so that a change in the machine's speed touches all three.
-    let [mut alone, mut two_jobs, mut one_job] = [const { Vec::new() }; 3];
-    for _ in 0..ROUNDS {
-        alone.push(seconds(1, || {
-            _ = Outcome::of(project.command(&nvcc).args(["-ptx", "sort.cu"])).succeeded()
-        }));
-        two_jobs.push(seconds(1, || check(2)));
-        one_job.push(seconds(1, || check(1)));
-    }
+    let [alone, two_jobs, one_job] =
+        take_turns(ROUNDS, [&mut compile, &mut || check(2), &mut || check(1)])?;
     println!("nvcc -ptx alone          {:>6.2} s", median(&alone));
     for (jobs, times) in [(2, two_jobs), (1, one_job)] {
         let (whole, ratio) = (median(&times), median_ratio(&times, &alone));
         println!("cargo check with {jobs} jobs  {whole:>6.2} s {ratio:>6.2}x");
     }
+    Ok(())
 }
