@@ -1,0 +1,36 @@
+//! The hardware's approximations, which flush subnormals to zero.
+
+rows! {
+    approximations:
+
+    Exp2Approx = "exp2_approx" [] (F32) -> (F32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 10, isa: (1, 4),
+        fold: None, ptx: Text("ex2.approx.ftz.f32 $0, $1;"),
+    }
+    Log2Approx = "log2_approx" [] (F32) -> (F32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 10, isa: (1, 4),
+        fold: None, ptx: Text("lg2.approx.ftz.f32 $0, $1;"),
+    }
+    SinApprox = "sin_approx" [] (F32) -> (F32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 10, isa: (1, 4),
+        fold: None, ptx: Text("sin.approx.ftz.f32 $0, $1;"),
+    }
+    CosApprox = "cos_approx" [] (F32) -> (F32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 10, isa: (1, 4),
+        fold: None, ptx: Text("cos.approx.ftz.f32 $0, $1;"),
+    }
+    ReciprocalApprox = "reciprocal_approx" [F32, F64] (T) -> (T) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 20, isa: (2, 1),
+        fold: None, ptx: Text("rcp.approx.ftz.$b $0, $1;"),
+    }
+    RsqrtApprox = "rsqrt_approx" [F32, F64] (T) -> (T) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 20, isa: (4, 0),
+        fold: None, ptx: Text("rsqrt.approx.ftz.$b $0, $1;"),
+    }
+}

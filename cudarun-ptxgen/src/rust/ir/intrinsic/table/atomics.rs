@@ -1,0 +1,80 @@
+//! Atomics, on any memory, local too. They have the scope of the device, and give the old value.
+
+rows! {
+    atomics:
+
+    AtomicAdd = "atomic_add" [I32, I64, F32, F64] (Ptr, T) -> (T) {
+        form: Only, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 60, isa: (5, 0),
+        fold: None, ptx: Atomic(Combine("add.$u")),
+    }
+    AtomicMin = "atomic_min" [I32, I64] (Ptr, T) -> (T) {
+        form: Signed, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 32, isa: (3, 1),
+        fold: None, ptx: Atomic(Combine("min.$s")),
+    }
+    AtomicUnsignedMin = "atomic_min" [I32, I64] (Ptr, T) -> (T) {
+        form: Unsigned, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 32, isa: (3, 1),
+        fold: None, ptx: Atomic(Combine("min.$u")),
+    }
+    AtomicMax = "atomic_max" [I32, I64] (Ptr, T) -> (T) {
+        form: Signed, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 32, isa: (3, 1),
+        fold: None, ptx: Atomic(Combine("max.$s")),
+    }
+    AtomicUnsignedMax = "atomic_max" [I32, I64] (Ptr, T) -> (T) {
+        form: Unsigned, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 32, isa: (3, 1),
+        fold: None, ptx: Atomic(Combine("max.$u")),
+    }
+    AtomicAnd = "atomic_and" [I32, I64] (Ptr, T) -> (T) {
+        form: Only, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 32, isa: (3, 1),
+        fold: None, ptx: Atomic(Combine("and.$b")),
+    }
+    AtomicOr = "atomic_or" [I32, I64] (Ptr, T) -> (T) {
+        form: Only, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 32, isa: (3, 1),
+        fold: None, ptx: Atomic(Combine("or.$b")),
+    }
+    AtomicXor = "atomic_xor" [I32, I64] (Ptr, T) -> (T) {
+        form: Only, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 32, isa: (3, 1),
+        fold: None, ptx: Atomic(Combine("xor.$b")),
+    }
+    AtomicSwap = "atomic_swap" [I32, I64] (Ptr, T) -> (T) {
+        form: Only, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 20, isa: (2, 0),
+        fold: None, ptx: Atomic(Swap),
+    }
+    /// Stores its second operand only if it finds its third.
+    AtomicCompareAndSwap = "atomic_compare_and_swap" [I32, I64] (Ptr, T, T) -> (T) {
+        form: Only, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 20, isa: (2, 0),
+        fold: None, ptx: Atomic(CompareAndSwap),
+    }
+    /// It counts as a write, so that no plain load after it is taken from one before it.
+    AtomicLoad = "atomic_load" [I32, I64] (Ptr) -> (T) {
+        form: Only, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 70, isa: (6, 0),
+        fold: None, ptx: Atomic(Keep),
+    }
+    /// These two order nothing. They are for a loop that stands for one atomic, whose result may go unused.
+    RelaxedLoad = "relaxed_load" [I32, I64] (Ptr) -> (T) {
+        form: Only, reads: Operand(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 70, isa: (6, 0),
+        fold: None, ptx: Atomic(Keep),
+    }
+    RelaxedCompareAndSwap = "relaxed_compare_and_swap" [I32, I64] (Ptr, T, T) -> (T) {
+        form: Only, reads: Operand(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 20, isa: (2, 0),
+        fold: None, ptx: Atomic(CompareAndSwap),
+    }
+    /// Gives back what an atomic that orders nothing has read, and makes that a flag after all.
+    Acquire = "acquire" [I32, I64] (T) -> (T) {
+        form: Only, reads: Anything, writes: Nothing, convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Slow, sm: 70, isa: (6, 0),
+        fold: None, ptx: Text("fence.acq_rel.gpu; mov.$b $0, $1;"),
+    }
+}

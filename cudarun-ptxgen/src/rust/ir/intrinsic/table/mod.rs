@@ -1,0 +1,72 @@
+//! The rows, in a file for each kind. [`Row`] says what each field means.
+
+use super::Bounds::{Any, BelowBlock, Block, Width, Within};
+use super::Cost::{Cheap, Slow};
+use super::Form::{Immediate, Only, Signed, Unsigned};
+use super::Memory::{Anything, Flag, Nothing, Operand};
+use super::Ptx::{Atomic, Text};
+use super::Uniform::{AlongRow, ByOperands, ByRow, Never, Participants};
+use super::Update::{Combine, CompareAndSwap, Keep, Swap};
+use super::{Row, Slot, fold};
+use crate::rust::ir::eval::{real, rounded};
+use crate::rust::ir::{Convergence, Type};
+
+/// A row is `Variant = "name" [what T may be] (operands) -> (results) { the other fields }`.
+macro_rules! table {
+    (@slot T) => { Slot::T };
+    (@slot $ty:ident) => { Slot::Is(Type::$ty) };
+    ([] $(
+        $(#[$doc:meta])*
+        $variant:ident = $name:literal [$($ty:ident),*] ($($operand:ident),*) -> ($($result:ident),*)
+        { $($field:ident: $value:expr,)* }
+    )*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Intrinsic {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Intrinsic {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn row(self) -> &'static Row {
+                static ROWS: &[Row] = &[$(Row {
+                    name: $name,
+                    types: &[$(Type::$ty),*],
+                    operands: &[$(table!(@slot $operand)),*],
+                    results: &[$(table!(@slot $result)),*],
+                    $($field: $value,)*
+                }),*];
+                &ROWS[self as usize]
+            }
+        }
+    };
+}
+
+/// Defines a macro that adds one file's rows to those that it is given, and hands them to the next macro in a list.
+macro_rules! rows {
+    ($name:ident: $($rows:tt)*) => { rows!(($) $name $($rows)*); };
+    (($d:tt) $name:ident $($rows:tt)*) => {
+        macro_rules! $name {
+            ([$d next:ident $d($d later:ident)*] $d($d earlier:tt)*) => {
+                $d next! { [$d($d later)*] $d($d earlier)* $($rows)* }
+            };
+        }
+    };
+}
+
+#[macro_use]
+mod approximations;
+#[macro_use]
+mod atomics;
+#[macro_use]
+mod collectives;
+#[macro_use]
+mod floats;
+#[macro_use]
+mod integers;
+#[macro_use]
+mod narrow_floats;
+#[macro_use]
+mod position;
+
+integers!([floats narrow_floats approximations position collectives atomics table]);

@@ -1,0 +1,76 @@
+//! A thread's place in its launch.
+
+rows! {
+    position:
+
+    ThreadIdxX = "thread_idx" [] () -> (I32) {
+        form: Immediate(0), reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: AlongRow, bounds: BelowBlock(0), cost: Cheap, sm: 10, isa: (2, 0),
+        fold: None, ptx: Text("mov.u32 $0, %tid.x;"),
+    }
+    ThreadIdxY = "thread_idx" [] () -> (I32) {
+        form: Immediate(1), reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByRow, bounds: BelowBlock(1), cost: Cheap, sm: 10, isa: (2, 0),
+        fold: None, ptx: Text("mov.u32 $0, %tid.y;"),
+    }
+    ThreadIdxZ = "thread_idx" [] () -> (I32) {
+        form: Immediate(2), reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByRow, bounds: BelowBlock(2), cost: Cheap, sm: 10, isa: (2, 0),
+        fold: None, ptx: Text("mov.u32 $0, %tid.z;"),
+    }
+    BlockDimX = "block_dim" [] () -> (I32) {
+        form: Immediate(0), reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Block(0), cost: Cheap, sm: 10, isa: (2, 0),
+        fold: None, ptx: Text("mov.u32 $0, %ntid.x;"),
+    }
+    BlockDimY = "block_dim" [] () -> (I32) {
+        form: Immediate(1), reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Block(1), cost: Cheap, sm: 10, isa: (2, 0),
+        fold: None, ptx: Text("mov.u32 $0, %ntid.y;"),
+    }
+    BlockDimZ = "block_dim" [] () -> (I32) {
+        form: Immediate(2), reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Block(2), cost: Cheap, sm: 10, isa: (2, 0),
+        fold: None, ptx: Text("mov.u32 $0, %ntid.z;"),
+    }
+    BlockIdxX = "block_idx" [] () -> (I32) {
+        form: Immediate(0), reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Within(0, 0x7fff_fffe), cost: Cheap, sm: 10, isa: (2, 0),
+        fold: None, ptx: Text("mov.u32 $0, %ctaid.x;"),
+    }
+    BlockIdxY = "block_idx" [] () -> (I32) {
+        form: Immediate(1), reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Within(0, 0xfffe), cost: Cheap, sm: 10, isa: (2, 0),
+        fold: None, ptx: Text("mov.u32 $0, %ctaid.y;"),
+    }
+    BlockIdxZ = "block_idx" [] () -> (I32) {
+        form: Immediate(2), reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Within(0, 0xfffe), cost: Cheap, sm: 10, isa: (2, 0),
+        fold: None, ptx: Text("mov.u32 $0, %ctaid.z;"),
+    }
+    GridDimX = "grid_dim" [] () -> (I32) {
+        form: Immediate(0), reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Within(1, 0x7fff_ffff), cost: Cheap, sm: 10, isa: (2, 0),
+        fold: None, ptx: Text("mov.u32 $0, %nctaid.x;"),
+    }
+    GridDimY = "grid_dim" [] () -> (I32) {
+        form: Immediate(1), reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Within(1, 0xffff), cost: Cheap, sm: 10, isa: (2, 0),
+        fold: None, ptx: Text("mov.u32 $0, %nctaid.y;"),
+    }
+    GridDimZ = "grid_dim" [] () -> (I32) {
+        form: Immediate(2), reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Within(1, 0xffff), cost: Cheap, sm: 10, isa: (2, 0),
+        fold: None, ptx: Text("mov.u32 $0, %nctaid.z;"),
+    }
+    Lane = "lane" [] () -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: Never, bounds: Within(0, 31), cost: Cheap, sm: 10, isa: (1, 3),
+        fold: None, ptx: Text("mov.u32 $0, %laneid;"),
+    }
+    DynamicSharedBytes = "dynamic_shared_bytes" [] () -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Within(0, 0x7fff_ffff), cost: Cheap, sm: 20, isa: (4, 1),
+        fold: None, ptx: Text("mov.u32 $0, %dynamic_smem_size;"),
+    }
+}
