@@ -141,7 +141,8 @@ impl Build {
     /// Makes the open region the body of a loop, which a jump to `done` leaves.
     pub fn close_loop(&mut self, outer: Vec<Node>, label: Label, done: Label) {
         let body = self.close(outer, End::Jump(label, Vec::new()));
-        let end = End::Loop(Box::new(Loop { label, params: Vec::new(), body }));
+        let end =
+            End::Loop(Box::new(Loop { label, params: Vec::new(), body, unroll: Unroll::Auto }));
         self.push(Kind::Block {
             label: done,
             results: Vec::new(),

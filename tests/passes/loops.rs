@@ -34,7 +34,7 @@ fn dot_product(mut build: Build, sources: [(Array, Value); 2], expected: u32) ->
     let after = build.binary(Add, before, product);
     build.store(Cell::I32, total, after);
     let body = build.close(outer, End::Jump(label, Vec::new()));
-    let end = End::Loop(Box::new(Loop { label, params: Vec::new(), body }));
+    let end = End::Loop(Box::new(Loop { label, params: Vec::new(), body, unroll: Unroll::Auto }));
     let body = Region { nodes: Vec::new(), end };
     build.push(Kind::Block { label: done, results: Vec::new(), body });
     let total = build.load(Cell::I32, total);

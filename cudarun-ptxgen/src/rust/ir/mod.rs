@@ -17,7 +17,7 @@ mod visit;
 
 pub use effects::{Convergence, Effects, Footprint};
 pub use intrinsic::Intrinsic;
-pub use node::{Asm, AsmPiece, Call, Check, End, Kind, Loop, Node, Region};
+pub use node::{Asm, AsmPiece, Call, Check, End, Kind, Loop, Node, Region, Unroll};
 pub use op::{Binary, Op, Unary};
 pub use value::{Cell, Label, Loc, ObjectId, Reg, SiteId, Type, Value};
 pub use verify::{MAX_DEPTH, verify, verify_within};

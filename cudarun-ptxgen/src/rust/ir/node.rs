@@ -27,6 +27,23 @@ pub struct Loop {
     /// Each with its first value.
     pub params: Vec<(Reg, Value)>,
     pub body: Region,
+    pub unroll: Unroll,
+}
+
+/// What a loop's `#[unroll]` asks for. A copy of the loop keeps it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Unroll {
+    /// The passes and the assembler choose.
+    #[default]
+    Auto,
+    /// All rounds, if they can be counted.
+    Full,
+    /// So many rounds at a time, and no more.
+    By(u32),
+}
+
+impl Unroll {
+    pub const NEVER: Self = Self::By(1);
 }
 
 #[derive(Clone, Debug)]

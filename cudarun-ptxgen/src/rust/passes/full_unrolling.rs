@@ -11,7 +11,9 @@
 use super::builder::{Builder, edit, treat_loops};
 use super::rename::Renames;
 use crate::rust::analysis::{Defs, Loops, PointsTo, Space};
-use crate::rust::ir::{Binary, End, Function, Kind, Loop, Op, Region, Storage, Value, eval};
+use crate::rust::ir::{
+    Binary, End, Function, Kind, Loop, Op, Region, Storage, Unroll, Value, eval,
+};
 
 /// The most rounds of a loop, and the most nodes that they may come to.
 struct Limit(usize, usize);
@@ -26,7 +28,7 @@ const MAX_ARRAY_BYTES: u64 = 1024;
 /// A kernel grows no further by unrolling, so that nests cannot multiply without bound.
 const MAX_SIZE: usize = 40_000;
 
-struct Unroll {
+struct Unroller {
     loops: Loops,
     points_to: PointsTo,
     renames: Renames,
@@ -38,7 +40,7 @@ pub fn run(function: &mut Function) -> bool {
     if !function.body.has_loop() {
         return false;
     }
-    let mut unroll = Unroll {
+    let mut unroll = Unroller {
         loops: Loops::of(function),
         points_to: PointsTo::of(function),
         renames: Renames::default(),
@@ -49,7 +51,7 @@ pub fn run(function: &mut Function) -> bool {
     })
 }
 
-impl Unroll {
+impl Unroller {
     fn region(&mut self, builder: &mut Builder, region: &mut Region) -> bool {
         let End::Loop(repeat) = &region.end else { return false };
         let Some((rounds, exit)) = self.count(builder.function, repeat) else { return false };
@@ -110,10 +112,12 @@ impl Unroll {
             }
             _ => false,
         };
-        match &repeat.body {
-            body if body.has(indexes_array) => WITH_ARRAY,
-            body if body.has_loop() => OUTER,
-            _ => PLAIN,
+        match repeat.unroll {
+            Unroll::Full => Limit(MAX_SIZE, MAX_SIZE),
+            Unroll::By(rounds) => Limit(rounds as usize, MAX_SIZE),
+            Unroll::Auto if repeat.body.has(indexes_array) => WITH_ARRAY,
+            Unroll::Auto if repeat.body.has_loop() => OUTER,
+            Unroll::Auto => PLAIN,
         }
     }
 

@@ -24,6 +24,7 @@ mod range_propagation;
 mod range_test;
 mod rematerialisation;
 mod rename;
+mod requested_unrolling;
 mod scalar_replacement;
 mod simplify_cfg;
 mod upper_bound;
@@ -64,6 +65,7 @@ passes! {
     LOAD_HOISTING = "load_hoisting", load_hoisting::run;
     PREDICATION = "predication", if_conversion::predicate;
     PARTIAL_UNROLLING = "partial_unrolling", partial_unrolling::run;
+    REQUESTED_UNROLLING = "requested_unrolling", requested_unrolling::run;
     CHECK_HOISTING = "check_hoisting", check_hoisting::run;
     CHECK_SINKING = "check_sinking", check_sinking::run;
     CHECK_WIDENING = "check_widening", check_widening::run;
@@ -160,6 +162,9 @@ impl Optimiser<'_> {
             self.run(FULL_UNROLLING);
             self.tidy();
             self.run(INVARIANT_MOTION);
+        }
+        if self.run(REQUESTED_UNROLLING) {
+            self.tidy();
         }
         self.run(CHECK_HOISTING);
         self.run(CHECK_SINKING);

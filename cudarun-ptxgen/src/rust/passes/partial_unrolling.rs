@@ -12,9 +12,10 @@
 
 use super::builder::{Builder, edit, hot_regions};
 use super::rename::Renames;
+use super::requested_unrolling;
 use crate::rust::analysis::{Counted, Defs, Loops, PointsTo, Ranges, Space, Test, Uniformity};
 use crate::rust::ir::intrinsic::Cost;
-use crate::rust::ir::{Binary, End, Function, Kind, Loop, Node, Op, Reg, Region, Value};
+use crate::rust::ir::{Binary, End, Function, Kind, Loop, Node, Op, Reg, Region, Unroll, Value};
 
 /// The most nodes in a batch.
 const MAX_SIZE: usize = 420;
@@ -72,13 +73,16 @@ fn batch_size(repeat: &Loop, counted: &Counted, points_to: &PointsTo) -> Option<
     let is_output = |kind: &Kind| matches!(*kind, Kind::Store { at, .. } if points_to.space(at) == Space::Global);
     let writes_row = counted.step.bits().is_some_and(|step| step >= 32) && body.has(is_output);
     if body.is_cold()
-        || writes_row
         || body.has_loop()
-        || body.has(is_slow)
-        || !body.nodes.iter().any(|node| node.kind.address().is_some())
         || body.nodes[counted.header + 1..].iter().any(|node| node.kind.may_leave())
         || counted.step.bits().is_some_and(|step| step >= 1 << 24)
     {
+        return None;
+    }
+    if let Unroll::By(rounds) = repeat.unroll {
+        return requested_unrolling::suits(repeat, rounds).then_some(rounds.into());
+    }
+    if writes_row || body.has(is_slow) || !body.nodes.iter().any(|it| it.kind.address().is_some()) {
         return None;
     }
     let suits = |&rounds: &u64| {
@@ -210,7 +214,9 @@ fn add_batches(
         End::Jump(label, values)
     });
     let params = params.into_iter().zip(repeat.params.iter().map(|param| param.1)).collect();
-    let body = Region { nodes: Vec::new(), end: End::Loop(Box::new(Loop { label, params, body })) };
+    let unroll = if matches!(repeat.unroll, Unroll::By(_)) { Unroll::NEVER } else { Unroll::Auto };
+    let end = End::Loop(Box::new(Loop { label, params, body, unroll }));
+    let body = Region { nodes: Vec::new(), end };
     repeat
         .params
         .iter_mut()

@@ -73,7 +73,7 @@ impl Renames {
         fresh
     }
 
-    fn fresh_label(&mut self, builder: &mut Builder, label: Label) -> Label {
+    pub fn fresh_label(&mut self, builder: &mut Builder, label: Label) -> Label {
         let fresh = builder.function.new_label();
         set(&mut self.labels, &mut self.set_labels, label.index(), fresh);
         fresh
@@ -121,6 +121,7 @@ impl Renames {
                     label,
                     params,
                     body: self.copy_region(builder, &repeat.body),
+                    unroll: repeat.unroll,
                 }))
             }
             End::Return | End::Unreachable => end.clone(),

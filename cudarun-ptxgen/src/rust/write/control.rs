@@ -4,7 +4,7 @@ use std::mem;
 
 use super::Writer;
 use super::operand::Operand;
-use crate::rust::ir::{End, Kind, Label, Op, Region, Unary, Value};
+use crate::rust::ir::{End, Kind, Label, Op, Region, Unary, Unroll, Value};
 
 impl Writer<'_> {
     pub fn new_label(&mut self) -> Label {
@@ -72,7 +72,7 @@ impl Writer<'_> {
                 self.pass(repeat.label, &firsts);
                 self.place(repeat.label);
                 self.phase = self.phase.map(|phase| phase.beside(&repeat.body));
-                if repeat.body.is_cold() {
+                if repeat.body.is_cold() || matches!(repeat.unroll, Unroll::By(_)) {
                     self.put(".pragma \"nounroll\"");
                 }
                 self.region(&repeat.body, None);

@@ -4,7 +4,7 @@ use super::{Exit, Flow, Lowerer, Stop, Values};
 use crate::rust::front::ty::Ty;
 use crate::rust::ir::eval::eval;
 use crate::rust::ir::{
-    Binary, Check, End, Kind, Label, Loc, Loop, Node, Op, Reg, Region, Type, Unary, Value,
+    Binary, Check, End, Kind, Label, Loc, Loop, Node, Op, Reg, Region, Type, Unary, Unroll, Value,
 };
 
 impl Lowerer<'_> {
@@ -184,7 +184,7 @@ impl Lowerer<'_> {
         let outcome = body(self, params.iter().map(|(reg, _)| Value::Reg(*reg)).collect());
         let outcome = outcome.and_then(|next| self.jump::<()>(label, next));
         let body = self.close(start, outcome)?;
-        self.finish(End::Loop(Box::new(Loop { label, params, body })))
+        self.finish(End::Loop(Box::new(Loop { label, params, body, unroll: Unroll::Auto })))
     }
 
     /// Runs `body` for each index below `count`.
