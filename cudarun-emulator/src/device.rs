@@ -21,6 +21,8 @@ pub struct Settings {
     pub memory_bytes: usize,
     /// The most host threads that one launch runs on.
     pub cores: usize,
+    /// The compute capability that it reports. It runs PTX for any.
+    pub capability: (u32, u32),
 }
 
 /// One emulated device. Calls may come from any thread, and those that take a stream only queue work.
@@ -54,6 +56,11 @@ impl Emulator {
     /// A number that only the devices of its machine share, and its own number among them.
     pub fn place(&self) -> (usize, usize) {
         (Arc::as_ptr(&self.heap).addr(), self.number)
+    }
+
+    /// What it was made with.
+    pub fn settings(&self) -> Settings {
+        self.settings
     }
 
     /// The machine's streams and events.

@@ -12,7 +12,8 @@ pub use crate::launch::{
 #[cfg(feature = "cli")]
 pub use crate::libraries::detect;
 pub use crate::module::{
-    BlockRule, Format, Image, Marked, Registered, Source, Spec, compiled_ptx, symbol,
+    BlockRule, Format, Image, Marked, Registered, Source, Spec, compiled_images, compiled_ptx,
+    symbol,
 };
 pub use crate::ordering::Claim;
 pub use crate::ordering::faults::{Site, check_count};

@@ -42,7 +42,7 @@ fn toolkit_ptxas_accepts_every_kernel() {
     let ours: Vec<_> =
         cudarun::Kernel::all().filter(|it| it.source_path().ends_with(".rs")).collect();
     assert!(ours.len() > 60);
-    for kernel in ours {
-        cudarun_tests::toolkit::assemble(cudarun::__private::compiled_ptx(kernel));
+    for (_, ptx) in ours.into_iter().flat_map(cudarun::__private::compiled_images) {
+        cudarun_tests::toolkit::assemble(ptx);
     }
 }

@@ -2,6 +2,7 @@
 
 mod build;
 mod expressions;
+mod images;
 mod intrinsics;
 mod limits;
 mod loops;

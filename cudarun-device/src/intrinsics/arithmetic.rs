@@ -7,6 +7,12 @@ pub fn is_fast() -> bool {
     false
 }
 
+/// Whether the code is being made for this architecture or a later one: 80 for `sm_80`. It takes a constant. A
+/// kernel that asks gets an image for each answer.
+pub fn has_sm(_sm: u32) -> bool {
+    false
+}
+
 /// One of two scalars, with no branch.
 pub fn select<T>(condition: bool, yes: T, no: T) -> T {
     if condition { yes } else { no }

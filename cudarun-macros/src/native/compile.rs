@@ -24,9 +24,9 @@ const RESERVED: [&str; 5] = ["function_name", "inlined_at", "free", "malloc", "v
 pub struct Built {
     pub instance: Instance,
     pub symbol: String,
-    pub target: String,
     pub block: Option<[u32; 3]>,
-    pub emitted: Emitted,
+    /// The one for the oldest GPU comes first.
+    pub images: Vec<Emitted>,
     pub passing: Vec<Passing>,
     pub param_bytes: usize,
     pub sites: Vec<(Location, Message)>,
@@ -126,22 +126,12 @@ pub fn build(
         let Compiled { mut function, locations, passing, param_bytes, sites, texts } =
             compiler.compile(&request, &locate)?;
         (function.name, function.block) = (symbol.clone(), block);
-        let emitted =
-            backend::emit(function, &locations, &settings).map_err(|error| match error {
+        let images =
+            backend::images(function, &locations, &settings).map_err(|error| match error {
                 backend::Error::Limit(message) => at(name.span(), message),
                 backend::Error::Internal(why) => at(name.span(), our_fault(&why)),
             })?;
-        Ok(Built {
-            instance,
-            symbol,
-            target: emitted.target.to_string(),
-            block,
-            emitted,
-            passing,
-            param_bytes,
-            sites,
-            texts,
-        })
+        Ok(Built { instance, symbol, block, images, passing, param_bytes, sites, texts })
     })
     .map_err(|why| at(name.span(), why))?
 }

@@ -159,7 +159,7 @@ fn body(name: &Ident, params: &[Param<'_>], all: &[Built]) -> TokenStream {
 }
 
 fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream {
-    let Built { instance, symbol, target, block, emitted, passing, param_bytes, .. } = built;
+    let Built { instance, symbol, block, images, passing, param_bytes, .. } = built;
     let (private, scope, label, file) =
         (private(), instance.scope(), instance.name(name), name.span().unwrap().file());
     let described: Vec<_> = params.iter().zip(passing).flat_map(|(param, passing)| {
@@ -180,23 +180,27 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
         quote!(::core::option::Option::None),
         |[x, y, z]| quote!(::core::option::Option::Some([#x, #y, #z])),
     );
-    let reporting = emitted.reports.then(|| {
+    let reporting = images[0].reports.then(|| {
         let (sites, prints) =
             (sites::table(built), built.sites.iter().any(|(_, message)| !message.is_panic));
         quote!(.reporting(#sites, #prints))
     });
-    let [mark, ptx] = [&format!("{label} in {file}"), &emitted.ptx]
-        .map(|text| Literal::byte_string(text.as_bytes()));
+    let images = images.iter().map(|image| {
+        let [mark, ptx] = [&format!("{label} in {file}"), &image.ptx]
+            .map(|text| Literal::byte_string(text.as_bytes()));
+        let target = image.target.to_string();
+        quote!(#private::Image {
+            target: #target,
+            format: #private::Format::Ptx,
+            bytes: const { &#private::Marked::new(#mark, #ptx) }.body(),
+        })
+    });
     let source = format_ident!("__SOURCE");
     quote! {{
         #scope
         static #source: #private::Source<'static> = #private::Source {
             path: #file,
-            images: &[#private::Image {
-                target: #target,
-                format: #private::Format::Ptx,
-                bytes: const { &#private::Marked::new(#mark, #ptx) }.body(),
-            }],
+            images: &[#(#images),*],
             max_param_bytes: #param_bytes,
             has_variables: false,
         };

@@ -57,7 +57,7 @@ pub struct Target {
 
 impl Target {
     /// The target that `sm_<number>` names.
-    pub fn numbered(number: u32) -> Self {
+    pub const fn numbered(number: u32) -> Self {
         Self { major: number / 10, minor: number % 10, suffix: None }
     }
 

@@ -2,7 +2,7 @@
 
 use cudarun_ptx::{Target, Version};
 
-use super::ir::{self, Function, Location};
+use super::ir::{self, Architecture, Function, Location};
 pub use super::passes::PASSES;
 use super::{limits, passes, write};
 
@@ -44,17 +44,44 @@ pub enum Error {
     Internal(String),
 }
 
-/// Optimises and writes one kernel.
+/// A kernel's first image, which is for [`Options::target`].
 pub fn emit(
-    mut function: Function,
+    function: Function,
     locations: &[Location],
     options: &Options,
 ) -> Result<Emitted, Error> {
+    images(function, locations, options).map(|mut images| images.swap_remove(0))
+}
+
+/// Optimises and writes one kernel: for [`Options::target`], and then for each later architecture on which its
+/// code differs. All take the same parameters.
+pub fn images(
+    mut function: Function,
+    locations: &[Location],
+    options: &Options,
+) -> Result<Vec<Emitted>, Error> {
     ir::verify(&function).map_err(Error::Internal)?;
     let locations = tell_calls_apart(&mut function, locations);
     passes::optimise(&mut function, options).map_err(Error::Internal)?;
-    limits::check(&function).map_err(Error::Limit)?;
-    Ok(write::write(&function, &locations, options))
+    let unfinished = passes::depend_on_architecture(&function).then(|| function.clone());
+    let (mut images, mut next) = (Vec::<Emitted>::new(), Some(options.target));
+    while let Some(target) = next {
+        let architecture = Architecture::new(target);
+        if let Some(unfinished) = unfinished.as_ref().filter(|_| !images.is_empty()) {
+            function.clone_from(unfinished);
+        }
+        if images.is_empty() || unfinished.is_some() {
+            passes::finish(&mut function, options, &architecture).map_err(Error::Internal)?;
+            limits::check(&function).map_err(Error::Limit)?;
+        }
+        let image = write::write(&function, &locations, options, &architecture);
+        if images.first().is_none_or(|first| first.reports == image.reports) {
+            images.push(image);
+        }
+        // A kernel that is tied to one architecture or family has PTX of its own that no other takes.
+        next = architecture.next().filter(|_| options.target.suffix.is_none());
+    }
+    Ok(images)
 }
 
 /// Gives each barrier and warp collective a location of its own, which the copies that passes make keep.

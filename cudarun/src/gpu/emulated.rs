@@ -37,6 +37,7 @@ impl EmulatorOptions {
             step_limit: 100_000_000,
             memory_bytes: 8 << 30,
             cores: std::thread::available_parallelism().map_or(1, NonZero::get),
+            capability: (9, 0),
         })
     }
 
@@ -67,6 +68,14 @@ impl EmulatorOptions {
     /// as 1.
     pub fn cores(self, cores: usize) -> Self {
         Self(Settings { cores, ..self.0 })
+    }
+
+    /// The compute capability that the device reports. The default is 9.0.
+    ///
+    /// A kernel may have code for several architectures, and the device runs what a GPU of this capability
+    /// would. Its limits stay those of an H100.
+    pub fn compute_capability(self, major: u32, minor: u32) -> Self {
+        Self(Settings { capability: (major, minor), ..self.0 })
     }
 
     /// Opens a new device, which shares nothing with any other.

@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use cudarun_ptx::Target;
+
 use super::{LoadedKernel, Modules, Source, Spec};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -52,9 +54,19 @@ impl Registered {
     }
 }
 
-/// The PTX of a kernel written in Rust, for the compiler's tests.
+/// Each image of a kernel written in Rust, from the oldest architecture on, for the compiler's tests.
+pub fn compiled_images(kernel: &Kernel) -> impl Iterator<Item = (Target, &'static str)> + use<> {
+    kernel.source.images.iter().map(|image| {
+        let target = Target::parse(image.target).expect("the compiler names a target");
+        (target, str::from_utf8(image.bytes).expect("the compiler writes UTF-8"))
+    })
+}
+
+/// The one that an sm_90 GPU loads, or else the first.
 pub fn compiled_ptx(kernel: &Kernel) -> &'static str {
-    str::from_utf8(kernel.source.images[0].bytes).expect("the compiler writes UTF-8")
+    let best =
+        compiled_images(kernel).reduce(|best, it| if it.0.runs_on((9, 0)) { it } else { best });
+    best.expect("a kernel has an image").1
 }
 
 impl Kernel {

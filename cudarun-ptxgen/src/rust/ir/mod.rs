@@ -5,6 +5,7 @@
 //! `block L { if c { jump L(a) }; jump L(b) }`. There are no calls and no aggregates. Integers of
 //! under 32 bits live in an `I32`, extended by their sign, and a half-precision float as its bits.
 
+mod architecture;
 mod display;
 mod effects;
 pub mod eval;
@@ -15,6 +16,7 @@ mod value;
 mod verify;
 mod visit;
 
+pub use architecture::Architecture;
 pub use effects::{Convergence, Effects, Footprint};
 pub use intrinsic::Intrinsic;
 pub use node::{Asm, AsmPiece, Call, Check, End, Kind, Loop, Node, Region, Unroll};

@@ -27,13 +27,14 @@ mod rename;
 mod requested_unrolling;
 mod scalar_replacement;
 mod simplify_cfg;
+mod specialisation;
 mod upper_bound;
 mod value_numbering;
 mod vectorisation;
 mod vote_folding;
 
 use super::backend::Options;
-use super::ir::{self, Function};
+use super::ir::{self, Architecture, Function};
 
 /// A pass says whether it changed anything.
 #[derive(Clone, Copy)]
@@ -85,12 +86,31 @@ struct Optimiser<'a> {
     error: Option<String>,
 }
 
-/// An error is a bug in a pass.
+/// What all images share. An error is a bug in a pass.
 pub fn optimise(function: &mut Function, options: &Options) -> Result<(), String> {
     let mut optimiser = Optimiser { function, options, error: None };
     optimiser.simplify();
     optimiser.cheapen_checks();
     optimiser.fit_the_machine();
+    optimiser.error.map_or(Ok(()), Err)
+}
+
+/// Whether [`finish`] may do different things for different architectures.
+pub fn depend_on_architecture(function: &Function) -> bool {
+    specialisation::applies(function)
+}
+
+/// The rest, for one image.
+pub fn finish(
+    function: &mut Function,
+    options: &Options,
+    architecture: &Architecture,
+) -> Result<(), String> {
+    let mut optimiser = Optimiser { function, options, error: None };
+    if specialisation::run(optimiser.function, architecture) {
+        optimiser.tidy();
+    }
+    optimiser.run(REMATERIALISATION);
     optimiser.verify("the passes");
     optimiser.error.map_or(Ok(()), Err)
 }
@@ -189,7 +209,6 @@ impl Optimiser<'_> {
         self.run(NARROWING);
         self.run(INVARIANT_MOTION);
         self.clean();
-        self.run(REMATERIALISATION);
     }
 
     fn clean(&mut self) {

@@ -1,5 +1,7 @@
 //! Intrinsics, as their rows spell them, and a user's own PTX.
 
+use cudarun_ptx::Version;
+
 use super::operand::{plain, signed, unsigned};
 use super::{Writer, version};
 use crate::rust::ir::intrinsic::Ptx;
@@ -10,9 +12,19 @@ impl Writer<'_> {
         let row = intrinsic.row();
         let (target, version) = row.needs();
         (self.target, self.version) = (self.target.max(target), self.version.max(version));
-        let template = match row.ptx {
-            Ptx::Text(template) => template,
-            Ptx::Atomic(update) => return self.atomic(results[0], update, operands),
+        let mut ptx = &row.ptx;
+        let template = loop {
+            match *ptx {
+                Ptx::Text(template) => break template,
+                Ptx::Since(target, (major, minor), template, _)
+                    if self.architecture.has(target) =>
+                {
+                    self.version = self.version.max(Version { major, minor });
+                    break template;
+                }
+                Ptx::Since(.., below) => ptx = below,
+                Ptx::Atomic(update) => return self.atomic(results[0], update, operands),
+            }
         };
         let mut names: Vec<_> = results.iter().map(|&to| self.register(to).to_string()).collect();
         for &value in operands {

@@ -24,13 +24,14 @@ use cudarun_ptx::{Target, Version};
 
 use super::analysis::{Acquires, Defs, FloatBits, PointsTo, Uniformity, Zeroing};
 use super::backend::{Emitted, Options};
-use super::ir::{Asm, Function, Kind, Loc, Location, Op, Reg, Value};
+use super::ir::{Architecture, Asm, Function, Kind, Loc, Location, Op, Reg, Value};
 use operand::Register;
 use zeroing::Phase;
 
 struct Writer<'a> {
     function: &'a Function,
     locations: &'a [Location],
+    architecture: &'a Architecture,
     defs: Defs,
     points_to: PointsTo,
     acquires: Acquires,
@@ -68,7 +69,12 @@ struct Writer<'a> {
     version: Version,
 }
 
-pub fn write(function: &Function, locations: &[Location], options: &Options) -> Emitted {
+pub fn write(
+    function: &Function,
+    locations: &[Location],
+    options: &Options,
+    architecture: &Architecture,
+) -> Emitted {
     let (defs, points_to) = (Defs::of(function), PointsTo::of(function));
     let uniformity = Uniformity::of(function, &defs, &points_to);
     let zeroing = Zeroing::of(function, &points_to, &uniformity);
@@ -81,6 +87,7 @@ pub fn write(function: &Function, locations: &[Location], options: &Options) -> 
     let mut writer = Writer {
         function,
         locations,
+        architecture,
         barriers_are_aligned: uniformity.barriers_are_aligned,
         acquires: Acquires::of(function, &points_to),
         float_bits: FloatBits::of(function),
@@ -102,8 +109,8 @@ pub fn write(function: &Function, locations: &[Location], options: &Options) -> 
         is_cold: false,
         panic_values: None,
         prints: false,
-        target: options.target,
-        version: options.version.max(version::of_target(options.target)),
+        target: architecture.target,
+        version: options.version.max(version::of_target(architecture.target)),
     };
     writer.load_params();
     writer.zero_shared();

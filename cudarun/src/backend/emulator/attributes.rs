@@ -5,7 +5,6 @@ use cudarun_emulator::limits::*;
 use crate::backend::Attribute as A;
 
 const VALUES: &[(A, u32)] = &[
-    (A::COMPUTE_CAPABILITY_MAJOR, 9),
     (A::MAX_THREADS_PER_BLOCK, MAX_BLOCK_THREADS),
     (A::MAX_BLOCK_DIM_X, 1024),
     (A::MAX_BLOCK_DIM_Y, 1024),

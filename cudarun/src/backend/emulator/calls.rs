@@ -20,7 +20,12 @@ impl Backend for Emulator {
     }
 
     fn attribute(&self, attribute: Attribute) -> Result<i32> {
-        Ok(attributes::value(attribute))
+        let (major, minor) = self.0.settings().capability;
+        Ok(match attribute {
+            Attribute::COMPUTE_CAPABILITY_MAJOR => major as i32,
+            Attribute::COMPUTE_CAPABILITY_MINOR => minor as i32,
+            _ => attributes::value(attribute),
+        })
     }
 
     fn memory(&self) -> Result<(usize, usize)> {

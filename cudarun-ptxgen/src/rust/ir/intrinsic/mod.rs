@@ -109,6 +109,8 @@ pub enum Cost {
 #[derive(Clone, Copy)]
 pub enum Ptx {
     Text(&'static str),
+    /// From this architecture on it is the text, which needs this version of PTX. Below, it is the last.
+    Since(Target, (u32, u32), &'static str, &'static Ptx),
     /// The instruction depends on the address space, so the writer puts it together.
     Atomic(Update),
 }

@@ -1,15 +1,21 @@
 //! The rows, in a file for each kind. [`Row`] says what each field means.
 
+use cudarun_ptx::Target;
+
 use super::Bounds::{Any, BelowBlock, Block, Width, Within};
 use super::Cost::{Cheap, Slow};
 use super::Form::{Immediate, Only, Signed, Unsigned};
 use super::Memory::{Anything, Flag, Nothing, Operand};
-use super::Ptx::{Atomic, Text};
+use super::Ptx::{Atomic, Since, Text};
 use super::Uniform::{AlongRow, ByOperands, ByRow, Never, Participants};
 use super::Update::{Combine, CompareAndSwap, Keep, Swap};
 use super::{Row, Slot, fold};
 use crate::rust::ir::eval::{real, rounded};
 use crate::rust::ir::{Convergence, Type};
+
+const fn sm(number: u32) -> Target {
+    Target::numbered(number)
+}
 
 /// A row is `Variant = "name" [what T may be] (operands) -> (results) { the other fields }`.
 macro_rules! table {

@@ -16,13 +16,13 @@ rows! {
         fold: Some(fold::from_f16),
         ptx: Text("{ .reg .b16 %half; cvt.u16.u32 %half, $1; cvt.f32.f16 $0, %half; }"),
     }
-    /// It is spelled out, because the instruction for it needs sm_80.
     ToBf16 = "to_bf16" [] (F32) -> (I32) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
         uniformity: ByOperands, bounds: Within(0, 0xffff), cost: Cheap, sm: 20, isa: (2, 0),
         fold: Some(fold::to_bf16),
-        ptx: Text("{ .reg .b32 %odd; .reg .pred %is_nan; mov.b32 $0, $1; bfe.u32 %odd, $0, 16, 1; \
+        ptx: Since(sm(80), (7, 0), "{ .reg .b16 %half; cvt.rn.bf16.f32 %half, $1; cvt.u32.u16 $0, %half; }",
+            &Text("{ .reg .b32 %odd; .reg .pred %is_nan; mov.b32 $0, $1; bfe.u32 %odd, $0, 16, 1; \
             add.u32 $0, $0, %odd; add.u32 $0, $0, 0x7fff; shr.u32 $0, $0, 16; \
-            setp.nan.f32 %is_nan, $1, $1; selp.b32 $0, 0x7fff, $0, %is_nan; }"),
+            setp.nan.f32 %is_nan, $1, $1; selp.b32 $0, 0x7fff, $0, %is_nan; }")),
     }
 }

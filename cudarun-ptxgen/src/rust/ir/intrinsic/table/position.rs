@@ -73,4 +73,11 @@ rows! {
         uniformity: ByOperands, bounds: Within(0, 0x7fff_ffff), cost: Cheap, sm: 20, isa: (4, 1),
         fold: None, ptx: Text("mov.u32 $0, %dynamic_smem_size;"),
     }
+    /// Whether the image is for this architecture or a later one. The operand is a constant, such as 80, and
+    /// `specialisation` puts the answer in its place.
+    HasSm = "has_sm" [] (I32) -> (Bool) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 10, isa: (1, 0),
+        fold: None, ptx: Text("mov.pred $0, 0;"),
+    }
 }
