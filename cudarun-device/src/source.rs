@@ -43,6 +43,7 @@ pub static FILES: &[(&str, &str)] = files! {
     "corelib/num/modules.rs"
     "corelib/num/signed.rs"
     "corelib/num/transcendental.rs"
+    "corelib/num/wide.rs"
     "corelib/ops/classes.rs"
     "corelib/ops/mod.rs"
     "corelib/ops/operators.rs"

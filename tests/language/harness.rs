@@ -102,6 +102,19 @@ pub mod log {
         }
     }
 
+    impl Seen for u128 {
+        fn show(self, log: &mut Log<'_>) {
+            log.word(self as u64);
+            log.word((self >> 64) as u64 ^ 12 << 56);
+        }
+    }
+
+    impl Seen for i128 {
+        fn show(self, log: &mut Log<'_>) {
+            log.see(self as u128 ^ 1 << 120);
+        }
+    }
+
     impl Seen for f32 {
         fn show(self, log: &mut Log<'_>) {
             log.word(if self.is_nan() { 1 << 32 } else { self.to_bits().into() });
@@ -164,6 +177,11 @@ pub mod log {
             2 => bits >> 58,
             _ => bits ^ bits >> 32,
         }
+    }
+
+    /// The same in the low word, under a high one of the same kind.
+    pub fn wide_noise(n: u32, salt: u64) -> u128 {
+        (noise(n, salt + 6) as u128) << 64 | noise(n, salt) as u128
     }
 }
 

@@ -29,6 +29,7 @@ mod slices;
 mod subnormals;
 mod threads;
 mod values;
+mod wide;
 mod zeroing;
 
 /// The PTX of the kernel whose path ends like this.

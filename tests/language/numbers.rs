@@ -4,7 +4,7 @@ macro_rules! integers {
     ($($module:ident: $ty:ident |$a:ident, $b:ident, $log:ident| $extra:block)*) => {$(
         cases! {
             $module {
-                fn pair(n: u32) -> ($ty, $ty) { (noise(n, 0) as $ty, noise(n, 1) as $ty) }
+                fn pair(n: u32) -> ($ty, $ty) { (wide_noise(n, 0) as $ty, wide_noise(n, 1) as $ty) }
             }
 
             fn operators(n, log) {
@@ -68,6 +68,7 @@ by_sign! {
     of_u16: u16, of_i16: i16;
     of_u32: u32, of_i32: i32;
     of_u64: u64, of_i64: i64;
+    of_u128: u128, of_i128: i128;
     of_usize: usize, of_isize: isize;
 }
 

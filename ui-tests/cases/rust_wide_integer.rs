@@ -1,8 +1,13 @@
 use cudarun::prelude::*;
 
-#[kernel]
-pub fn k(x: &mut [u64]) {
-    x[0] = (x[0] as u128 * 3 >> 64) as u64;
+#[kernels]
+pub mod m {
+    fn modulo<const P: u128>(value: u128) -> u128 { value % P }
+
+    #[kernel]
+    pub fn k(x: &mut [u128]) {
+        x[0] = modulo::<{ 1 << 100 }>(x[0]);
+    }
 }
 
 fn main() {}

@@ -22,7 +22,7 @@ macro_rules! by_copying {
 
 by_copying! {
     for bool; for f32; for f64;
-    for i8; for i16; for i32; for i64; for isize;
-    for u8; for u16; for u32; for u64; for usize;
+    for i8; for i16; for i32; for i64; for i128; for isize;
+    for u8; for u16; for u32; for u64; for u128; for usize;
     <T> for &T; <T> for *const T; <T> for *mut T; <T> for PhantomData<T>;
 }

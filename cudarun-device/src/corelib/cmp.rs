@@ -128,7 +128,7 @@ macro_rules! scalars {
     )*};
 }
 
-scalars!(bool f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+scalars!(bool f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
 fn order(is_less: bool, is_greater: bool) -> Ordering {
     if is_less {
@@ -165,7 +165,7 @@ macro_rules! integers {
     )*};
 }
 
-integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
 impl Eq for bool {}
 

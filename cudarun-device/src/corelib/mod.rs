@@ -53,5 +53,5 @@ pub mod prelude {
 }
 
 pub mod primitive {
-    pub use {bool, f32, f64, i8, i16, i32, i64, isize, str, u8, u16, u32, u64, usize};
+    pub use {bool, f32, f64, i8, i16, i32, i64, i128, isize, str, u8, u16, u32, u64, u128, usize};
 }

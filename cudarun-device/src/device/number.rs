@@ -21,7 +21,7 @@ pub trait Sealed: Sized {
     fn number_wrapping_neg(a: Self) -> Self;
 }
 
-/// The integers of up to 64 bits, and the floats. It is sealed, as are the traits that build on it.
+/// The integers and the floats. It is sealed, as are the traits that build on it.
 pub trait Number:
     Sealed
     + DeviceCopy
@@ -85,8 +85,8 @@ macro_rules! numbers {
 }
 
 numbers! { wrapping_add wrapping_neg:
-    i8, 0, 1; i16, 0, 1; i32, 0, 1; i64, 0, 1; isize, 0, 1;
-    u8, 0, 1; u16, 0, 1; u32, 0, 1; u64, 0, 1; usize, 0, 1;
+    i8, 0, 1; i16, 0, 1; i32, 0, 1; i64, 0, 1; i128, 0, 1; isize, 0, 1;
+    u8, 0, 1; u16, 0, 1; u32, 0, 1; u64, 0, 1; u128, 0, 1; usize, 0, 1;
 }
 numbers! { add neg: f32, 0.0, 1.0; f64, 0.0, 1.0; }
 #[cfg(feature = "half")]

@@ -1,4 +1,4 @@
-//! Exact instructions on numbers. Those on bits take a `u32` or a `u64`.
+//! Exact instructions on numbers. Those on bits take a `u32`, a `u64` or a `u128`.
 
 use crate::device::{Float, Number};
 
@@ -13,7 +13,7 @@ pub fn has_sm(_sm: u32) -> bool {
     false
 }
 
-/// One of two scalars, with no branch.
+/// One of two numbers, or of two short tuples of them, with no branch.
 pub fn select<T>(condition: bool, yes: T, no: T) -> T {
     if condition { yes } else { no }
 }
@@ -36,16 +36,16 @@ pub fn mul_high(a: u64, b: u64) -> u64 {
     ((u128::from(a) * u128::from(b)) >> 64) as u64
 }
 
-pub fn count_ones<T: Into<u64>>(x: T) -> u32 {
+pub fn count_ones<T: Into<u128>>(x: T) -> u32 {
     x.into().count_ones()
 }
 
-pub fn leading_zeros<T: Into<u64>>(x: T) -> u32 {
-    x.into().leading_zeros() - (64 - 8 * size_of::<T>() as u32)
+pub fn leading_zeros<T: Into<u128>>(x: T) -> u32 {
+    x.into().leading_zeros() - (128 - 8 * size_of::<T>() as u32)
 }
 
-pub fn reverse_bits<T: Into<u64> + TryFrom<u64>>(x: T) -> T {
-    let reversed = x.into().reverse_bits() >> (64 - 8 * size_of::<T>());
+pub fn reverse_bits<T: Into<u128> + TryFrom<u128>>(x: T) -> T {
+    let reversed = x.into().reverse_bits() >> (128 - 8 * size_of::<T>());
     T::try_from(reversed).unwrap_or_else(|_| unreachable!("it has as many bits as `x`"))
 }
 

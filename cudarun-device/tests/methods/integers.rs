@@ -1,6 +1,6 @@
 use cudarun_device::corelib::{Methods, convert, ops};
 
-use crate::{pairs, words};
+use crate::{pairs, wide_words, words};
 
 macro_rules! operators {
     ($a:ident $b:ident: $($op:ident $method:ident $assign:ident $assign_method:ident),*) => {$(
@@ -33,20 +33,20 @@ fn operators() {
 }
 
 macro_rules! common {
-    ($ty:ident) => {
+    ($ty:ident, $words:ident) => {
         same!(: (Methods::<$ty>::MIN, Methods::<$ty>::MAX, Methods::<$ty>::BITS), ($ty::MIN, $ty::MAX, $ty::BITS));
-        let values: Vec<_> = words().into_iter().map(|word| word as $ty).collect();
+        let values: Vec<_> = $words().into_iter().map(|word| word as $ty).collect();
         for &a in &values {
             methods!($ty, a(): count_ones count_zeros leading_zeros trailing_zeros leading_ones trailing_ones
                 reverse_bits swap_bytes to_le_bytes to_be_bytes wrapping_neg checked_neg checked_ilog2 ilog2 isqrt);
             let bytes = a.to_le_bytes();
             methods!($ty, bytes(): from_le_bytes from_be_bytes);
-            for n in [0, 1, 2, 3, 7, 8, 9, 16, 31, 32, 33, 63, 64, 65, u32::MAX] {
+            for n in [0, 1, 2, 3, 7, 8, 9, 16, 31, 32, 33, 63, 64, 65, 127, 128, u32::MAX] {
                 methods!($ty, a(n): rotate_left rotate_right wrapping_shl wrapping_shr checked_shl checked_shr
                     unbounded_shl unbounded_shr pow wrapping_pow checked_pow saturating_pow);
             }
             // The error's type shows whether the conversion can fail.
-            conversions!(a $ty: u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+            conversions!(a $ty: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
         }
         for (a, b) in pairs(&values) {
             methods!($ty, a(b): wrapping_add wrapping_sub wrapping_mul wrapping_div wrapping_rem
@@ -67,12 +67,12 @@ fn with_error<T, E>(result: Result<T, E>) -> (Option<T>, Option<&'static str>) {
 }
 
 macro_rules! widths {
-    ($($test:ident $signed:ident $unsigned:ident,)*) => {$(
+    ($($test:ident $signed:ident $unsigned:ident $words:ident,)*) => {$(
         #[test]
         fn $test() {
-            common!($signed);
-            common!($unsigned);
-            for (a, b) in pairs(&words()) {
+            common!($signed, $words);
+            common!($unsigned, $words);
+            for (a, b) in pairs(&$words()) {
                 let (a, signed, natural, b) = (a as $unsigned, b as $signed, a as $unsigned, b as $unsigned);
                 methods!($signed, signed(): abs wrapping_abs unsigned_abs checked_abs saturating_abs
                     saturating_neg signum is_positive is_negative cast_unsigned);
@@ -86,9 +86,10 @@ macro_rules! widths {
 }
 
 widths! {
-    of_8_bits i8 u8,
-    of_16_bits i16 u16,
-    of_32_bits i32 u32,
-    of_64_bits i64 u64,
-    of_a_pointers_size isize usize,
+    of_8_bits i8 u8 words,
+    of_16_bits i16 u16 words,
+    of_32_bits i32 u32 words,
+    of_64_bits i64 u64 words,
+    of_128_bits i128 u128 wide_words,
+    of_a_pointers_size isize usize words,
 }

@@ -39,6 +39,7 @@ mod integers;
 mod options;
 mod ranges;
 mod slices;
+mod wide;
 
 thread_local!(static CALLS: RefCell<Vec<String>> = RefCell::default());
 
@@ -63,6 +64,15 @@ fn words() -> Vec<u64> {
         (random.bits() as i64 >> random.below(64)) as u64
     });
     edges.chain([2, 3, 10, !1, !9]).chain(random).collect()
+}
+
+/// The same, and more that are at the edges of 128 bits or fill them.
+fn wide_words() -> Vec<u128> {
+    let powers = [64, 127].map(|bit| 1u128 << bit);
+    let edges = powers.into_iter().flat_map(|power| [power - 1, power, power.wrapping_neg()]);
+    let words = words();
+    let joined = words.windows(2).map(|pair| u128::from(pair[0]) << 64 | u128::from(pair[1]));
+    edges.chain(words.iter().map(|&word| word as i64 as u128)).chain(joined).collect()
 }
 
 /// Each value with the first 32, which are the edges, and with the one after it.

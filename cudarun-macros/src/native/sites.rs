@@ -52,6 +52,10 @@ fn rebuilt(shape: &Shape, next: &mut usize, texts: &[String]) -> TokenStream {
         Shape::Prim(prim) => match (prim, bits(), format_ident!("{}", prim.name())) {
             (Prim::Bool, bits, _) => quote!((#bits & 1 == 1)),
             (Prim::F32 | Prim::F64, bits, name) => quote!(#core::#name::from_bits(#bits as _)),
+            (Prim::I128 | Prim::U128, low, name) => {
+                let high = bits();
+                quote!(((#high as #core::#name) << 64 | #low as #core::#name))
+            }
             (_, bits, name) => quote!((#bits as #core::#name)),
         },
         Shape::Half(name) => {

@@ -25,5 +25,5 @@ macro_rules! accumulator {
 }
 
 // A sum of floats starts from -0.0, which adding changes nothing by.
-accumulator!(Sum sum +, -0.0: f32 f64; 0: i8 i16 i32 i64 isize u8 u16 u32 u64 usize;);
-accumulator!(Product product *, 1.0: f32 f64; 1: i8 i16 i32 i64 isize u8 u16 u32 u64 usize;);
+accumulator!(Sum sum +, -0.0: f32 f64; 0: i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize;);
+accumulator!(Product product *, 1.0: f32 f64; 1: i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize;);

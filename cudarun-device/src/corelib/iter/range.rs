@@ -8,8 +8,12 @@ use crate::intrinsics::select;
 pub trait Step: Copy + PartialOrd {
     const FIRST: Self;
     const LAST: Self;
+    /// Whether two of its values may be [far](Step::is_far) apart.
+    const IS_WIDE: bool;
 
-    /// `end - start`, which must not be negative.
+    /// Whether `end - start`, which must not be negative, is more than a `usize` holds.
+    fn is_far(start: Self, end: Self) -> bool;
+    /// That difference, or else `usize::MAX`.
     fn distance(start: Self, end: Self) -> usize;
     fn forward(start: Self, count: usize) -> Self;
     fn backward(start: Self, count: usize) -> Self;
@@ -22,8 +26,16 @@ macro_rules! steps {
         impl Step for $ty {
             const FIRST: Self = $ty::MIN;
             const LAST: Self = $ty::MAX;
+            const IS_WIDE: bool = $ty::BITS > 64;
+
+            fn is_far(start: Self, end: Self) -> bool {
+                (end - start) as u128 > usize::MAX as u128
+            }
 
             fn distance(start: Self, end: Self) -> usize {
+                if Self::IS_WIDE && Self::is_far(start, end) {
+                    return usize::MAX;
+                }
                 end as usize - start as usize
             }
 
@@ -45,8 +57,8 @@ macro_rules! steps {
     )*};
 }
 
-steps!(true: i8 i16 i32 i64 isize);
-steps!(false: u8 u16 u32 u64 usize);
+steps!(true: i8 i16 i32 i64 i128 isize);
+steps!(false: u8 u16 u32 u64 u128 usize);
 
 /// `$near` is the end that items come from.
 macro_rules! range_end {
@@ -58,7 +70,7 @@ macro_rules! range_end {
         }
 
         fn $nth(&mut self, count: usize) -> Option<A> {
-            let is_there = count < self.size_hint().0;
+            let is_there = count < self.size_hint().0 || A::IS_WIDE && self.size_hint().1.is_none();
             self.$near = select(is_there, A::$inward(self.$near, count), self.$far);
             self.$next()
         }
@@ -85,7 +97,7 @@ macro_rules! extremes {
 impl<A: Step> Iterator for Range<A> {
     type Item = A;
     const IS_FUSED: bool = true;
-    const TRUST: u8 = trust::PURE;
+    const TRUST: u8 = if A::IS_WIDE { trust::LENGTH } else { trust::PURE };
 
     range_end!(next, nth, advance, start, end, forward);
     extremes!();
@@ -113,11 +125,15 @@ impl<A: Step> Iterator for Range<A> {
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
+        if A::IS_WIDE && self.start < self.end && A::is_far(self.start, self.end) {
+            return (usize::MAX, None);
+        }
         let len = select(self.start < self.end, A::distance(self.start, self.end), 0);
         (len, Some(len))
     }
 
     fn count(self) -> usize {
+        assert!(!A::IS_WIDE || self.size_hint().1.is_some(), "count overflowed usize");
         self.size_hint().0
     }
 }

@@ -15,13 +15,15 @@ macro_rules! lossless {
 }
 
 lossless! {
-    bool: u8 u16 u32 u64 usize i8 i16 i32 i64 isize;
-    u8: u16 u32 u64 usize i16 i32 i64 isize f32 f64;
-    u16: u32 u64 usize i32 i64 f32 f64;
-    u32: u64 i64 f64;
-    i8: i16 i32 i64 isize f32 f64;
-    i16: i32 i64 isize f32 f64;
-    i32: i64 f64;
+    bool: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize;
+    u8: u16 u32 u64 u128 usize i16 i32 i64 i128 isize f32 f64;
+    u16: u32 u64 u128 usize i32 i64 i128 f32 f64;
+    u32: u64 u128 i64 i128 f64;
+    u64: u128 i128;
+    i8: i16 i32 i64 i128 isize f32 f64;
+    i16: i32 i64 i128 isize f32 f64;
+    i32: i64 i128 f64;
+    i64: i128;
     f32: f64;
 }
 
@@ -57,10 +59,12 @@ fallible! {
     u16: u8 i8 i16 isize;
     u32: u8 u16 usize i8 i16 i32 isize;
     u64: u8 u16 u32 usize i8 i16 i32 i64 isize;
-    usize: u8 u16 u32 u64 i8 i16 i32 i64 isize;
-    i8: u8 u16 u32 u64 usize;
-    i16: u8 u16 u32 u64 usize i8;
-    i32: u8 u16 u32 u64 usize i8 i16 isize;
-    i64: u8 u16 u32 u64 usize i8 i16 i32 isize;
-    isize: u8 u16 u32 u64 usize i8 i16 i32 i64;
+    u128: u8 u16 u32 u64 usize i8 i16 i32 i64 i128 isize;
+    usize: u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 isize;
+    i8: u8 u16 u32 u64 u128 usize;
+    i16: u8 u16 u32 u64 u128 usize i8;
+    i32: u8 u16 u32 u64 u128 usize i8 i16 isize;
+    i64: u8 u16 u32 u64 u128 usize i8 i16 i32 isize;
+    i128: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 isize;
+    isize: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128;
 }

@@ -3,6 +3,7 @@
 // One text serves both signs, so some tests are always false.
 #![allow(unused_comparisons, clippy::absurd_extreme_comparisons)]
 
+use super::wide;
 use crate::corelib::Methods;
 use crate::intrinsics::{self, select};
 
@@ -131,13 +132,17 @@ macro_rules! integer {
             }
 
             pub fn overflowing_mul(this: $ty, other: $ty) -> ($ty, bool) {
-                let (product, a, b) = (this * other, this as u64, other as u64);
+                let product = this * other;
                 if $bytes < 8 {
-                    return (product, a * b != product as u64);
+                    return (product, this as u64 * other as u64 != product as u64);
                 }
+                let high = match $bytes {
+                    8 => intrinsics::mul_high(this as u64, other as u64) as $ty,
+                    _ => wide::product_high(this as u128, other as u128) as $ty,
+                };
                 // The signed high half is the unsigned one, less each factor whose partner is negative.
-                let excess = select(this < 0, b, 0) + select(other < 0, a, 0);
-                (product, intrinsics::mul_high(a, b) - excess != select(product < 0, u64::MAX, 0))
+                let excess = select(this < 0, other, 0) + select(other < 0, this, 0);
+                (product, high - excess != select(product < 0, !0, 0))
             }
 
             pub fn checked_add(this: $ty, other: $ty) -> Option<$ty> {
@@ -265,6 +270,9 @@ macro_rules! integer {
 
             pub fn isqrt(this: $ty) -> $ty {
                 assert!(this >= 0, "argument of integer square root cannot be negative");
+                if $bytes == 16 {
+                    return wide::isqrt(this as u128) as $ty;
+                }
                 // The float's root is right, or one too many for a number that it had to round.
                 let root = ((this as f64).sqrt() as u64).min(u32::MAX as u64);
                 (root - (root * root > this as u64) as u64) as $ty
@@ -277,9 +285,11 @@ integer!(u8, u8, u32, 1, false);
 integer!(u16, u16, u32, 2, false);
 integer!(u32, u32, u32, 4, false);
 integer!(u64, u64, u64, 8, false);
+integer!(u128, u128, u128, 16, false);
 integer!(usize, usize, u64, 8, false);
 integer!(i8, u8, u32, 1, true);
 integer!(i16, u16, u32, 2, true);
 integer!(i32, u32, u32, 4, true);
 integer!(i64, u64, u64, 8, true);
+integer!(i128, u128, u128, 16, true);
 integer!(isize, usize, u64, 8, true);

@@ -4,6 +4,8 @@ mod integer;
 pub(super) mod modules;
 mod signed;
 mod transcendental;
+#[doc(hidden)]
+pub mod wide;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TryFromIntError(());

@@ -101,4 +101,5 @@ pair!(i8, u8);
 pair!(i16, u16);
 pair!(i32, u32);
 pair!(i64, u64);
+pair!(i128, u128);
 pair!(isize, usize);

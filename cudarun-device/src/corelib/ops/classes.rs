@@ -33,11 +33,11 @@ macro_rules! members {
 }
 
 members! {
-    Scalar: (bool,), (f32,), (f64,), (i8,), (i16,), (i32,), (i64,), (isize,);
-    Scalar: (u8,), (u16,), (u32,), (u64,), (usize,);
-    Arithmetic: f32, f64, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize;
-    Bitwise: bool, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize;
-    Signed: f32, f64, i8, i16, i32, i64, isize;
+    Scalar: (bool,), (f32,), (f64,), (i8,), (i16,), (i32,), (i64,), (i128,), (isize,);
+    Scalar: (u8,), (u16,), (u32,), (u64,), (u128,), (usize,);
+    Arithmetic: f32, f64, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize;
+    Bitwise: bool, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize;
+    Signed: f32, f64, i8, i16, i32, i64, i128, isize;
 }
 
 macro_rules! integers {
@@ -50,4 +50,4 @@ macro_rules! integers {
     )*};
 }
 
-integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);

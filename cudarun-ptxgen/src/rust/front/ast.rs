@@ -264,7 +264,7 @@ pub enum ExprKind {
 
 #[derive(Clone)]
 pub enum Literal {
-    Int(u64, Option<Prim>),
+    Int(u128, Option<Prim>),
     /// Its digits, as `f32` must not be rounded through `f64`.
     Float(Name, Option<Prim>),
     Bool(bool),

@@ -61,11 +61,13 @@ pub enum Prim {
     I16,
     I32,
     I64,
+    I128,
     Isize,
     U8,
     U16,
     U32,
     U64,
+    U128,
     Usize,
     F32,
     F64,
@@ -82,17 +84,19 @@ pub struct Predicate {
 }
 
 impl Prim {
-    pub const ALL: [(Self, &str); 13] = [
+    pub const ALL: [(Self, &str); 15] = [
         (Self::Bool, "bool"),
         (Self::I8, "i8"),
         (Self::I16, "i16"),
         (Self::I32, "i32"),
         (Self::I64, "i64"),
+        (Self::I128, "i128"),
         (Self::Isize, "isize"),
         (Self::U8, "u8"),
         (Self::U16, "u16"),
         (Self::U32, "u32"),
         (Self::U64, "u64"),
+        (Self::U128, "u128"),
         (Self::Usize, "usize"),
         (Self::F32, "f32"),
         (Self::F64, "f64"),
@@ -116,7 +120,12 @@ impl Prim {
 
     /// Of integers.
     pub fn is_signed(self) -> bool {
-        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::Isize)
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::I128 | Self::Isize)
+    }
+
+    /// Whether it takes two registers.
+    pub fn is_wide(self) -> bool {
+        matches!(self, Self::I128 | Self::U128)
     }
 
     pub fn bits(self) -> u32 {
@@ -124,6 +133,7 @@ impl Prim {
             Self::Bool | Self::I8 | Self::U8 => 8,
             Self::I16 | Self::U16 => 16,
             Self::I32 | Self::U32 | Self::F32 => 32,
+            Self::I128 | Self::U128 => 128,
             _ => 64,
         }
     }

@@ -11,8 +11,11 @@ use crate::rust::front::error::{Error, Pos, Result};
 use crate::rust::front::infer::{Bodies, Evaluate};
 use crate::rust::front::memo::Memo;
 use crate::rust::front::tree::Body;
-use crate::rust::front::ty::{Con, Ty};
+use crate::rust::front::ty::{Con, Prim, Ty};
 use crate::rust::ir::{Cell, End, Kind, Object, ObjectId, Region, Storage, Type, Value};
+
+const WIDE_ARGUMENT: &str = "a const argument of 128 bits must be from 0 to `u64::MAX` in a kernel\n\
+                             help: make it a trait's associated constant";
 
 /// What all the kernels of a module share.
 #[derive(Default)]
@@ -63,7 +66,13 @@ impl Evaluate for Constants {
                 this.value(&body.value)
             })
         })?;
-        let bits = if let [only] = constant.values[..] { only.bits() } else { None };
+        let is_wide = body.output.prim().is_some_and(Prim::is_wide);
+        let bits = match constant.values[..] {
+            [only] => only.bits(),
+            [low, Value::Const(_, 0)] if is_wide => low.bits(),
+            _ if is_wide => return Err(Error::new(pos, WIDE_ARGUMENT)),
+            _ => None,
+        };
         bits.ok_or_else(|| Error::ill_typed(pos, "this is no integer"))
     }
 }
@@ -72,7 +81,10 @@ impl Lowerer<'_> {
     pub(super) fn constant(&mut self, item: &Ty, ty: &Ty) -> Flow<Values> {
         let item = self.ty(item)?;
         if let (Con::Value(bits), Some(prim)) = (item.con, ty.prim()) {
-            return Ok(vec![Value::new(cell(prim).ty(), bits)]);
+            return Ok(match prim.is_wide() {
+                true => super::wide::halves(bits.into()),
+                false => vec![Value::new(cell(prim).ty(), bits)],
+            });
         }
         let (item, constants, mut is_new) = (self.implementation(&item)?, self.constants, false);
         let constant = constants.values.get(item.clone(), (false, self.pos), || {

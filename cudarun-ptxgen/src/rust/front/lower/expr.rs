@@ -112,7 +112,8 @@ impl Lowerer<'_> {
         let prim = ty.prim().unwrap_or(Prim::I32);
         Ok(vec![match literal {
             Literal::Bool(value) => Value::new(cell(prim).ty(), u64::from(*value)),
-            Literal::Int(value, _) => self.narrow(prim, Value::new(cell(prim).ty(), *value)),
+            Literal::Int(value, _) if prim.is_wide() => return Ok(super::wide::halves(*value)),
+            Literal::Int(value, _) => self.narrow(prim, Value::new(cell(prim).ty(), *value as u64)),
             Literal::Float(digits, _) => {
                 let bits = if prim == Prim::F32 {
                     digits.parse().map(|it| f32::to_bits(it).into())
@@ -219,9 +220,9 @@ impl Lowerer<'_> {
     fn cast(&mut self, operand: &Term, to: &Ty) -> Flow<Values> {
         let (values, from) = (self.value(operand)?, self.ty(&operand.ty)?);
         match (from.con, to.con) {
-            (Con::Prim(from), Con::Prim(to)) => Ok(vec![self.convert(from, to, values[0])]),
+            (Con::Prim(from), Con::Prim(to)) => self.cast_number(from, to, &values),
             (Con::Adt(id), Con::Prim(to)) if self.items.adt(id).ast.is_enum => {
-                Ok(vec![self.convert(super::layout::tags(self.bodies, id)?.0, to, values[0])])
+                self.cast_number(super::layout::tags(self.bodies, id)?.0, to, &values)
             }
             (Con::Ref(_) | Con::Pointer(_), Con::Pointer(_)) if from.args() == to.args() => {
                 Ok(values)
@@ -238,6 +239,7 @@ impl Lowerer<'_> {
     fn unary(&mut self, op: Operator, operand: &Term) -> Flow<Values> {
         let (values, ty) = (self.value(operand)?, self.ty(&operand.ty)?);
         match ty.prim() {
+            Some(prim) if prim.is_wide() => self.wide_negation(op, &values),
             Some(prim) => Ok(vec![self.negation(op, prim, values[0])]),
             None => self.call_operator(op, false, vec![ty], vec![values]),
         }
@@ -246,8 +248,8 @@ impl Lowerer<'_> {
     fn binary(&mut self, op: Operator, left: &Term, right: &Term) -> Flow<Values> {
         let types = vec![self.ty(&left.ty)?, self.ty(&right.ty)?];
         if let (Some(a), Some(b)) = (types[0].prim(), types[1].prim()) {
-            let (left, right) = (self.value(left)?[0], self.value(right)?[0]);
-            return self.arithmetic(op, (a, left), (b, right)).map(|value| vec![value]);
+            let (left, right) = (self.value(left)?, self.value(right)?);
+            return self.operate(op, (a, &left), (b, &right));
         }
         let args = [left, right]
             .into_iter()
@@ -275,8 +277,8 @@ impl Lowerer<'_> {
         match (op, types[0].prim().zip(types[1].prim())) {
             (None, _) => {}
             (Some(op), Some((a, b))) => {
-                let old = self.read(place, &types[0])?[0];
-                values = vec![self.arithmetic(op, (a, old), (b, values[0]))?];
+                let old = self.read(place, &types[0])?;
+                values = self.operate(op, (a, &old), (b, &values))?;
             }
             (Some(op), None) => {
                 return self.call_operator(op, true, types, vec![vec![at], values]).map(drop);

@@ -4,7 +4,7 @@ use super::layout::{cell, tags};
 use super::place::Place;
 use super::{Flow, Lowerer, Values};
 use crate::rust::front::ty::{Con, Prim, Ty};
-use crate::rust::ir::{Binary, Op, Unary, Value};
+use crate::rust::ir::{Binary, Unary, Value};
 
 fn flag(is_set: bool) -> Value {
     if is_set { Value::TRUE } else { Value::FALSE }
@@ -20,6 +20,11 @@ impl Lowerer<'_> {
     ) -> Flow<Values> {
         let (ty, a) = (types.first().unwrap_or(&Ty::NEVER), args.concat());
         let prim = ty.prim().unwrap_or(Prim::Bool);
+        if prim.is_wide()
+            && let Some(values) = self.wide_intrinsic(name, prim, &args)?
+        {
+            return Ok(values);
+        }
         let by_sign =
             |signed, unsigned| if prim.is_signed() || prim.is_float() { signed } else { unsigned };
         Ok(vec![match name {
@@ -29,7 +34,7 @@ impl Lowerer<'_> {
             "mul_high" => self.op2(Binary::UnsignedMulHigh, a[0], a[1]),
             "add_saturating" => self.op2(Binary::UnsignedAddSat, a[0], a[1]),
             "bitcast" => self.op1(Unary::Bitcast(cell(types[1].prim().unwrap_or(prim)).ty()), a[0]),
-            "select" if a.len() == 3 => self.op(Op::Select(a[0], a[1], a[2])),
+            "select" => return Ok(self.select(a[0], &args[1], &args[2])),
             "is_checked" => flag(self.settings.checks_indices),
             "is_fast" => flag(self.is_fast()),
             "unchecked" => {

@@ -134,7 +134,7 @@ impl Lowerer<'_> {
 
     fn by_value(&mut self, ty: &Ty) -> Flow<Values> {
         let (layout, mut cells) = (self.layout(ty)?, Vec::new());
-        if ty.prim().is_some() {
+        if ty.prim().is_some_and(|prim| !prim.is_wide()) {
             return Ok(vec![self.scalar(layout.cells[0].1)]);
         }
         self.all_cells(ty, 0, &mut cells)?;

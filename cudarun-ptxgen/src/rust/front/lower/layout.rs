@@ -86,6 +86,10 @@ impl Layout {
 pub fn tags(bodies: &Bodies, id: AdtId) -> Result<(Prim, Rc<[u64]>)> {
     let adt = bodies.types.items.adt(id);
     let (declared, mut last) = (adt.ast.repr.tag.unwrap_or(Prim::Isize), u64::MAX);
+    if declared.is_wide() {
+        let why = "a kernel's enums have tags of at most 64 bits\nhelp: use `#[repr(u64)]`";
+        return Err(Error::new(adt.ast.pos, why));
+    }
     let tags = adt.ast.variants.iter().map(|variant| {
         last = match &variant.discriminant {
             Some(value) => {
@@ -150,6 +154,9 @@ impl Lowerer<'_> {
     fn lay_out(&mut self, ty: &Ty) -> Flow<Layout> {
         let mut layout = Layout::of(&[]);
         let variants = match ty.con {
+            Con::Prim(prim) if prim.is_wide() => {
+                return Ok(Layout { is_fixed: true, align: 16, ..Layout::of(&[Cell::I64; 2]) });
+            }
             Con::Prim(prim) => return Ok(Layout { is_fixed: true, ..Layout::of(&[cell(prim)]) }),
             Con::Ref(_) | Con::Pointer(_) => {
                 return Ok(Layout::of(match ty.args()[0].con {

@@ -17,6 +17,7 @@ mod pattern;
 mod place;
 mod report;
 mod scalar;
+mod wide;
 
 use std::collections::HashMap;
 use std::rc::Rc;

@@ -150,8 +150,8 @@ impl<'a> Lowerer<'a> {
 
     fn compares(&mut self, place: &Place, ty: &Ty, op: Operator, term: &Term) -> Flow<Value> {
         if let Some(prim) = ty.prim() {
-            let (found, wanted) = (self.read(place.clone(), ty)?[0], self.value(term)?[0]);
-            return self.arithmetic(op, (prim, found), (prim, wanted));
+            let (found, wanted) = (self.read(place.clone(), ty)?, self.value(term)?);
+            return Ok(self.operate(op, (prim, &found), (prim, &wanted))?[0]);
         }
         let wanted = self.place(term, false)?;
         let args = vec![self.address(place.clone(), ty)?, self.address(wanted, ty)?];

@@ -1,10 +1,17 @@
-//! Rust's operators and casts on numbers, as a release build has them.
+//! Rust's operators and casts on numbers of up to 64 bits, as a release build has them.
 
 use super::layout::cell;
 use super::{Flow, Lowerer};
 use crate::rust::front::ast::Operator;
 use crate::rust::front::ty::{Con, Prim};
 use crate::rust::ir::{Binary, Cell, Intrinsic, Op, Type, Unary, Value};
+
+pub const DIVISION_PANICS: [&str; 2] =
+    ["attempt to divide by zero", "attempt to divide with overflow"];
+pub const REMAINDER_PANICS: [&str; 2] = [
+    "attempt to calculate the remainder with a divisor of zero",
+    "attempt to calculate the remainder with overflow",
+];
 
 fn register(prim: Prim) -> Type {
     cell(prim).ty()
@@ -98,20 +105,11 @@ impl Lowerer<'_> {
                 (machine, self.op2(Binary::And, count, Value::i32(prim.bits() - 1)))
             }
             Operator::Div => {
-                self.check_division(
-                    prim,
-                    a,
-                    b,
-                    ["attempt to divide by zero", "attempt to divide with overflow"],
-                )?;
+                self.check_division(prim, a, b, DIVISION_PANICS)?;
                 (by_sign(Binary::Div, Binary::UnsignedDiv), b)
             }
             Operator::Rem => {
-                let messages = [
-                    "attempt to calculate the remainder with a divisor of zero",
-                    "attempt to calculate the remainder with overflow",
-                ];
-                self.check_division(prim, a, b, messages)?;
+                self.check_division(prim, a, b, REMAINDER_PANICS)?;
                 (by_sign(Binary::Rem, Binary::UnsignedRem), b)
             }
             Operator::Add => (Binary::Add, b),
@@ -198,7 +196,8 @@ impl Lowerer<'_> {
             (Operator::Div, ..) => self.op2(Binary::Div, a, b),
             (Operator::Rem, ..) => {
                 let module = if prim == Prim::F32 { "single_root" } else { "double_root" };
-                let callee = Con::Routine(self.items.known_math(module, "rem")?).into();
+                let callee =
+                    Con::Routine(self.items.known_function(&["math", module], "rem")?).into();
                 self.call(&callee, vec![vec![a], vec![b]])?[0]
             }
             _ => {

@@ -57,7 +57,6 @@ impl Foreign {
         let path = names.join("::");
         match &*names[0] {
             _ if names.iter().any(allocates) => "a kernel cannot allocate\nhelp: use an array, `shared` memory or a buffer from the host".into(),
-            "u128" | "i128" => "a kernel's numbers have at most 64 bits\nhelp: use a pair of `u64`".into(),
             "char" => "a kernel has no characters\nhelp: use `u8` or `u32`".into(),
             "Buffer" | "Slice" | "DevicePtr" => format!("`{path}` is for the host\nhelp: take a `&[T]` or a `&mut [T]`, for which the launcher takes a buffer"),
             "f16" | "bf16" | "half" => format!("`{path}` needs cudarun's `half` feature\nhelp: turn it on in Cargo.toml"),

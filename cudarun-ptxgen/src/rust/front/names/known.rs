@@ -81,16 +81,18 @@ impl Items {
             .ok_or_else(|| Error::new(Pos::NONE, format!("cudarun's library lacks `{of}::{name}`")))
     }
 
-    /// A function in a module of the library's `math`.
-    pub fn known_math(&self, module: &str, name: &str) -> Result<RoutineId> {
+    /// A function in the library's module at this path.
+    pub fn known_function(&self, module: &[&str], name: &str) -> Result<RoutineId> {
         let step = |def, (name, space)| match def {
             Def::Module(outer) => self.inside(outer, name, space),
             _ => None,
         };
-        let path = [("math", Space::Types), (module, Space::Types), (name, Space::Values)];
-        match path.into_iter().try_fold(Def::Module(LIBRARY), step) {
+        let path = module.iter().map(|&name| (name, Space::Types));
+        match path.chain([(name, Space::Values)]).try_fold(Def::Module(LIBRARY), step) {
             Some(Def::Routine(id)) => Ok(id),
-            _ => Err(Error::new(Pos::NONE, format!("cudarun's library lacks `{module}::{name}`"))),
+            _ => {
+                Err(Error::new(Pos::NONE, format!("cudarun's library lacks the function `{name}`")))
+            }
         }
     }
 

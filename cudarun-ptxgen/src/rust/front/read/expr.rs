@@ -421,7 +421,7 @@ impl Reader {
             _ if is_float => Some(Literal::Float(Rc::from(digits), suffix)),
             value => value.ok().map(|value| Literal::Int(value, suffix)),
         };
-        let Some(literal) = literal else { return self.refuse(expr, NO_WIDE_NUMBERS) };
+        let Some(literal) = literal else { return self.refuse(expr, NO_SUCH_NUMBER) };
         let mark = (suffix.is_none() && !is_cast).then_some(pos);
         if mark.is_some() {
             self.mark_expr(expr, pos);
@@ -438,5 +438,4 @@ impl Reader {
     }
 }
 
-pub const NO_WIDE_NUMBERS: &str =
-    "a kernel's numbers have at most 64 bits\nhelp: use a pair of `u64`";
+const NO_SUCH_NUMBER: &str = "a kernel has no type for this number\nhelp: use an integer of up to 128 bits, an `f32` or an `f64`";

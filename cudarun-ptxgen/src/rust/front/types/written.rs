@@ -79,7 +79,9 @@ impl Types {
             bare = tail;
         }
         match &bare.kind {
-            ExprKind::Literal(Literal::Int(value, _), _) => return Ok(Con::Value(*value).into()),
+            &ExprKind::Literal(Literal::Int(value, _), _) if value <= u64::MAX.into() => {
+                return Ok(Con::Value(value as u64).into());
+            }
             ExprKind::Path(path) => {
                 let param = |name| self.param(env, name, Space::Values, path.pos);
                 if let Some(index) = path.as_name().and_then(param) {
