@@ -165,6 +165,8 @@ macro_rules! into_iter_end {
     ($next:ident $advance:ident) => {
         fn $next(&mut self) -> Option<T> {
             let index = self.left.$next()?;
+            // Even in an unchecked kernel, this shows the optimiser that the read cannot be of `left`.
+            assert!(index < N);
             // SAFETY: the range gives each index once.
             Some(unsafe { intrinsics::read(&self.array[index]) })
         }

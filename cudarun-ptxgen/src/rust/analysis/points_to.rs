@@ -159,6 +159,15 @@ impl PointsTo {
         self.pointee(at).origin.filter(|&origin| origin < self.objects.len())
     }
 
+    /// A size such that the aligned block around any byte that a pointer may read is in the same memory.
+    pub fn granule(&self, function: &Function, at: Value) -> Option<u64> {
+        let origin = self.pointee(at).origin?;
+        match origin.checked_sub(self.objects.len()).map(|index| &function.params[index]) {
+            Some(Param::Pointer { align, .. }) => Some(*align),
+            _ => Some(1 << function.objects.get(origin)?.size.trailing_zeros().min(8)),
+        }
+    }
+
     /// The memory that may read differently after this node, apart from what its body does.
     pub fn changed_by(&self, kind: &Kind) -> Option<Pointee> {
         match kind.effects().writes {

@@ -120,6 +120,17 @@ macro_rules! visitors {
 visitors!(inputs, outputs, body, address);
 visitors!(inputs_mut, outputs_mut, body_mut, address_mut, mut);
 
+impl End {
+    /// The label whose registers get its operands.
+    pub fn label(&self) -> Option<Label> {
+        match self {
+            Self::Jump(label, _) => Some(*label),
+            Self::Loop(repeat) => Some(repeat.label),
+            Self::Return | Self::Unreachable => None,
+        }
+    }
+}
+
 impl Region {
     /// This region, and then all inside it, in the order of the text.
     pub fn regions<'a>(&'a self, f: &mut impl FnMut(&'a Region)) {

@@ -11,6 +11,7 @@ mod exit_merging;
 mod full_unrolling;
 mod horner;
 mod if_conversion;
+mod index_expansion;
 mod induction;
 mod invariant_motion;
 mod jump_threading;
@@ -57,6 +58,7 @@ passes! {
     VALUE_NUMBERING = "value_numbering", value_numbering::run;
     SCALAR_REPLACEMENT = "scalar_replacement", scalar_replacement::run;
     OBJECT_SPLITTING = "object_splitting", object_splitting::run;
+    INDEX_EXPANSION = "index_expansion", index_expansion::run;
     VOTE_FOLDING = "vote_folding", vote_folding::run;
     FULL_UNROLLING = "full_unrolling", full_unrolling::run;
     INVARIANT_MOTION = "invariant_motion", invariant_motion::run;
@@ -146,7 +148,10 @@ impl Optimiser<'_> {
             if self.run(IF_CONVERSION) | self.run(VOTE_FOLDING) {
                 self.tidy();
             }
-            if !self.run(FULL_UNROLLING) && !self.run(OBJECT_SPLITTING) {
+            if !self.run(FULL_UNROLLING)
+                && !self.run(OBJECT_SPLITTING)
+                && !self.run(INDEX_EXPANSION)
+            {
                 return;
             }
         }

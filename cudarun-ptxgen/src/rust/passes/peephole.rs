@@ -86,7 +86,10 @@ impl Builder<'_> {
                 let differ = self.binary(Xor, a, b);
                 Some(if op == Ne { differ } else { self.not(differ) })
             }
-            (_, _, Const(..)) => match self.defs.get(a)? {
+            (_, _, Const(ty, bits)) => match self.defs.get(a)? {
+                Op::Binary(Add, x, Const(_, more)) if matches!(op, Eq | Ne) => {
+                    Some(self.binary(op, x, Value::new(ty, bits.wrapping_sub(more))))
+                }
                 Op::Select(which, x @ Const(..), y @ Const(..)) => {
                     let (x, y) = (self.binary(op, x, b), self.binary(op, y, b));
                     Some(self.op(Op::Select(which, x, y)))
@@ -157,6 +160,8 @@ impl Builder<'_> {
         }
         Some(match (a, b, self.defs.get(which)) {
             _ if a == b => a,
+            // A filler is never accessed.
+            (Const(Type::Ptr, _), other, _) | (other, Const(Type::Ptr, _), _) => other,
             (.., Some(Op::Unary(Unary::Not, opposite))) => self.op(Op::Select(opposite, b, a)),
             (Value::TRUE, ..) => self.binary(Or, which, b),
             (_, Value::FALSE, _) => self.and(which, a),

@@ -15,7 +15,7 @@ use std::mem;
 use super::builder::{Builder, edit};
 use super::rename::Renames;
 use crate::rust::analysis::Defs;
-use crate::rust::ir::{Check, End, Function, Kind, Label, Loop, Node, Reg, Region, Value};
+use crate::rust::ir::{Check, End, Function, Kind, Label, Loop, Node, Reg, Region, Type, Value};
 
 struct Simplifier {
     renames: Renames,
@@ -140,10 +140,14 @@ impl Simplifier {
             End::Jump(to, values) if *to == label => {
                 let common =
                     common.get_or_insert_with(|| values.iter().copied().map(Some).collect());
-                common
-                    .iter_mut()
-                    .zip(values)
-                    .for_each(|(seen, value)| *seen = seen.filter(|s| s == value));
+                for (seen, &value) in common.iter_mut().zip(values) {
+                    // A filler is never accessed, so any other pointer will do for it.
+                    *seen = match (*seen, value) {
+                        (Some(Value::Const(Type::Ptr, _)), _) => Some(value),
+                        (_, Value::Const(Type::Ptr, _)) => *seen,
+                        _ => seen.filter(|&seen| seen == value),
+                    };
+                }
             }
             _ => {}
         });
