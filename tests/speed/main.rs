@@ -1,13 +1,16 @@
 //! The kernels of the speed benchmark, at small sizes.
 
+#[path = "../../examples/benches/kernels/corpus/mod.rs"]
+mod corpus;
 #[expect(dead_code, reason = "the benchmark uses the rest")]
 #[path = "../../examples/benches/kernels/suites/mod.rs"]
 mod suites;
 
 use cudarun::jit::Code;
 use cudarun::{Gpu, Kernel, Result};
-use cudarun_tests::toolkit::assemble;
+use cudarun_tests::toolkit::{Compiler, assemble};
 
+use corpus::PAIRS;
 use suites::{Bench, SUITES};
 
 #[test]
@@ -70,4 +73,27 @@ fn toolkit_assembles_rust_kernels_without_local_memory() {
             }
         }
     }
+}
+
+#[test]
+#[ignore = "needs the CUDA toolkit"]
+fn toolkit_corpus_gives_what_its_twins_do() -> Result<()> {
+    let (gpu, pairs) = (Gpu::auto()?, Vec::from_iter(PAIRS));
+    let build = |source: &str| Compiler::NvccOptimised.text("twins.cu", source);
+    let mut wrong = Vec::new();
+    for (share, twins) in corpus::build_twins(&pairs, build) {
+        let module = gpu.load(&Code::ptx(twins))?;
+        for pair in share {
+            pair.kernel()?;
+            match (pair.setup)(&Bench::new(&gpu, module.clone(), false))
+                .and_then(|mut it| it.check())
+            {
+                Ok(None) => {}
+                Ok(Some(difference)) => wrong.push(format!("{}: {difference}", pair.name)),
+                Err(error) => wrong.push(format!("{}: {error}", pair.name)),
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    Ok(())
 }

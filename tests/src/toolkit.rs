@@ -54,6 +54,11 @@ pub fn assemble(ptx: &str) -> String {
 impl Compiler {
     /// Every build has line numbers.
     pub fn build(self, name: &str, source: &str) -> Ptx {
+        Ptx::new(self.text(name, source))
+    }
+
+    /// The text of what [`Self::build`] gives.
+    pub fn text(self, name: &str, source: &str) -> Vec<u8> {
         with_file(name, source, |folder| {
             let (mut command, flags) = match self {
                 Self::NvccOptimised => (tool("nvcc"), "-ptx -arch=sm_80 -O3 -lineinfo"),
@@ -73,7 +78,7 @@ impl Compiler {
             };
             command.args(flags.split(' ')).args([name, "-o", "out.ptx"]).current_dir(folder);
             Outcome::of(&mut command).succeeded();
-            Ptx::new(fs::read(folder.join("out.ptx")).unwrap())
+            fs::read(folder.join("out.ptx")).unwrap()
         })
     }
 }

@@ -7,7 +7,7 @@ mod trial;
 mod yardstick;
 mod yardstick_trials;
 
-pub use trial::{Bench, Side, Trial};
+pub use trial::{Bench, Draw, Side, Trial};
 
 /// Sets a kernel's inputs up.
 pub type Setup = fn(&Bench) -> Made;

@@ -51,6 +51,58 @@ impl Bench {
         self.gpu.upload(&(0..len).map(|_| element(random)).collect::<Vec<_>>())
     }
 
+    /// As `input`, with each element's index.
+    pub fn table<T: DeviceCopy>(
+        &self,
+        len: usize,
+        mut element: impl FnMut(usize, &mut Random) -> T,
+    ) -> Result<Buffer<T>> {
+        let mut indices = 0..;
+        self.input(len, |random| element(indices.next().expect("no end"), random))
+    }
+
+    /// Where each of `rows` rows starts, and then where the last ends, which it also gives.
+    pub fn offsets(
+        &self,
+        rows: usize,
+        mut length: impl FnMut(&mut Random) -> usize,
+    ) -> Result<(Buffer<u32>, usize)> {
+        let mut end = 0;
+        let offsets = self.table(rows + 1, |row, random| {
+            end += if row == 0 { 0 } else { length(random) };
+            end as u32
+        })?;
+        Ok((offsets, end))
+    }
+
+    /// As `input`, but quick at any size, since it repeats its first elements. Their count is prime, so that no
+    /// stride meets the same ones again.
+    pub fn repeating<T: DeviceCopy>(
+        &self,
+        len: usize,
+        element: impl FnMut(&mut Random) -> T,
+    ) -> Result<Buffer<T>> {
+        let mut done = len.min(if size_of::<T>() <= 8 { 131_071 } else { 16_381 });
+        let mut all = self.gpu.zeros(len)?;
+        self.gpu.copy(&self.input(done, element)?, &mut all.slice_mut(..done))?;
+        while done < len {
+            let count = done.min(len - done);
+            let (filled, mut rest) = all.split_at_mut(done);
+            self.gpu.copy(&filled.slice(..count), &mut rest.slice_mut(..count))?;
+            done += count;
+        }
+        Ok(all)
+    }
+
+    /// Between -1 and 1, and repeating.
+    pub fn signed(&self, len: usize) -> Result<Buffer<f32>> {
+        self.repeating(len, Draw::signed)
+    }
+
+    pub fn zeros<T: DeviceCopy>(&self, len: usize) -> Result<Buffer<T>> {
+        self.gpu.zeros(len)
+    }
+
     /// Between 0 and 1.
     pub fn floats(&self, len: usize) -> Result<Buffer<f32>> {
         self.input(len, float)
@@ -82,6 +134,21 @@ impl Bench {
 
 fn float(random: &mut Random) -> f32 {
     (random.bits() >> 40) as f32 / (1 << 24) as f32
+}
+
+/// Random values for inputs.
+pub trait Draw {
+    fn between(&mut self, low: f32, high: f32) -> f32;
+
+    fn signed(&mut self) -> f32 {
+        self.between(-1.0, 1.0)
+    }
+}
+
+impl Draw for Random {
+    fn between(&mut self, low: f32, high: f32) -> f32 {
+        low + (high - low) * float(self)
+    }
 }
 
 pub trait Element: DeviceCopy + std::fmt::Debug {
