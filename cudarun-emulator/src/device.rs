@@ -6,7 +6,7 @@ use crate::handles::Handles;
 use crate::memory::{AllocationKind, Heap};
 use crate::program::{Kernel, Module};
 use crate::streams::{Streams, Work};
-use crate::{Address, Handle, Result};
+use crate::{Address, Handle, Profile, Result};
 
 /// What a device checks, and what it may use of the host.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +23,8 @@ pub struct Settings {
     pub cores: usize,
     /// The compute capability that it reports. It runs PTX for any.
     pub capability: (u32, u32),
+    /// Gets each launch's profile, on the host thread that ran it. A launch then runs on one core.
+    pub profiler: Option<fn(Profile)>,
 }
 
 /// One emulated device. Calls may come from any thread, and those that take a stream only queue work.

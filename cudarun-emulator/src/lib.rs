@@ -25,6 +25,7 @@ pub mod limits;
 mod machine;
 mod memory;
 mod modules;
+mod profile;
 mod program;
 mod sanitizer;
 mod streams;
@@ -37,6 +38,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use handles::Handle;
 pub use launch::Shape;
 pub use modules::Resources;
+pub use profile::Profile;
 pub use streams::Streams;
 pub use transfer::Pitched;
 

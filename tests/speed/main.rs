@@ -2,6 +2,7 @@
 
 #[path = "../../examples/benches/kernels/corpus/mod.rs"]
 mod corpus;
+mod cost;
 #[expect(dead_code, reason = "the benchmark uses the rest")]
 #[path = "../../examples/benches/kernels/suites/mod.rs"]
 mod suites;

@@ -3,6 +3,7 @@
 pub mod accuracy;
 pub mod allocator;
 pub mod compare;
+pub mod cost;
 pub mod cpp;
 pub mod executor;
 pub mod exported;

@@ -15,8 +15,8 @@ use crate::limits::{
     BLOCKS_PER_MULTIPROCESSOR, MULTIPROCESSORS, RESERVED_SHARED_BYTES, SHARED_BYTES,
     THREADS_PER_MULTIPROCESSOR, WAITING_BYTES,
 };
-use crate::lock;
 use crate::sanitizer::{Flags, ShadowLayout};
+use crate::{Profile, lock};
 
 /// How many instructions the first core runs before others are worth starting.
 const STEPS_ALONE: u64 = 1 << 13;
@@ -61,7 +61,11 @@ impl Launch {
             let recruit = || {
                 (1..cores).for_each(|_| _ = std::thread::Builder::new().spawn_scoped(scope, help))
             };
-            Core::new(self, &progress, layout).work(Some(&recruit));
+            let mut first = Core::new(self, &progress, layout);
+            let Some(profiler) = self.settings.profiler else { return first.work(Some(&recruit)) };
+            first.clock.visits.resize(self.code().instructions.len(), 0);
+            first.work(None);
+            profiler(Profile::new(self, &first.clock.visits));
         });
 
         let printed = std::mem::take(&mut *lock(&self.printed));

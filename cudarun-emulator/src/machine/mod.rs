@@ -95,6 +95,8 @@ struct Clock {
     /// The count at which the kernel is taken never to end.
     deadline: u64,
     slept_nanoseconds: u64,
+    /// How often a thread came to each instruction. It is empty unless the launch is profiled.
+    visits: Vec<u64>,
 }
 
 /// The coordinates of number `index` in a grid or a block.

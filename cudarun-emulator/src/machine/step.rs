@@ -50,6 +50,9 @@ impl Machine<'_> {
         loop {
             let instruction = &code.instructions[self.pc as usize];
             self.clock.steps += 1;
+            if let Some(visits) = self.clock.visits.get_mut(self.pc as usize) {
+                *visits += u64::from(lanes.0.count_ones());
+            }
             let active = match instruction.guard {
                 Some(guard) => self.passing(guard, lanes)?,
                 None => lanes,

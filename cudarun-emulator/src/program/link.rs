@@ -75,7 +75,7 @@ impl Module {
         }
         let ModuleBuilder { code, storage, .. } = builder;
         let Storage { shared, pointed_at, variables, .. } = storage;
-        Ok(Self { code, functions, kernels, shared, pointed_at, variables })
+        Ok(Self { code, texts: Vec::new(), functions, kernels, shared, pointed_at, variables })
     }
 }
 

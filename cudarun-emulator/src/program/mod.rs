@@ -30,6 +30,8 @@ pub(super) const RESERVED_SHARED: usize = 0;
 
 pub(super) struct Module {
     pub code: Code,
+    /// Its PTX, if the device profiles launches.
+    pub texts: Vec<String>,
     pub functions: Vec<Function>,
     /// The kernels' indices among the functions.
     kernels: BTreeMap<String, usize>,

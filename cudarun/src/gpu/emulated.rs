@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::sync::{Once, OnceLock};
 
 use super::Gpu;
-use crate::backend::emulator::{Emulator, Settings};
+use crate::backend::emulator::{Emulator, Profile, Settings};
 use crate::env::{self, refuse};
 use crate::error::{Error, ErrorKind, Result};
 use crate::stream::{Machine, OpenDevice};
@@ -38,6 +38,7 @@ impl EmulatorOptions {
             memory_bytes: 8 << 30,
             cores: std::thread::available_parallelism().map_or(1, NonZero::get),
             capability: (9, 0),
+            profiler: None,
         })
     }
 
@@ -76,6 +77,12 @@ impl EmulatorOptions {
     /// would. Its limits stay those of an H100.
     pub fn compute_capability(self, major: u32, minor: u32) -> Self {
         Self(Settings { capability: (major, minor), ..self.0 })
+    }
+
+    /// Has `profiler` told how often each launch ran each line of its PTX, for the compiler's tests.
+    #[doc(hidden)]
+    pub fn __profiler(self, profiler: fn(Profile)) -> Self {
+        Self(Settings { profiler: Some(profiler), ..self.0 })
     }
 
     /// Opens a new device, which shares nothing with any other.

@@ -1,0 +1,90 @@
+//! How much more than its twin a Rust kernel may cost.
+
+use cudarun_tests::cost::TRAFFIC;
+
+use super::Pair;
+
+/// The most instructions that a thread may run, over its twin's.
+const INSTRUCTIONS: f64 = 1.25;
+/// It may run this many more besides. A kernel that does little waits for memory, and checks are much of what it does.
+const SPARE_INSTRUCTIONS: f64 = 24.0;
+/// The least warps on a multiprocessor, over its twin's.
+const OCCUPANCY: f64 = 0.6;
+/// The least mean width of its loads or stores, over its twin's.
+const WIDTH: f64 = 0.75;
+
+/// Kernels that may break a rule: how far, in the rule's own terms, and why. One that is no longer needed is an error.
+pub const EXCEPTIONS: &[(&str, Rule, f64, &str)] = &[
+    ("transpose", Rule::Instructions, 1.9, "it checks eight indices, and waits for memory"),
+    ("softmax", Rule::Instructions, 1.8, "its short rows do not repay the tests before its loops"),
+    ("spmv", Rule::Instructions, 1.8, "it checks indices that it loads, and waits for memory"),
+    (
+        "nearest",
+        Rule::Instructions,
+        1.9,
+        "its small input does not repay the test before its inner loop",
+    ),
+    ("nbody", Rule::Width, 1.5, "it loads only three of the four fields of its own body"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rule {
+    Instructions,
+    LocalMemory,
+    Occupancy,
+    Width,
+}
+
+pub struct Fault {
+    pub rule: Rule,
+    /// How many times worse than its twin the kernel is.
+    pub factor: f64,
+    pub text: String,
+}
+
+pub fn faults(pair: &Pair) -> Vec<Fault> {
+    let (Pair { rust, twin, .. }, mut faults) = (pair, Vec::new());
+    let mut require = |holds: bool, rule, factor, what: &str, ours: f64, theirs: f64| {
+        let text = format!("{} has {ours:.1} {what}, and its twin {theirs:.1}", pair.name);
+        faults.extend((!holds).then_some(Fault { rule, factor, text }));
+    };
+
+    let (ours, theirs) = (rust.instructions(), twin.instructions());
+    let holds = ours <= theirs * INSTRUCTIONS + SPARE_INSTRUCTIONS;
+    require(holds, Rule::Instructions, ours / theirs, "instructions to run", ours, theirs);
+
+    let (ours, theirs) = (rust.sass.local_bytes.into(), twin.sass.local_bytes.into());
+    let holds = ours == 0.0 || theirs > 0.0;
+    require(holds, Rule::LocalMemory, f64::INFINITY, "bytes of local memory", ours, theirs);
+
+    let (ours, theirs) = (rust.resident_warps.into(), twin.resident_warps.into());
+    require(
+        ours >= theirs * OCCUPANCY,
+        Rule::Occupancy,
+        theirs / ours,
+        "resident warps",
+        ours,
+        theirs,
+    );
+
+    for (kind, opcodes) in TRAFFIC {
+        let traffic = [rust, twin].map(|cost| cost.traffic(opcodes));
+        let [Some(ours), Some(theirs)] = traffic.map(|it| it.width()) else { continue };
+        // The mean also falls where a kernel does without some wide accesses.
+        let holds = ours >= theirs * WIDTH || traffic[0].accesses <= traffic[1].accesses;
+        require(holds, Rule::Width, theirs / ours, &format!("bytes in its {kind}"), ours, theirs);
+    }
+    faults
+}
+
+/// The faults that no exception covers, and the exceptions that cover none.
+pub fn unexcused(pair: &Pair) -> Vec<String> {
+    let (mut faults, mut stale) = (faults(pair), Vec::new());
+    for &(name, rule, factor, reason) in EXCEPTIONS.iter().filter(|it| it.0 == pair.name) {
+        if faults.iter().all(|fault| fault.rule != rule) {
+            stale.push(format!("{name} no longer needs its exception: {reason}"));
+        }
+        faults.retain(|fault| fault.rule != rule || fault.factor > factor);
+    }
+    faults.into_iter().map(|fault| fault.text).chain(stale).collect()
+}
