@@ -11,7 +11,8 @@ use cudarun_tests::cost::{Cost, Profiler, TRAFFIC};
 use cudarun_tests::project::Outcome;
 use cudarun_tests::toolkit::{tool, with_file};
 
-use crate::suites::{Bench, SUITES, Side, Suite};
+use crate::corpus::{self, PAIRS};
+use crate::suites::{Bench, SUITES, Setup, Side};
 
 /// A kernel's costs, on the same inputs.
 struct Pair {
@@ -36,15 +37,14 @@ fn compile(source: &str) -> String {
     })
 }
 
-fn measure(suite: &Suite, is_chosen: &dyn Fn(&str) -> bool) -> Result<Vec<Pair>> {
-    let kernels: Vec<_> =
-        suite.kernels.iter().filter(|it| is_chosen(suite.name) || is_chosen(it.0)).collect();
+/// Measures kernels whose twins are all in `source`.
+fn measure(source: &str, kernels: &[(&'static str, Setup)]) -> Result<Vec<Pair>> {
     if kernels.is_empty() {
         return Ok(Vec::new());
     }
     let (profiler, mut profiles) = (Profiler::new()?, Vec::new());
-    let module = profiler.gpu.load(&Code::ptx(compile(suite.source)))?;
-    for (_, setup) in &kernels {
+    let module = profiler.gpu.load(&Code::ptx(compile(source)))?;
+    for (_, setup) in kernels {
         for side in [Side::Safe, Side::Nvcc] {
             // Each side starts from the same inputs and an empty output.
             let mut trial = setup(&Bench::new(&profiler.gpu, module.clone(), false))?;
@@ -96,27 +96,45 @@ fn print_table(pairs: &[Pair]) {
     println!("{:<34} {:>6.2}", "geometric mean", mean.exp());
 }
 
+/// Measures the pairs that `is_chosen` takes by their group and their name.
+fn measure_all(is_chosen: &dyn Fn(&str, &str) -> bool) -> Result<Vec<Pair>> {
+    let mut shares = Vec::new();
+    for suite in &SUITES {
+        let kernels = suite.kernels.iter().copied().filter(|it| is_chosen(suite.name, it.0));
+        shares.push((suite.source.to_owned(), Vec::from_iter(kernels)));
+    }
+    let pairs: Vec<_> = PAIRS.iter().filter(|pair| is_chosen(pair.field, pair.name)).collect();
+    for (share, source) in corpus::build_twins(&pairs, str::to_owned) {
+        shares.push((source, share.iter().map(|pair| (pair.name, pair.setup)).collect()));
+    }
+    thread::scope(|scope| {
+        let each = shares.iter().map(|(source, kernels)| scope.spawn(|| measure(source, kernels)));
+        let mut pairs = Vec::new();
+        for share in Vec::from_iter(each) {
+            pairs.extend(share.join().expect("a share's costs")?);
+        }
+        Ok(pairs)
+    })
+}
+
 #[test]
 #[ignore = "needs the CUDA toolkit"]
 fn toolkit_rust_kernels_cost_what_their_twins_do() -> Result<()> {
     let chosen = env::var("CUDARUN_KERNELS").unwrap_or_default();
     let chosen: Vec<_> = chosen.split_whitespace().collect();
-    let is_chosen = |name: &str| chosen.is_empty() || chosen.contains(&name);
-    let is_kernel = |name: &str| SUITES.iter().flat_map(|it| it.kernels).any(|it| it.0 == name);
+    let in_suites =
+        SUITES.iter().flat_map(|it| it.kernels.iter().map(|kernel| [it.name, kernel.0]));
+    let all: Vec<_> = in_suites.chain(PAIRS.iter().map(|it| [it.field, it.name])).collect();
     for name in &chosen {
-        let is_suite = SUITES.iter().any(|suite| suite.name == *name);
-        assert!(is_suite || is_kernel(name), "no kernel or suite is named `{name}`");
+        assert!(all.as_flattened().contains(name), "no kernel, suite or field is named `{name}`");
     }
     for (name, ..) in rules::EXCEPTIONS {
-        assert!(is_kernel(name), "`{name}` has an exception, and is no kernel");
+        assert!(all.iter().any(|it| it[1] == *name), "`{name}` has an exception, and is no kernel");
     }
 
-    let pairs = thread::scope(|scope| {
-        let each = SUITES.iter().map(|suite| scope.spawn(move || measure(suite, &is_chosen)));
-        let each: Vec<_> = each.collect();
-        each.into_iter().map(|it| it.join().expect("a suite's costs")).collect::<Result<Vec<_>>>()
+    let pairs = measure_all(&|group, name| {
+        chosen.is_empty() || chosen.contains(&group) || chosen.contains(&name)
     })?;
-    let pairs: Vec<_> = pairs.into_iter().flatten().collect();
     if let Some(folder) = env::var_os("CUDARUN_LISTINGS").map(std::path::PathBuf::from) {
         fs::create_dir_all(&folder).expect("a folder for the listings");
         for pair in &pairs {

@@ -24,7 +24,6 @@ pub const EXCEPTIONS: &[(&str, Rule, f64, &str)] = &[
         1.9,
         "its small input does not repay the test before its inner loop",
     ),
-    ("nbody", Rule::Width, 1.5, "it loads only three of the four fields of its own body"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]

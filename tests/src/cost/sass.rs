@@ -1,5 +1,6 @@
 //! A kernel's machine code for sm_90, from `ptxas` and `nvdisasm`.
 
+use std::collections::BTreeSet;
 use std::{fmt, mem};
 
 use super::merge::{merge, renamed};
@@ -59,14 +60,20 @@ impl Sass {
 
     /// The same for many, in little more time than one takes.
     pub fn of_all(kernels: &[(&str, &str)]) -> Vec<Self> {
-        let merged = merge(&kernels.iter().map(|kernel| kernel.0).collect::<Vec<_>>());
-        let symbols: Vec<_> =
-            kernels.iter().enumerate().map(|(index, kernel)| renamed(kernel.1, index)).collect();
+        let (mut texts, mut modules, mut symbols) = (Vec::new(), Vec::new(), Vec::new());
+        for &(text, symbol) in kernels {
+            let module = texts.iter().position(|&it| it == text).unwrap_or(texts.len());
+            texts.extend((module == texts.len()).then_some(text));
+            modules.push(module);
+            symbols.push(renamed(symbol, module));
+        }
+        let merged = merge(&texts);
         let (account, listing) = with_file("all.ptx", &merged.text, |folder| {
             let run = |name, arguments: &[&str]| {
                 Outcome::of(tool(name).args(arguments).current_dir(folder)).succeeded()
             };
-            let entries = format!("--entry={}", symbols.join(","));
+            let entries = Vec::from_iter(BTreeSet::from_iter(symbols.clone())).join(",");
+            let entries = format!("--entry={entries}");
             (
                 run("ptxas", &["-arch=sm_90", "-v", "-lineinfo", &entries, "all.ptx", "-o", "all"]),
                 run("nvdisasm", &["--print-code", "--print-line-info-ptx", "all"]),
@@ -89,7 +96,7 @@ impl Sass {
                 ),
             }
         };
-        symbols.iter().zip(merged.offsets).map(read).collect()
+        symbols.iter().zip(modules.iter().map(|&module| merged.offsets[module])).map(read).collect()
     }
 
     /// How many instructions have a mnemonic that starts with `start`, whether they run or not.
