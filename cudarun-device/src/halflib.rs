@@ -3,7 +3,7 @@
 #![allow(missing_docs, non_camel_case_types)]
 
 use core::cmp::Ordering;
-use core::iter::Sum;
+use core::iter::{Product, Sum};
 use core::ops::{
     Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign,
 };
@@ -62,15 +62,22 @@ macro_rules! operators {
     )*};
 }
 
-/// The literals are bits.
+/// The constants of its own type are given as bits.
 macro_rules! half {
-    ($ty:ident, $round:ident, $infinity:literal, $($constant:ident = $bits:literal),*) => {
+    ($ty:ident, $round:ident, $widen:ident, $infinity:literal;
+        $($size:ident: $integer:ident = $value:literal)*; $($constant:ident = $bits:literal)*) => {
         #[derive(Clone, Copy, Debug, Default)]
         #[repr(transparent)]
         pub struct $ty(u16);
 
         impl $ty {
             $(pub const $constant: Self = Self($bits);)*
+            $(pub const $size: $integer = $value;)*
+            pub const RADIX: u32 = 2;
+            pub const MIN_10_EXP: i32 = if Self::MAX_EXP == 16 { -4 } else { -37 };
+            pub const MIN_EXP: i32 = 3 - Self::MAX_EXP;
+            pub const MIN_POSITIVE_SUBNORMAL: Self = Self(1);
+            pub const MAX_SUBNORMAL: Self = Self(Self::MIN_POSITIVE.0 - 1);
             pub const ZERO: Self = Self(0);
             pub const NEG_ZERO: Self = Self(0x8000);
             pub const NEG_ONE: Self = Self(Self::ONE.0 | 0x8000);
@@ -95,6 +102,26 @@ macro_rules! half {
                 self.0.to_le_bytes()
             }
 
+            pub fn from_be_bytes(bytes: [u8; 2]) -> Self {
+                Self(u16::from_be_bytes(bytes))
+            }
+
+            pub fn to_be_bytes(self) -> [u8; 2] {
+                self.0.to_be_bytes()
+            }
+
+            pub fn from_ne_bytes(bytes: [u8; 2]) -> Self {
+                Self::from_le_bytes(bytes)
+            }
+
+            pub fn to_ne_bytes(self) -> [u8; 2] {
+                self.to_le_bytes()
+            }
+
+            pub fn to_f32(self) -> f32 {
+                intrinsics::$widen(self.0)
+            }
+
             pub fn from_f32(value: f32) -> Self {
                 Self(intrinsics::$round(value))
             }
@@ -109,6 +136,10 @@ macro_rules! half {
 
             pub fn to_f64(self) -> f64 {
                 self.to_f32() as f64
+            }
+
+            pub fn to_f64_const(self) -> f64 {
+                self.to_f64()
             }
 
             pub fn is_nan(self) -> bool {
@@ -144,11 +175,16 @@ macro_rules! half {
             }
 
             pub fn max(self, other: Self) -> Self {
-                if self.is_nan() | (other > self) { other } else { self }
+                if self.to_f32().is_nan() | (other > self) { other } else { self }
             }
 
             pub fn min(self, other: Self) -> Self {
-                if self.is_nan() | (other < self) { other } else { self }
+                if self.to_f32().is_nan() | (other < self) { other } else { self }
+            }
+
+            pub fn total_cmp(&self, other: &Self) -> Ordering {
+                let key = |x: &Self| x.0 ^ if x.is_sign_negative() { 0xffff } else { 0x8000 };
+                key(self).cmp(&key(other))
             }
 
             pub fn clamp(self, least: Self, greatest: Self) -> Self {
@@ -194,6 +230,14 @@ macro_rules! half {
             }
         }
 
+        impl Neg for &$ty {
+            type Output = $ty;
+
+            fn neg(self) -> $ty {
+                -*self
+            }
+        }
+
         impl From<$ty> for f32 {
             fn from(value: $ty) -> f32 {
                 value.to_f32()
@@ -230,44 +274,42 @@ macro_rules! half {
             }
         }
 
+        impl Product for $ty {
+            fn product<I: Iterator<Item = Self>>(items: I) -> Self {
+                Self::from_f32(items.map(Self::to_f32).product())
+            }
+        }
+
+        impl<'a> Product<&'a $ty> for $ty {
+            fn product<I: Iterator<Item = &'a Self>>(items: I) -> Self {
+                items.copied().product()
+            }
+        }
+
         operators!($ty:
             Add add AddAssign add_assign + Sub sub SubAssign sub_assign -
             Mul mul MulAssign mul_assign * Div div DivAssign div_assign / Rem rem RemAssign rem_assign %);
     };
 }
 
-half!(
-    f16,
-    to_f16,
-    0x7c00,
-    ONE = 0x3c00,
-    EPSILON = 0x1400,
-    MIN_POSITIVE = 0x0400,
-    NAN = 0x7e00,
-    PI = 0x4248,
-    E = 0x4170,
-    LN_2 = 0x398c,
-    SQRT_2 = 0x3da8
-);
-half!(
-    bf16,
-    to_bf16,
-    0x7f80,
-    ONE = 0x3f80,
-    EPSILON = 0x3c00,
-    MIN_POSITIVE = 0x0080,
-    NAN = 0x7fc0,
-    PI = 0x4049,
-    E = 0x402e,
-    LN_2 = 0x3f31,
-    SQRT_2 = 0x3fb5
-);
+half! { f16, to_f16, from_f16, 0x7c00;
+    DIGITS: u32 = 3 MANTISSA_DIGITS: u32 = 11 MAX_10_EXP: i32 = 4 MAX_EXP: i32 = 16;
+    E = 0x4170 EPSILON = 0x1400 FRAC_1_PI = 0x3518 FRAC_1_SQRT_2 = 0x39a8 FRAC_2_PI = 0x3918
+    FRAC_2_SQRT_PI = 0x3c83 FRAC_PI_2 = 0x3e48 FRAC_PI_3 = 0x3c30 FRAC_PI_4 = 0x3a48
+    FRAC_PI_6 = 0x3830 FRAC_PI_8 = 0x3648 LN_10 = 0x409b LN_2 = 0x398c LOG10_2 = 0x34d1
+    LOG10_E = 0x36f3 LOG2_10 = 0x42a5 LOG2_E = 0x3dc5 MIN_POSITIVE = 0x0400 NAN = 0x7e00
+    ONE = 0x3c00 PI = 0x4248 SQRT_2 = 0x3da8
+}
+half! { bf16, to_bf16, from_bf16, 0x7f80;
+    DIGITS: u32 = 2 MANTISSA_DIGITS: u32 = 8 MAX_10_EXP: i32 = 38 MAX_EXP: i32 = 128;
+    E = 0x402e EPSILON = 0x3c00 FRAC_1_PI = 0x3ea3 FRAC_1_SQRT_2 = 0x3f35 FRAC_2_PI = 0x3f23
+    FRAC_2_SQRT_PI = 0x3f90 FRAC_PI_2 = 0x3fc9 FRAC_PI_3 = 0x3f86 FRAC_PI_4 = 0x3f49
+    FRAC_PI_6 = 0x3f06 FRAC_PI_8 = 0x3ec9 LN_10 = 0x4013 LN_2 = 0x3f31 LOG10_2 = 0x3e9a
+    LOG10_E = 0x3ede LOG2_10 = 0x4055 LOG2_E = 0x3fb9 MIN_POSITIVE = 0x0080 NAN = 0x7fc0
+    ONE = 0x3f80 PI = 0x4049 SQRT_2 = 0x3fb5
+}
 
 impl f16 {
-    pub fn to_f32(self) -> f32 {
-        intrinsics::from_f16(self.0)
-    }
-
     /// The real result depends on the processor. This is what an x86 gives.
     pub fn from_f64(value: f64) -> f16 {
         f16::from_f32(value as f32)
@@ -275,10 +317,6 @@ impl f16 {
 }
 
 impl bf16 {
-    pub fn to_f32(self) -> f32 {
-        f32::from_bits((self.0 as u32) << 16)
-    }
-
     /// The real one drops the low 32 bits. The rest are rounded to odd here, so that they are rounded but once.
     pub fn from_f64(value: f64) -> bf16 {
         let kept = if value.is_nan() { value } else { f64::from_bits(value.to_bits() >> 32 << 32) };

@@ -4,6 +4,11 @@
 // The point is to write what users might, however roundabout.
 #![allow(clippy::all)]
 
+#[macro_use]
+mod half_kernels;
+
+mod bytes;
+mod halves;
 mod images;
 
 use cudarun::__private::compiled_images;
@@ -27,6 +32,28 @@ fn targets(name: &str) -> Vec<String> {
 fn ptx(name: &str, sm: u32) -> &'static str {
     let images = compiled_images(Kernel::named(name).unwrap());
     images.filter(|image| image.0.runs_on((sm / 10, sm % 10))).last().unwrap().1
+}
+
+/// A format's finite values from zero up, the ties between them and above the last, the `f32` on either side of
+/// each tie, and what is far out of range. Each comes with both signs, and there is a multiple of eight.
+fn around(sizes: impl Iterator<Item = f32>) -> Vec<f32> {
+    let mut sizes: Vec<f64> = sizes.map(f64::from).collect();
+    sizes.push(2.0 * sizes[sizes.len() - 1] - sizes[sizes.len() - 2]);
+    let near = sizes.windows(2).flat_map(|pair| {
+        let tie = ((pair[0] + pair[1]) / 2.0) as f32;
+        [pair[0] as f32, tie.next_down(), tie, tie.next_up()]
+    });
+    let far = [
+        1,
+        0x7f7f_ffff,
+        0x7f80_0000,
+        0x7f80_0001,
+        0x7fc0_0000,
+        0x7fff_ffff,
+        0x80_0000,
+        0x6000_0000,
+    ];
+    near.chain(far.map(f32::from_bits)).flat_map(|x| [x, -x]).collect()
 }
 
 #[test]

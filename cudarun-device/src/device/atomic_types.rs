@@ -90,7 +90,8 @@ macro_rules! retried {
             let mut old = $load(at);
             loop {
                 let new: Self = $change(Self::from_bits(old), value);
-                let found = $exchange(at, new.to_bits(), old);
+                // Most values are no new least or greatest, and then need not queue to write.
+                let found = if new.to_bits() == old { old } else { $exchange(at, new.to_bits(), old) };
                 if found == old {
                     return Self::from_bits($acquire(old));
                 }
@@ -141,7 +142,7 @@ mod halves {
     use super::{Atomic, intrinsics};
 
     macro_rules! halves {
-        ($ty:ident) => {
+        ($ty:ident, $add:ident) => {
             impl Atomic for $ty {
                 #[inline]
                 fn atomic_fetch(at: &mut Self) -> Self {
@@ -155,8 +156,12 @@ mod halves {
                     (Self::from_bits(found), found == old.to_bits())
                 }
 
+                #[inline]
+                fn atomic_fetch_add(at: &mut Self, value: Self) -> Self {
+                    Self::from_bits(intrinsics::$add(intrinsics::as_bits(at), value.to_bits()))
+                }
+
                 retried! { u16 load exchange acquire;
-                    atomic_fetch_add <$ty as std::ops::Add>::add;
                     atomic_fetch_min $ty::min;
                     atomic_fetch_max $ty::max;
                     atomic_fetch_replace replacement;
@@ -170,8 +175,8 @@ mod halves {
         };
     }
 
-    halves!(f16);
-    halves!(bf16);
+    halves!(f16, atomic_add_f16);
+    halves!(bf16, atomic_add_bf16);
 
     fn replacement<T>(_old: T, new: T) -> T {
         new

@@ -24,7 +24,7 @@ macro_rules! declare {
     )*};
 }
 
-/// `f32` and `f64`, and with the `half` feature `f16` and `bf16`, which compute in `f32`.
+/// `f32` and `f64`, and with the `half` feature `f16` and `bf16`, whose results are those of `f32`, rounded.
 pub trait Float: Number + Atomic + Neg<Output = Self> {
     /// The distance from 1 to the next value.
     const EPSILON: Self;

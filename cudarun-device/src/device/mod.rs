@@ -3,6 +3,7 @@
 pub mod atomic;
 mod atomic_types;
 pub mod block;
+mod byte_floats;
 mod float;
 pub mod grid;
 #[cfg(not(kernel))]
@@ -19,6 +20,7 @@ mod vector;
 pub mod warp;
 
 pub use atomic_types::{Atomic, AtomicInt};
+pub use byte_floats::{F8E4M3, F8E5M2};
 pub use float::Float;
 pub use memory::{dynamic_shared, dynamic_shared_uninit, shared, shared_uninit};
 pub use number::Number;

@@ -72,21 +72,6 @@ pub fn fma<T: Float>(a: T, b: T, c: T) -> T {
     a.mul_add(b, c)
 }
 
-#[cfg(feature = "half")]
-pub fn to_f16(x: f32) -> u16 {
-    half::f16::from_f32(x).to_bits()
-}
-
-#[cfg(feature = "half")]
-pub fn to_bf16(x: f32) -> u16 {
-    half::bf16::from_f32(x).to_bits()
-}
-
-#[cfg(feature = "half")]
-pub fn from_f16(bits: u16) -> f32 {
-    half::f16::from_bits(bits).to_f32()
-}
-
 pub fn dp4a_u32(a: u32, b: u32, accumulator: u32) -> u32 {
     let pairs = a.to_le_bytes().into_iter().zip(b.to_le_bytes());
     accumulator.wrapping_add(pairs.map(|(a, b)| u32::from(a) * u32::from(b)).sum())

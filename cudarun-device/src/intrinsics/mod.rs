@@ -9,9 +9,10 @@ mod approximate;
 mod arithmetic;
 mod atomics;
 mod memory;
+mod narrow_floats;
 mod threads;
 
 #[cfg(any(kernel, feature = "corelib"))]
 pub(crate) use approximate::*;
 pub use threads::*;
-pub(crate) use {arithmetic::*, atomics::*, memory::*};
+pub(crate) use {arithmetic::*, atomics::*, memory::*, narrow_floats::*};

@@ -21,6 +21,11 @@ macro_rules! halves {
         fn $ty() {
             both!($ty,: |_h, _bits, H| [H::ZERO, H::NEG_ZERO, H::ONE, H::NEG_ONE, H::EPSILON, H::MIN_POSITIVE,
                 H::MAX, H::MIN, H::INFINITY, H::NEG_INFINITY, H::NAN, H::PI, H::E, H::LN_2, H::SQRT_2].map(H::to_bits));
+            both!($ty,: |_h, _bits, H| [H::MIN_POSITIVE_SUBNORMAL, H::MAX_SUBNORMAL, H::FRAC_1_PI, H::FRAC_1_SQRT_2,
+                H::FRAC_2_PI, H::FRAC_2_SQRT_PI, H::FRAC_PI_2, H::FRAC_PI_3, H::FRAC_PI_4, H::FRAC_PI_6, H::FRAC_PI_8,
+                H::LN_10, H::LOG10_E, H::LOG10_2, H::LOG2_E, H::LOG2_10].map(H::to_bits));
+            both!($ty,: |_h, _bits, H| ([H::DIGITS, H::MANTISSA_DIGITS, H::RADIX],
+                [H::MAX_10_EXP, H::MAX_EXP, H::MIN_10_EXP, H::MIN_EXP]));
             let edges = [0x3c00, 0x3f80, 0x7c00, 0x7f80, 0xfc00, 0x7bff].into_iter();
             let values: Vec<u16> = edges.chain(words().into_iter().map(|word| word as u16)).collect();
             for (a, b) in pairs(&values) {
@@ -32,7 +37,8 @@ macro_rules! halves {
                         [H::from(a as u8), H::from(a as i8), H::from_f32(wide as f32), [x, y, x].iter().sum()].map(bits),
                         [x == y, x < y, x <= y, x > y, x >= y, x.is_finite(), x.is_infinite(), x.is_normal()],
                         (x.partial_cmp(&y), x.is_sign_negative(), x.is_sign_positive(), f32::from(x)),
-                        bits(H::from_le_bytes(x.to_le_bytes())),
+                        [H::from_le_bytes(x.to_ne_bytes()), H::from_be_bytes(x.to_le_bytes()), H::from_ne_bytes(x.to_be_bytes())].map(bits),
+                        (x.total_cmp(&y), bits(-&x), bits([x, y].iter().product()), x.to_f64_const() as f32),
                     )
                 });
                 both!($ty, a b: |h, bits, H| bits(h(a).clamp(h(b), H::PI)));

@@ -49,8 +49,7 @@ macro_rules! comparison {
     };
 }
 
-/// Compares the elements that start at bit `shift`.
-fn comparison(ty: Type, flushes: bool, shift: u32) -> Formula {
+fn comparison(ty: Type, flushes: bool) -> Formula {
     match (ty.class, ty.bits) {
         (Class::Signed, 32) => comparison!(|bits| bits as i32),
         (Class::Unsigned | Class::Bits, 32) => comparison!(|bits| bits as u32),
@@ -59,9 +58,9 @@ fn comparison(ty: Type, flushes: bool, shift: u32) -> Formula {
             comparison!(|bits| f32::from_bits(bits as u32))
         }
         (Class::Float(Format::F64), _) => comparison!(f64::from_bits),
-        _ => lane(move |[a, b, outcomes, _]| {
-            holds(outcomes as u8, order(ty, flushes, a >> shift, b >> shift)).into()
-        }),
+        _ => {
+            lane(move |[a, b, outcomes, _]| holds(outcomes as u8, order(ty, flushes, a, b)).into())
+        }
     }
 }
 
@@ -98,15 +97,22 @@ impl Decoder<'_, '_> {
         let compared = [from[0], from[1], self.constant(outcomes.into())];
         let (to, second) = self.destination_pair(&self.operands[0])?;
         if (result, logic, second) == (None, None, None) {
-            self.set(to, &compared, Propagation::Whole, comparison(ty, flushes, 0));
+            self.set(to, &compared, Propagation::Whole, comparison(ty, flushes));
             return Ok(());
         }
 
         // The second truth is that of a pair's upper halves, or else the opposite of the first.
         self.pin_guard();
-        let first = self.derive(1, &compared, Propagation::Whole, comparison(ty, flushes, 0));
+        let mut truth = |shift| {
+            let mut compared = compared;
+            for source in compared[..2].iter_mut().filter(|_| ty.is_pair) {
+                *source = self.element(*source, shift, ty.bits);
+            }
+            self.derive(1, &compared, Propagation::Whole, comparison(ty, flushes))
+        };
+        let first = truth(0);
         let other = match ty.is_pair {
-            true => self.derive(1, &compared, Propagation::Whole, comparison(ty, flushes, ty.bits)),
+            true => truth(ty.bits),
             false => self.derive(1, &[first], Propagation::Bits, lane(|[a, ..]| !a)),
         };
         let truths = [first, other].map(|truth| {
@@ -141,7 +147,7 @@ impl Decoder<'_, '_> {
         let (tested, flushes) = (self.ty()?, self.take("ftz"));
         let mut from = self.sources(&[ty, ty, tested])?;
         let compared = [from[2], Source::ZERO, self.constant((GREATER | EQUAL).into())];
-        from[2] = self.derive(1, &compared, Propagation::Whole, comparison(tested, flushes, 0));
+        from[2] = self.derive(1, &compared, Propagation::Whole, comparison(tested, flushes));
         let to = self.destination(&self.operands[0])?;
         self.set(to, &from, Propagation::Bits, choice());
         Ok(())

@@ -98,12 +98,20 @@ impl Decoder<'_, '_> {
         };
         let (shift, step) = (to.bits - target.bits(), to.bits);
         let one = move |value: u64| conversion.apply(value & low_bits(from.bits)) << shift;
-        let (operands, formula) = match (to.is_pair, from.is_pair) {
-            (true, true) => (1, lane(move |[a, ..]| one(a >> from.bits) << step | one(a))),
-            (true, false) => (2, lane(move |[a, b, ..]| one(a) << step | one(b))),
-            _ => (1, lane(move |[a, ..]| one(a))),
+        if !to.is_pair {
+            return self.compute(&[from], Propagation::Whole, lane(move |[a, ..]| one(a)));
+        }
+        let sources = self.sources(&[from; 2][..2 - usize::from(from.is_pair)])?;
+        let elements = match from.is_pair {
+            true => [from.bits, 0].map(|shift| self.element(sources[0], shift, from.bits)),
+            false => [sources[0], sources[1]],
         };
-        self.compute(&[from; 2][..operands], Propagation::Whole, formula)
+        let results = elements.map(|element| {
+            self.derive(step, &[element], Propagation::Whole, lane(move |[a, ..]| one(a)))
+        });
+        let pair = self.destination(&self.operands[0])?;
+        self.set(pair, &results, Propagation::Bits, lane(move |[a, b, ..]| a << step | b));
+        Ok(())
     }
 
     /// `cvt.pack.sat`: two clamped integers side by side, under what fits of a third operand.

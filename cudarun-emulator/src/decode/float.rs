@@ -47,6 +47,13 @@ fn elementwise(ty: Type, formula: impl Fn([u64; 4]) -> u64 + Send + Sync + 'stat
     })
 }
 
+impl Type {
+    /// That of arithmetic on it.
+    pub(super) fn propagation(self) -> Propagation {
+        if self.is_pair { Propagation::Halves } else { Propagation::Whole }
+    }
+}
+
 impl Decoder<'_, '_> {
     pub(super) fn float(&mut self, opcode: &str) -> Decoded {
         let ty = self.ty()?;
@@ -89,7 +96,7 @@ impl Decoder<'_, '_> {
         } else {
             elementwise(ty, move |[a, b, c, _]| mode.apply(operation, [a, b, c]))
         };
-        self.compute(&[ty; 3][..operation.operands()], Propagation::Whole, formula)
+        self.compute(&[ty; 3][..operation.operands()], ty.propagation(), formula)
     }
 
     fn approximate(&mut self, opcode: &str, ty: Type, mode: Mode) -> Decoded {
@@ -127,7 +134,7 @@ impl Decoder<'_, '_> {
             a if negates => a ^ format.sign(),
             a => format.magnitude(a),
         });
-        self.compute(&[ty], Propagation::Whole, formula)
+        self.compute(&[ty], ty.propagation(), formula)
     }
 
     fn float_extreme(&mut self, ty: Type, mode: Mode, is_max: bool) -> Decoded {
@@ -150,7 +157,7 @@ impl Decoder<'_, '_> {
                 _ => (if (format.rank(a) > format.rank(b)) == is_max { a } else { b }) | sign,
             }
         });
-        self.compute(&[ty, ty], Propagation::Whole, formula)
+        self.compute(&[ty, ty], ty.propagation(), formula)
     }
 
     fn classify(&mut self, ty: Type, format: Format) -> Decoded {

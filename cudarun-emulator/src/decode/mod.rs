@@ -208,6 +208,12 @@ impl Decoder<'_, '_> {
         Source::Register(to)
     }
 
+    /// One element of a pair. It may hold a value though the other does not.
+    fn element(&mut self, pair: Source, shift: u32, bits: u32) -> Source {
+        let formula = lane(move |[a, ..]| a >> shift & crate::lanes::low_bits(bits));
+        self.derive(bits, &[pair], Propagation::Bits, formula)
+    }
+
     /// The usual instruction: a destination, and then a source of each of `types`.
     fn compute(&mut self, types: &[Type], propagation: Propagation, formula: Formula) -> Decoded {
         let from = self.sources(types)?;

@@ -182,6 +182,9 @@ impl Registers {
             let bits = match compute.propagation {
                 Propagation::Bits => low[lane] ^ high[lane],
                 Propagation::Upward => any | any.wrapping_neg(),
+                Propagation::Halves => {
+                    [0xffff, 0xffff_0000].into_iter().filter(|half| any & half != 0).sum()
+                }
                 Propagation::Whole => u64::MAX,
             };
             self.mark_undef(compute.to, Lanes::only(lane), Undef { bits, origin });

@@ -92,6 +92,8 @@ pub enum Propagation {
     Bits,
     /// The lowest such bit and all above it, as in an integer sum.
     Upward,
+    /// Each half of a word depends on that half of the operands.
+    Halves,
     Whole,
 }
 

@@ -58,9 +58,10 @@ fn rebuilt(shape: &Shape, next: &mut usize, texts: &[String]) -> TokenStream {
             }
             (_, bits, name) => quote!((#bits as #core::#name)),
         },
-        Shape::Half(name) => {
+        Shape::NarrowFloat(name) => {
+            let module = if name.ends_with("f16") { quote!(half) } else { quote!(device) };
             let (name, bits) = (format_ident!("{}", &**name), bits());
-            quote!(::cudarun::half::#name::from_bits(#bits as _))
+            quote!(::cudarun::#module::#name::from_bits(#bits as _))
         }
         Shape::Text => {
             let (private, bits) = (private(), bits());

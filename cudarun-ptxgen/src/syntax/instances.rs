@@ -266,6 +266,8 @@ fn in_cpp(rust: &str) -> &str {
         "usize" => "unsigned long",
         "f16" => "__half",
         "bf16" => "__nv_bfloat16",
+        "F8E4M3" => "__nv_fp8_e4m3",
+        "F8E5M2" => "__nv_fp8_e5m2",
         "f32" => "float",
         "f64" => "double",
         other => other,

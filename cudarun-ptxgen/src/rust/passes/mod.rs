@@ -19,6 +19,7 @@ mod load_hoisting;
 mod loop_versioning;
 mod narrowing;
 mod object_splitting;
+mod pairing;
 mod partial_unrolling;
 mod peephole;
 mod range_propagation;
@@ -45,7 +46,7 @@ macro_rules! passes {
     ($($constant:ident = $name:literal, $run:path;)*) => {
         $(const $constant: Pass = Pass($name, $run);)*
         /// The passes that [`Options::without`] may name.
-        pub const PASSES: &[&str] = &[$($name),*];
+        pub const PASSES: &[&str] = &[$($name,)* PAIRING];
     };
 }
 
@@ -78,6 +79,9 @@ passes! {
     REMATERIALISATION = "rematerialisation", rematerialisation::run;
 }
 
+/// Unlike those, it is told the architecture.
+const PAIRING: &str = "pairing";
+
 /// How often the passes that feed each other take turns, at most. A loop nest needs a turn for each level.
 const MAX_TURNS: usize = 16;
 const MAX_DEPTH: usize = 3 * ir::MAX_DEPTH;
@@ -99,7 +103,7 @@ pub fn optimise(function: &mut Function, options: &Options) -> Result<(), String
 
 /// Whether [`finish`] may do different things for different architectures.
 pub fn depend_on_architecture(function: &Function) -> bool {
-    specialisation::applies(function)
+    specialisation::applies(function) || pairing::applies(function)
 }
 
 /// The rest, for one image.
@@ -112,13 +116,22 @@ pub fn finish(
     if specialisation::run(optimiser.function, architecture) {
         optimiser.tidy();
     }
-    optimiser.run(REMATERIALISATION);
+    if pairing::applies(optimiser.function) {
+        optimiser.clean();
+        optimiser.run_as(PAIRING, &|function| pairing::run(function, architecture));
+        optimiser.clean();
+    }
+    optimiser.choose_instructions();
     optimiser.verify("the passes");
     optimiser.error.map_or(Ok(()), Err)
 }
 
 impl Optimiser<'_> {
     fn run(&mut self, Pass(name, pass): Pass) -> bool {
+        self.run_as(name, &pass)
+    }
+
+    fn run_as(&mut self, name: &str, pass: &dyn Fn(&mut Function) -> bool) -> bool {
         if self.error.is_some() || self.options.without.iter().any(|off| off == name) {
             return false;
         }
@@ -211,9 +224,14 @@ impl Optimiser<'_> {
         self.clean();
         self.run(INVARIANT_MOTION);
         self.run(VECTORISATION);
+    }
+
+    /// It follows `pairing`, which looks for halves in the forms that `vectorisation` leaves.
+    fn choose_instructions(&mut self) {
         self.run(NARROWING);
         self.run(INVARIANT_MOTION);
         self.clean();
+        self.run(REMATERIALISATION);
     }
 
     fn clean(&mut self) {

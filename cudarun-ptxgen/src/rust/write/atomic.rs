@@ -39,7 +39,8 @@ impl Writer<'_> {
             && matches!(space, Space::Global | Space::Generic)
             && !operands[1].bits().is_some_and(is_plain);
         if may_flush {
-            self.add_tiny(to, operands[1], &format!("{order}{within}"), &address, done);
+            let modifiers = format!("{order}{within}");
+            self.add_tiny(to, operands[1], &modifiers, &address, done);
         }
         match update {
             _ if space == Space::Local => {
@@ -47,6 +48,10 @@ impl Writer<'_> {
             }
             Update::Keep if acquires => put!(self, "ld{order}{within}.{bits} {to}, {address}"),
             Update::Keep => put!(self, "ld.relaxed.gpu{within}.{bits} {to}, {address}"),
+            Update::AddHalf(half) => {
+                let value = self.in_register(operands[1]);
+                self.add_half(half, [to, value], order, within, &address);
+            }
             Update::Swap => {
                 put!(self, "atom{order}{within}.exch.{bits} {to}, {address}, {}", values[0])
             }
@@ -71,7 +76,7 @@ impl Writer<'_> {
     }
 
     /// Takes a detour to `done` if `value` is tiny, and adds it there by compare-and-swap. A zero changes only
-    /// a negative zero, so it needs no second try.
+    /// a negative zero, so it needs no second try, and the thread need not wait for the first.
     fn add_tiny(&mut self, to: Register, value: Value, modifiers: &str, at: &str, done: Label) {
         let [expected, sum, test] = [Type::F32, Type::F32, Type::Bool].map(|ty| self.temporary(ty));
         let (value, tiny, again) = (self.in_register(value), self.new_label(), self.new_label());
@@ -81,11 +86,12 @@ impl Writer<'_> {
         put!(self, "@{test} bra ${tiny}");
         self.out_of_line(tiny, |writer| {
             writer.copy(expected, Operand::Literal(Type::F32, (-0.0f32).to_bits().into()));
+            put!(writer, "setp.eq.f32 {test}, {value}, 0f00000000");
+            put!(writer, "@{test} atom{modifiers}.cas.b32 {to}, {at}, {expected}, {value}");
+            put!(writer, "@{test} bra ${done}");
             writer.place(again);
             put!(writer, "add.rn.f32 {sum}, {expected}, {value}");
             put!(writer, "atom{modifiers}.cas.b32 {to}, {at}, {expected}, {sum}");
-            put!(writer, "setp.eq.f32 {test}, {value}, 0f00000000");
-            put!(writer, "@{test} bra ${done}");
             put!(writer, "setp.ne.b32 {test}, {to}, {expected}");
             writer.copy(expected, Operand::Register(to));
             put!(writer, "@{test} bra ${again}");
@@ -102,11 +108,16 @@ impl Writer<'_> {
         at: &str,
         values: &[Operand],
     ) {
-        let (new, bits) = (self.temporary(to.0), plain(to.0));
+        let mut new = self.temporary(to.0);
+        let bits = if matches!(update, Update::AddHalf(_)) { "u16" } else { plain(to.0) };
         put!(self, "ld{space}.{bits} {to}, {at}");
         match update {
             Update::Keep => return,
             Update::Swap => self.copy(new, values[0]),
+            Update::AddHalf(half) => {
+                self.copy(new, values[0]);
+                new = self.sum_of_halves(half, [to, new]);
+            }
             Update::CompareAndSwap => {
                 let is_expected = self.temporary(Type::Bool);
                 put!(self, "setp.eq.{bits} {is_expected}, {to}, {}", values[1]);

@@ -12,24 +12,19 @@ impl Writer<'_> {
         let row = intrinsic.row();
         let (target, version) = row.needs();
         (self.target, self.version) = (self.target.max(target), self.version.max(version));
-        let mut ptx = &row.ptx;
-        let template = loop {
-            match *ptx {
-                Ptx::Text(template) => break template,
-                Ptx::Since(target, (major, minor), template, _)
-                    if self.architecture.has(target) =>
-                {
-                    self.version = self.version.max(Version { major, minor });
-                    break template;
-                }
-                Ptx::Since(.., below) => ptx = below,
-                Ptx::Atomic(update) => return self.atomic(results[0], update, operands),
-            }
+        let template = match self.spelling(intrinsic) {
+            Ptx::Text(template) | Ptx::Since(_, _, template, _) => template,
+            Ptx::Atomic(update) => return self.atomic(results[0], update, operands),
+            Ptx::Acquiring if self.acquires.has(results[0]) => "fence.acq_rel.gpu; mov.$b $0, $1;",
+            Ptx::Acquiring => "mov.$b $0, $1;",
         };
         let mut names: Vec<_> = results.iter().map(|&to| self.register(to).to_string()).collect();
         for &value in operands {
             // Unless the instruction has the float's type, it may be on bits, and takes no float literal.
-            names.push(match self.function.type_of(value).is_float() && !template.contains("$b") {
+            let needs_register = self.function.type_of(value).is_float()
+                && !template.contains("$b")
+                || value.bits().is_some() && template.contains(&format!("$r{}", names.len()));
+            names.push(match needs_register {
                 true => self.in_register(value).to_string(),
                 false => self.operand(value).to_string(),
             });
@@ -40,6 +35,19 @@ impl Writer<'_> {
         if row.convergence == Convergence::Block {
             self.end_opening();
         }
+    }
+
+    /// The best of a row's spellings that the architecture has.
+    pub fn spelling(&mut self, intrinsic: Intrinsic) -> Ptx {
+        let mut ptx = intrinsic.row().ptx;
+        while let Ptx::Since(target, (major, minor), template, below) = ptx {
+            if self.architecture.has(target) {
+                self.version = self.version.max(Version { major, minor });
+                return Ptx::Text(template);
+            }
+            ptx = *below;
+        }
+        ptx
     }
 
     /// Fills in the `$` marks that [`Ptx`] lists.
@@ -59,7 +67,10 @@ impl Writer<'_> {
                 // The last one is not for all kernels, since it makes a block hold all 16.
                 ("v", _) if self.mentions("bar") => "15",
                 ("v", _) => "1",
-                _ => &names[mark.parse::<usize>().expect("a row's PTX has only known marks")],
+                _ => {
+                    let position = mark.trim_start_matches('r').parse::<usize>();
+                    &names[position.expect("a row's PTX has only known marks")]
+                }
             };
             text += rest;
         }

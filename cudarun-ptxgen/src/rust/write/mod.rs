@@ -13,6 +13,7 @@ mod atomic;
 mod control;
 mod convert;
 mod declare;
+mod half_atomic;
 mod intrinsic;
 mod memory;
 mod operand;

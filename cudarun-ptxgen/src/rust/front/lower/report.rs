@@ -29,8 +29,8 @@ impl Message {
 #[derive(Clone, PartialEq)]
 pub enum Shape {
     Prim(Prim),
-    /// `f16` or `bf16`
-    Half(Name),
+    /// `f16`, `bf16` or an 8-bit float.
+    NarrowFloat(Name),
     /// An index into the kernel's texts.
     Text,
     Tuple(Vec<Shape>),
@@ -85,7 +85,9 @@ impl Lowerer<'_> {
                 self.length(ty).ok().filter(|&len| (1..=VALUES as u64).contains(&len))?,
             ),
             (_, Some(name)) if &*name == "Option" => Shape::Option(inner()?),
-            (_, Some(name)) if name.ends_with("f16") => Shape::Half(name),
+            (_, Some(name)) if name.ends_with("f16") || name.starts_with("F8E") => {
+                Shape::NarrowFloat(name)
+            }
             _ => return None,
         })
     }

@@ -26,6 +26,11 @@ pub fn to_f16(ty: Type, [bits, ..]: [u64; 3]) -> u64 {
     u64::from(value.is_sign_negative()) << 15 | size.min(0x7c00)
 }
 
+/// The `f16` with an 8-bit float's value.
+pub fn widened(value: f32) -> u64 {
+    to_f16(Type::F32, [value.to_bits().into(), 0, 0])
+}
+
 pub fn from_f16(_: Type, [bits, ..]: [u64; 3]) -> u64 {
     let size = match ((bits >> 10 & 31) as i32, bits & 1023) {
         (31, 0) => f64::INFINITY,

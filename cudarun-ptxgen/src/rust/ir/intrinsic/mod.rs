@@ -103,7 +103,7 @@ pub enum Cost {
 
 /// How the PTX writer spells a row. Another writer gets a field of its own beside this one.
 ///
-/// `$0`, `$1` and so on are the results and then the operands. `$b`, `$s` and `$u` are the type `T` as bits,
+/// `$0`, `$1` and so on are the results and then the operands, and `$r1` is never a literal. `$b`, `$s` and `$u` are the type `T` as bits,
 /// as signed and as unsigned, and all three give a float's own type. `$w` is `bar` where a block's threads are
 /// known to wait at the same instruction, and `barrier` elsewhere. `$v` is the number of the barrier for votes.
 #[derive(Clone, Copy)]
@@ -113,6 +113,8 @@ pub enum Ptx {
     Since(Target, (u32, u32), &'static str, &'static Ptx),
     /// The instruction depends on the address space, so the writer puts it together.
     Atomic(Update),
+    /// A copy, after a fence if the kernel needs its order.
+    Acquiring,
 }
 
 /// What an atomic leaves in memory. After the address come the value that it takes, and then the expected one.
@@ -120,9 +122,17 @@ pub enum Ptx {
 pub enum Update {
     /// The old value and the operand, combined by this instruction.
     Combine(&'static str),
+    /// Their sum, in 16 bits.
+    AddHalf(Half),
     Swap,
     CompareAndSwap,
     Keep,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Half {
+    F16,
+    Bf16,
 }
 
 impl Intrinsic {
@@ -182,6 +192,11 @@ impl Row {
     pub fn acquires(&self) -> bool {
         matches!(self.reads, Memory::Flag(_) | Memory::Anything)
             && self.convergence == Convergence::None
+    }
+
+    /// Whether a thread that acquires may see, through it, what this one wrote before.
+    pub fn publishes(&self) -> bool {
+        self.writes == Memory::Anything && self.convergence == Convergence::None
     }
 
     /// The least and the greatest result, given the first operand's type and the block, if it is declared.

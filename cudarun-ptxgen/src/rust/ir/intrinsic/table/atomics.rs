@@ -8,6 +8,27 @@ rows! {
         uniformity: Never, bounds: Any, cost: Cheap, sm: 60, isa: (5, 0),
         fold: None, ptx: Atomic(Combine("add.$u")),
     }
+    AtomicAddF16 = "atomic_add_f16" [] (Ptr, I32) -> (I32) {
+        form: Only, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Within(0, 0xffff), cost: Cheap, sm: 70, isa: (6, 3),
+        fold: None, ptx: Atomic(AddHalf(Half::F16)),
+    }
+    AtomicAddBf16 = "atomic_add_bf16" [] (Ptr, I32) -> (I32) {
+        form: Only, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Within(0, 0xffff), cost: Cheap, sm: 70, isa: (6, 3),
+        fold: None, ptx: Atomic(AddHalf(Half::Bf16)),
+    }
+    /// Only `pairing` makes these two, and only in global and shared memory.
+    AtomicAddF16x2 = "atomic_add_f16x2" [] (Ptr, I32) -> (I32) {
+        form: Only, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 60, isa: (6, 2),
+        fold: None, ptx: Atomic(Combine("add.noftz.f16x2")),
+    }
+    AtomicAddBf16x2 = "atomic_add_bf16x2" [] (Ptr, I32) -> (I32) {
+        form: Only, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 90, isa: (7, 8),
+        fold: None, ptx: Atomic(Combine("add.noftz.bf16x2")),
+    }
     AtomicMin = "atomic_min" [I32, I64] (Ptr, T) -> (T) {
         form: Signed, reads: Flag(0), writes: Operand(0), convergence: Convergence::None,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 32, isa: (3, 1),
@@ -75,6 +96,6 @@ rows! {
     Acquire = "acquire" [I32, I64] (T) -> (T) {
         form: Only, reads: Anything, writes: Nothing, convergence: Convergence::None,
         uniformity: Never, bounds: Any, cost: Slow, sm: 70, isa: (6, 0),
-        fold: None, ptx: Text("fence.acq_rel.gpu; mov.$b $0, $1;"),
+        fold: None, ptx: Acquiring,
     }
 }

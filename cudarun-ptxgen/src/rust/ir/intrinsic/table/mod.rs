@@ -1,15 +1,16 @@
 //! The rows, in a file for each kind. [`Row`] says what each field means.
 
+use cudarun_device::device::{F8E4M3, F8E5M2};
 use cudarun_ptx::Target;
 
 use super::Bounds::{Any, BelowBlock, Block, Width, Within};
 use super::Cost::{Cheap, Slow};
 use super::Form::{Immediate, Only, Signed, Unsigned};
 use super::Memory::{Anything, Flag, Nothing, Operand};
-use super::Ptx::{Atomic, Since, Text};
+use super::Ptx::{Acquiring, Atomic, Since, Text};
 use super::Uniform::{AlongRow, ByOperands, ByRow, Never, Participants};
-use super::Update::{Combine, CompareAndSwap, Keep, Swap};
-use super::{Row, Slot, fold};
+use super::Update::{AddHalf, Combine, CompareAndSwap, Keep, Swap};
+use super::{Half, Row, Slot, fold};
 use crate::rust::ir::eval::{real, rounded};
 use crate::rust::ir::{Convergence, Type};
 
@@ -65,6 +66,8 @@ mod approximations;
 #[macro_use]
 mod atomics;
 #[macro_use]
+mod byte_floats;
+#[macro_use]
 mod collectives;
 #[macro_use]
 mod floats;
@@ -73,6 +76,8 @@ mod integers;
 #[macro_use]
 mod narrow_floats;
 #[macro_use]
+mod paired_floats;
+#[macro_use]
 mod position;
 
-integers!([floats narrow_floats approximations position collectives atomics table]);
+integers!([floats narrow_floats paired_floats byte_floats approximations position collectives atomics table]);

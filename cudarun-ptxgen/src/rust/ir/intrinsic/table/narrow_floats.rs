@@ -1,4 +1,4 @@
-//! Floats of under 32 bits.
+//! The floats of 16 bits. A conversion from one takes the low half of its operand.
 
 rows! {
     narrow_floats:
@@ -24,5 +24,10 @@ rows! {
             &Text("{ .reg .b32 %odd; .reg .pred %is_nan; mov.b32 $0, $1; bfe.u32 %odd, $0, 16, 1; \
             add.u32 $0, $0, %odd; add.u32 $0, $0, 0x7fff; shr.u32 $0, $0, 16; \
             setp.nan.f32 %is_nan, $1, $1; selp.b32 $0, 0x7fff, $0, %is_nan; }")),
+    }
+    FromBf16 = "from_bf16" [] (I32) -> (F32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 10, isa: (1, 0),
+        fold: Some(|_, [bits, ..]| bits << 16), ptx: Text("shl.b32 $0, $1, 16;"),
     }
 }
