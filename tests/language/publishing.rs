@@ -49,6 +49,7 @@ mod mail {
 
     #[kernel(block = 1)]
     pub unsafe fn reread(data: &mut [u32], flag: &mut [u32], out: &mut [u32]) {
+        grid::fence();
         out[0] = data[0];
         for at in 1..out.len() {
             let value = data[0];
@@ -58,6 +59,7 @@ mod mail {
 
     #[kernel(block = 1)]
     pub fn read_twice(data: &mut [u32], flag: &mut [u32], out: &mut [u32]) {
+        grid::fence();
         let before = data[0];
         if atomic::swap(&mut flag[0], 0) == 1 {
             out[0] = data[0] - before;
@@ -100,6 +102,28 @@ mod mail {
         atomic::max(&mut real[0], value);
         atomic::add(&mut narrow[0], f16::from_f32(value));
         atomic::update(&mut real[1], |old| old * 2.0);
+    }
+
+    /// It uses the result of each kind of atomic, and goes on to read and write.
+    #[kernel(FENCE = [0, 1])]
+    pub fn claim<const FENCE: u32>(
+        keys: &[u32],
+        table: &mut [u32],
+        best: &mut [f32],
+        queue: &mut [u32],
+    ) {
+        let key = keys[thread::index()];
+        let mut slot = 1 + key as usize % 7;
+        while ![0, key].contains(&atomic::compare_and_swap(&mut table[slot], 0, key)) {
+            slot += 1;
+        }
+        if FENCE == 1 {
+            grid::fence();
+        }
+        if atomic::min(&mut best[key as usize], 1.0) > 1.0 {
+            let at = atomic::add(&mut table[0], 1) as usize;
+            queue[at] += keys[thread::index() ^ 32];
+        }
     }
 
     #[kernel(block = 32, arch = "sm_90")]
@@ -179,6 +203,27 @@ fn a_flag_in_shared_memory_acquires_within_its_block() -> Result<()> {
 fn atomics_that_nothing_depends_on_order_nothing() {
     let text = ptx("mail::unused");
     assert!(!acquires(text) && text.contains("red.global.add"), "{text}");
+}
+
+#[test]
+fn a_kernel_with_no_fence_has_nothing_to_acquire() -> Result<()> {
+    let gpu = Gpu::auto()?;
+    let keys: Vec<u32> = (0..64).map(|thread| 1 + thread % 16).collect();
+    let (mut table, mut queue) = (gpu.zeros(32)?, gpu.zeros(16)?);
+    mail::claim::<0>(
+        gpu.grid(2, 32),
+        &gpu.upload(&keys)?,
+        &mut table,
+        &mut gpu.filled(17, 9.0)?,
+        &mut queue,
+    )?;
+    let (mut queue, table) = (queue.to_vec()?, table.to_vec()?);
+    queue.sort();
+    assert_eq!((&queue[..], table[0], table[1..].iter().sum()), (&keys[..16], 16, 136u32));
+    let (plain, fenced) = (ptx("mail::claim<0>"), ptx("mail::claim<1>"));
+    assert!(!acquires(plain) && acquires(fenced));
+    assert!(plain.contains("ld.global.nc.u32") && fenced.contains("ld.global.nc.u32"));
+    Ok(())
 }
 
 #[test]

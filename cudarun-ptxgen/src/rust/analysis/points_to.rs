@@ -52,6 +52,7 @@ pub struct PointsTo {
     objects: Vec<Space>,
     /// The results of the calls that read a flag which another thread may have set. They are sorted.
     flags: Vec<Reg>,
+    may_publish: bool,
 }
 
 impl PointsTo {
@@ -65,6 +66,7 @@ impl PointsTo {
             regs: vec![None; function.regs.len()],
             objects: objects.collect(),
             flags: Vec::new(),
+            may_publish: false,
         };
         let mut flows = flows(function);
         flows.sort_unstable();
@@ -100,9 +102,22 @@ impl PointsTo {
         points_to
     }
 
-    /// Finds the flags. In a kernel that may wait for another, a `&[T]` is constant only after the wait, so it
-    /// is not `ReadOnly`: the assembler moves such loads as far up as it likes.
+    /// Finds the flags. Data is published by a fence, and no other kernel has this one's buffers while it runs. So
+    /// a kernel has no flags unless it has a fence, or PTX of the user's, which may do anything.
+    ///
+    /// With such PTX it may also wait for another kernel. A `&[T]` is then constant only after the wait, so it is
+    /// not `ReadOnly`: the assembler moves such loads as far up as it likes.
     fn note_waits(&mut self, function: &Function) {
+        let (mut has_fence, mut has_ptx) = (false, false);
+        function.body.walk(&mut |node| match &node.kind {
+            Kind::Asm(asm) => has_ptx |= !asm.is_pure,
+            Kind::Call(call) => has_fence |= call.intrinsic.row().publishes(),
+            _ => {}
+        });
+        self.may_publish = has_fence || has_ptx;
+        if !self.may_publish {
+            return;
+        }
         let (mut is_used, mut awaits_kernel) = (None, false);
         function.body.walk(&mut |node| match &node.kind {
             Kind::Asm(asm) => awaits_kernel |= WAITS.iter().any(|word| asm.mentions(word)),
@@ -113,7 +128,7 @@ impl PointsTo {
                     && is_used.get_or_insert_with(|| function.used_regs())[result.index()]
                 {
                     self.flags.push(result);
-                    awaits_kernel |= space != Some(Space::Shared);
+                    awaits_kernel |= has_ptx && space != Some(Space::Shared);
                 }
             }
             _ => {}
@@ -132,7 +147,8 @@ impl PointsTo {
         // A result that is made after the analysis counts as used.
         let is_flag =
             |to: &Reg| to.index() >= self.regs.len() || self.flags.binary_search(to).is_ok();
-        matches!(kind, Kind::Call(call) if call.intrinsic.row().acquires() && call.results.iter().any(is_flag))
+        self.may_publish
+            && matches!(kind, Kind::Call(call) if call.intrinsic.row().acquires() && call.results.iter().any(is_flag))
     }
 
     fn get(&self, at: Value) -> Option<Pointee> {
