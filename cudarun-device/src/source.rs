@@ -36,6 +36,7 @@ pub static FILES: &[(&str, &str)] = files! {
     "corelib/marker.rs"
     "corelib/mem.rs"
     "corelib/mod.rs"
+    "corelib/num/carrying.rs"
     "corelib/num/convert.rs"
     "corelib/num/float.rs"
     "corelib/num/integer.rs"

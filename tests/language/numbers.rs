@@ -54,6 +54,8 @@ macro_rules! by_sign {
                 seen.see((u.is_power_of_two(), u.is_multiple_of(v)));
                 seen.see([(u / 2).next_power_of_two(), u.div_ceil(v | 1), (u / 2).next_multiple_of(v / 2 | 1), u.wrapping_add_signed(v.cast_signed())]);
                 seen.see(u.checked_add_signed(v.cast_signed()));
+                seen.see([u.carrying_add(v, u < 99), u.borrowing_sub(v, v < 99)]);
+                seen.see([u.carrying_mul(v, !u), u.carrying_mul_add(v, u, v)]);
             }
             $signed_module: $signed |u, v, seen| {
                 seen.see([-u, u.abs(), u.wrapping_abs(), u.saturating_abs(), u.saturating_neg(), u.signum(), u.wrapping_add_unsigned(v.cast_unsigned())]);

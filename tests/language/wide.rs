@@ -96,7 +96,7 @@ fn they_are_elements_parameters_and_terms_of_a_blocks_sum() -> cudarun::Result<(
     affine(gpu.over(64), &mut x, 1, factor, offset, &mut total)?;
     let wanted: Vec<_> = given.iter().map(|x| (x * factor).wrapping_add_signed(offset)).collect();
     assert_eq!(x.to_vec()?, wanted);
-    assert_eq!(total.to_vec()?, [wanted.iter().sum::<u128>()]);
+    assert_eq!(total.to_vec()?, [wanted.into_iter().fold(0, u128::wrapping_add)]);
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 mod build;
 mod expressions;
+mod idioms;
 mod images;
 mod intrinsics;
 mod limits;

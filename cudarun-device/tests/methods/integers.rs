@@ -78,6 +78,11 @@ macro_rules! widths {
                     saturating_neg signum is_positive is_negative cast_unsigned);
                 methods!($signed, signed(natural): wrapping_add_unsigned);
                 methods!($unsigned, a(): is_power_of_two next_power_of_two cast_signed);
+                for carry in [false, true] {
+                    methods!($unsigned, a(b, carry): carrying_add borrowing_sub);
+                }
+                methods!($unsigned, a(b, !a): carrying_mul);
+                methods!($unsigned, a(b, a, b): carrying_mul_add);
                 methods!($unsigned, a(b): is_multiple_of next_multiple_of div_ceil);
                 methods!($unsigned, a(signed): wrapping_add_signed checked_add_signed saturating_add_signed);
             }

@@ -133,7 +133,17 @@ impl Decoder<'_, '_> {
                 |index| a_type.read(a >> (index * bits)) * b_type.read(b >> (skipped + index * 8));
             c.wrapping_add((0..32 / bits).map(term).sum::<i128>() as u64)
         });
-        self.compute(&[Type::U32; 3], Propagation::Whole, formula)
+        let mut from = self.sources(&[Type::U32; 3])?;
+        // A byte that is multiplied by zero may have no value, as a pixel's padding has none.
+        for (own, other) in [(0, 1), (1, 0)].into_iter().filter(|_| !has_halves) {
+            let used = lane(|[a, b, ..]| {
+                a & u64::from_le_bytes(b.to_le_bytes().map(|byte| if byte == 0 { 0 } else { 0xFF }))
+            });
+            from[own] = self.derive(32, &[from[own], from[other]], Propagation::Bits, used);
+        }
+        let to = self.destination(&self.operands[0])?;
+        self.set(to, &from, Propagation::Whole, formula);
+        Ok(())
     }
 
     /// The extended-precision forms, which keep a carry flag in a register of its own.

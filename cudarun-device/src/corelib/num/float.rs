@@ -118,8 +118,8 @@ macro_rules! float {
             }
 
             pub fn round(this: $ty) -> $ty {
-                let whole = this.trunc();
-                select((this - whole).abs() >= 0.5, whole + $ty::copysign(1.0, this), whole)
+                // A whole half would round the float just under it up to 1.
+                (this + $ty::copysign(0.5 - $ty::EPSILON / 4.0, this)).trunc()
             }
 
             pub fn rem_euclid(this: $ty, other: $ty) -> $ty {

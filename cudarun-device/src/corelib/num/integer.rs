@@ -53,7 +53,7 @@ macro_rules! integer {
             }
 
             pub fn rotate_right(this: $ty, count: u32) -> $ty {
-                this.rotate_left(count.wrapping_neg())
+                (this as $unsigned >> count) as $ty | this << count.wrapping_neg()
             }
 
             pub fn swap_bytes(this: $ty) -> $ty {
@@ -212,14 +212,25 @@ macro_rules! integer {
                 select(has_overflowed, select(is_low, $ty::MIN, $ty::MAX), value)
             }
 
+            /// For a type of under 32 bits.
+            fn clamped(exact: i32) -> $ty {
+                intrinsics::min(intrinsics::max(exact, $ty::MIN as i32), $ty::MAX as i32) as $ty
+            }
+
             pub fn saturating_add(this: $ty, other: $ty) -> $ty {
-                if $bytes >= 4 && !$is_signed {
+                if $bytes < 4 {
+                    return Self::clamped(this as i32 + other as i32);
+                }
+                if !$is_signed {
                     return intrinsics::add_saturating(this, other);
                 }
                 Self::saturated(this.overflowing_add(other), other < 0)
             }
 
             pub fn saturating_sub(this: $ty, other: $ty) -> $ty {
+                if $bytes < 4 {
+                    return Self::clamped(this as i32 - other as i32);
+                }
                 if !$is_signed {
                     return intrinsics::max(this, other) - other;
                 }

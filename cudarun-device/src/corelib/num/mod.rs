@@ -1,3 +1,5 @@
+#[cfg(any(not(kernel), carrying_methods))]
+mod carrying;
 mod convert;
 mod float;
 mod integer;

@@ -1,6 +1,6 @@
 //! The operation that defines each register.
 
-use crate::rust::ir::{Function, Kind, Op, Reg, Unary, Value};
+use crate::rust::ir::{Binary, Cell, Function, Kind, Op, Reg, Type, Unary, Value};
 
 #[derive(Default)]
 pub struct Defs(Vec<Option<Op>>);
@@ -37,6 +37,17 @@ impl Defs {
             (Value::Const(_, bits), _) => u32::try_from(bits).ok().map(Value::i32),
             (_, Some(Op::Unary(Unary::ZeroExtend, narrow))) => Some(narrow),
             _ => None,
+        }
+    }
+
+    /// A value without the mask or the extension that a store to `cell` makes needless.
+    pub fn unwrapped(&self, value: Value, cell: Cell) -> Value {
+        match (self.get(value), cell.size()) {
+            (Some(Op::Binary(Binary::And, a, Value::Const(Type::I32, 0xff))), 1)
+            | (Some(Op::Binary(Binary::And, a, Value::Const(Type::I32, 0xffff))), 2)
+            | (Some(Op::Unary(Unary::SignExtend8, a)), 1)
+            | (Some(Op::Unary(Unary::SignExtend16, a)), 2) => a,
+            _ => value,
         }
     }
 

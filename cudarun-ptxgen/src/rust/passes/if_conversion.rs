@@ -55,7 +55,9 @@ fn convert(function: &mut Function, takes_memory: bool) -> bool {
 fn cost(kind: &Kind, takes_memory: bool) -> Option<usize> {
     use Binary::{Div, Rem, UnsignedDiv, UnsignedRem};
     match kind {
-        Kind::Let(_, Op::Binary(Div | Rem | UnsignedDiv | UnsignedRem, ..)) => None,
+        Kind::Let(_, Op::Binary(Div | Rem | UnsignedDiv | UnsignedRem, _, divisor)) => {
+            matches!(divisor, Value::Const(ty, _) if ty.is_integer()).then_some(4)
+        }
         Kind::Let(_, Op::Intrinsic(intrinsic, _)) if intrinsic.row().cost == Cost::Slow => None,
         Kind::Let(..) => Some(1),
         Kind::Load { .. }

@@ -2,21 +2,29 @@
 
 mod address_reduction;
 mod builder;
+mod byte_permutes;
+mod byte_terms;
+mod carry_chains;
 mod check_hoisting;
 mod check_sinking;
 mod check_widening;
 mod constant_folding;
 mod dead_code;
+mod division;
+mod dot_products;
 mod exit_merging;
 mod full_unrolling;
+mod funnel_shifts;
 mod horner;
 mod if_conversion;
 mod index_expansion;
 mod induction;
+mod integer_idioms;
 mod invariant_motion;
 mod jump_threading;
 mod load_hoisting;
 mod loop_versioning;
+mod mask_removal;
 mod narrowing;
 mod object_splitting;
 mod pairing;
@@ -26,6 +34,7 @@ mod range_propagation;
 mod range_test;
 mod rematerialisation;
 mod rename;
+mod replacement;
 mod requested_unrolling;
 mod scalar_replacement;
 mod simplify_cfg;
@@ -76,6 +85,13 @@ passes! {
     ADDRESS_REDUCTION = "address_reduction", address_reduction::run;
     VECTORISATION = "vectorisation", vectorisation::run;
     NARROWING = "narrowing", narrowing::run;
+    MASK_REMOVAL = "mask_removal", mask_removal::run;
+    INTEGER_IDIOMS = "integer_idioms", integer_idioms::run;
+    DOT_PRODUCTS = "dot_products", dot_products::run;
+    BYTE_PERMUTES = "byte_permutes", byte_permutes::run;
+    FUNNEL_SHIFTS = "funnel_shifts", funnel_shifts::run;
+    CARRY_CHAINS = "carry_chains", carry_chains::run;
+    DIVISION = "division", division::run;
     REMATERIALISATION = "rematerialisation", rematerialisation::run;
 }
 
@@ -231,7 +247,33 @@ impl Optimiser<'_> {
         self.run(NARROWING);
         self.run(INVARIANT_MOTION);
         self.clean();
+        self.fit_the_integers();
         self.run(REMATERIALISATION);
+    }
+
+    /// Picks the instructions for integer arithmetic that the assembler does not find by itself.
+    fn fit_the_integers(&mut self) {
+        let mut has_changed = self.run_and_fold(MASK_REMOVAL);
+        if self.run_and_fold(INTEGER_IDIOMS) {
+            self.run_and_fold(MASK_REMOVAL);
+            has_changed = true;
+        }
+        for pass in [DOT_PRODUCTS, BYTE_PERMUTES, FUNNEL_SHIFTS, CARRY_CHAINS, DIVISION] {
+            has_changed |= self.run_and_fold(pass);
+        }
+        if has_changed {
+            self.run(INVARIANT_MOTION);
+            self.clean();
+        }
+    }
+
+    fn run_and_fold(&mut self, pass: Pass) -> bool {
+        let has_changed = self.run(pass);
+        if has_changed {
+            self.run(CONSTANT_FOLDING);
+            self.run(DEAD_CODE);
+        }
+        has_changed
     }
 
     fn clean(&mut self) {

@@ -19,7 +19,9 @@ impl Builder<'_> {
             Op::Binary(op, a, b) if op.is_comparison() => self.comparison(op, a, b),
             Op::Binary(op, a, Const(_, bits)) => self.with_constant(op, a, bits),
             Op::Binary(op, a, b) => self.on_registers(op, a, b),
-            Op::Select(which, a, b) => self.select(which, a, b),
+            Op::Select(which, a, b) => {
+                self.by_sign(which, a, b).or_else(|| self.select(which, a, b))
+            }
             Op::Offset(at, Const(_, 0)) => Some(at),
             Op::Offset(at, Const(_, more)) => match self.defs.get(at)? {
                 Op::Offset(base, Const(_, bytes)) => {
@@ -125,6 +127,7 @@ impl Builder<'_> {
                     {
                         (op, x, Value::i32((first + bits) as u32))
                     }
+                    (Shl, Shl) | (UnsignedShr, UnsignedShr) => return Some(constant(0)),
                     // The sum changes only bits that the mask drops.
                     (And, Add) if first.trailing_zeros() + bits.leading_zeros() >= 64 => {
                         (And, x, constant(bits))
@@ -148,6 +151,36 @@ impl Builder<'_> {
             },
             _ => None,
         }
+    }
+
+    /// `abs`, and `rem_euclid` and `div_euclid` by a power of two.
+    fn by_sign(&mut self, which: Value, a: Value, b: Value) -> Option<Value> {
+        let (x, negative, other) = match self.defs.get(which)? {
+            Op::Binary(Lt, x, Const(Type::I32 | Type::I64, 0)) => (x, a, b),
+            Op::Binary(Lt | Le, Const(Type::I32 | Type::I64, 0), x) if a == x => {
+                return self.is_negation(b, x).then(|| self.unary(Unary::Abs, x));
+            }
+            _ => return None,
+        };
+        if other == x && self.is_negation(negative, x) {
+            return Some(self.unary(Unary::Abs, x));
+        }
+        let Op::Binary(Rem, whole, divisor @ Const(ty, size)) = self.defs.get(x)? else {
+            return None;
+        };
+        let Op::Binary(Add, same, Const(_, step)) = self.defs.get(negative)? else { return None };
+        if same != other || !size.is_power_of_two() || eval::signed(ty, size) < 0 {
+            None
+        } else if other == x && step == size {
+            Some(self.and(whole, Const(ty, size - 1)))
+        } else {
+            (self.defs.get(other)? == Op::Binary(Div, whole, divisor) && step == ty.mask())
+                .then(|| self.binary(Shr, whole, Value::i32(size.ilog2())))
+        }
+    }
+
+    fn is_negation(&self, a: Value, of: Value) -> bool {
+        matches!(self.defs.get(a), Some(Op::Unary(Unary::Neg, x) | Op::Binary(Sub, Const(_, 0), x)) if x == of)
     }
 
     fn select(&mut self, which: Value, a: Value, b: Value) -> Option<Value> {

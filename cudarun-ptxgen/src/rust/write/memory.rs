@@ -120,7 +120,8 @@ impl Writer<'_> {
     }
 
     pub fn store(&mut self, cell: Cell, at: Value, values: &[Value], guard: Value) {
-        let mut registers: Vec<_> = values.iter().map(|&value| self.in_register(value)).collect();
+        let stored = |&value| self.in_register(self.defs.unwrapped(value, cell));
+        let mut registers: Vec<_> = values.iter().map(stored).collect();
         if cell == Cell::Bool {
             let byte = self.temporary(Type::I32);
             put!(self, "selp.u32 {byte}, 1, 0, {}", registers[0]);

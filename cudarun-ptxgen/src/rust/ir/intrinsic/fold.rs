@@ -1,11 +1,32 @@
 //! The rows' results on constants, where they take more than a line.
 
 use crate::rust::ir::Type;
-use crate::rust::ir::eval::{real, rounded};
+use crate::rust::ir::eval::{real, rounded, signed};
 
-pub fn dp4a([a, b, accumulator]: [u64; 3], widen: fn(u8) -> i64) -> u64 {
-    let product = |shift: u32| widen((a >> shift) as u8) * widen((b >> shift) as u8);
+pub fn dp4a([a, b, accumulator]: [u64; 3], are_signed: [bool; 2]) -> u64 {
+    let byte = |bits: u64, is_signed| if is_signed { bits as i8 as i64 } else { bits as u8 as i64 };
+    let product = |shift: u32| byte(a >> shift, are_signed[0]) * byte(b >> shift, are_signed[1]);
     accumulator.wrapping_add_signed([0, 8, 16, 24].map(product).iter().sum())
+}
+
+pub fn permute(_: Type, [a, b, selector]: [u64; 3]) -> u64 {
+    let pick = |digit: u64| {
+        let byte = (b << 32 | a).to_le_bytes()[digit as usize % 8];
+        if digit & 8 == 0 { byte } else { (byte as i8 >> 7) as u8 }
+    };
+    u32::from_le_bytes([0, 4, 8, 12].map(|shift| pick(selector >> shift))).into()
+}
+
+pub fn byte_distances(a: u64, b: u64) -> [u8; 4] {
+    [0, 8, 16, 24].map(|shift| ((a >> shift) as u8).abs_diff((b >> shift) as u8))
+}
+
+pub fn signed_mul_high(ty: Type, [a, b, _]: [u64; 3]) -> u64 {
+    ((i128::from(signed(ty, a)) * i128::from(signed(ty, b))) >> ty.bits()) as u64
+}
+
+pub fn carry(ty: Type, operands: [u64; 3]) -> u64 {
+    (operands.map(u128::from).iter().sum::<u128>() >> ty.bits()) as u64
 }
 
 pub fn fma(ty: Type, operands: [u64; 3]) -> u64 {

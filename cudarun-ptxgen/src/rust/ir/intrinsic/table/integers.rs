@@ -1,4 +1,4 @@
-//! Arithmetic on integers.
+//! Arithmetic on integers. The rows from `Dp4aMixed` on have no function in the library, as passes find them.
 
 rows! {
     integers:
@@ -24,13 +24,97 @@ rows! {
     Dp4aU32 = "dp4a_u32" [] (I32, I32, I32) -> (I32) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
         uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 61, isa: (5, 0),
-        fold: Some(|_, operands| fold::dp4a(operands, |byte| byte.into())),
+        fold: Some(|_, operands| fold::dp4a(operands, [false; 2])),
         ptx: Text("dp4a.u32.u32 $0, $1, $2, $3;"),
     }
     Dp4aI32 = "dp4a_i32" [] (I32, I32, I32) -> (I32) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
         uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 61, isa: (5, 0),
-        fold: Some(|_, operands| fold::dp4a(operands, |byte| (byte as i8).into())),
+        fold: Some(|_, operands| fold::dp4a(operands, [true; 2])),
         ptx: Text("dp4a.s32.s32 $0, $1, $2, $3;"),
+    }
+    /// The bytes of `a` are signed, and those of `b` are not.
+    Dp4aMixed = "dp4a_mixed" [] (I32, I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 61, isa: (5, 0),
+        fold: Some(|_, operands| fold::dp4a(operands, [true, false])),
+        ptx: Text("dp4a.s32.u32 $0, $1, $2, $3;"),
+    }
+    /// Each digit of `c` picks one of the eight bytes of `a` and `b`, and with its top bit that byte's sign.
+    Permute = "permute" [] (I32, I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 20, isa: (2, 0),
+        fold: Some(fold::permute),
+        ptx: Text("prmt.b32 $0, $1, $2, $3;"),
+    }
+    /// The high word of the pair whose low word is `a`, shifted by `c % 32`.
+    FunnelLeft = "funnel_left" [] (I32, I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 32, isa: (3, 1),
+        fold: Some(|_, [a, b, c]| (b << 32 | a) << (c % 32) >> 32),
+        ptx: Text("shf.l.wrap.b32 $0, $1, $2, $3;"),
+    }
+    /// The low word.
+    FunnelRight = "funnel_right" [] (I32, I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 32, isa: (3, 1),
+        fold: Some(|_, [a, b, c]| (b << 32 | a) >> (c % 32)),
+        ptx: Text("shf.r.wrap.b32 $0, $1, $2, $3;"),
+    }
+    AbsDiff = "abs_diff" [] (I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 20, isa: (2, 0),
+        fold: Some(|_, [a, b, _]| (a as i32).abs_diff(b as i32).into()),
+        ptx: Text("sad.s32 $0, $1, $2, 0;"),
+    }
+    UnsignedAbsDiff = "unsigned_abs_diff" [] (I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 20, isa: (2, 0),
+        fold: Some(|_, [a, b, _]| a.abs_diff(b)),
+        ptx: Text("sad.u32 $0, $1, $2, 0;"),
+    }
+    /// The distance between each two unsigned bytes. The instruction takes no literal.
+    ByteDistances = "byte_distances" [] (I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 30, isa: (3, 0),
+        fold: Some(|_, [a, b, _]| u32::from_le_bytes(fold::byte_distances(a, b)).into()),
+        ptx: Text("{ .reg .b32 %a, %b; mov.b32 %a, $1; mov.b32 %b, $2; \
+                   vabsdiff4.u32.u32.u32 $0, %a, %b, %b; }"),
+    }
+    /// Their sum, plus an accumulator.
+    SumOfByteDistances = "sum_of_byte_distances" [] (I32, I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 30, isa: (3, 0),
+        fold: Some(|_, [a, b, c]| c + fold::byte_distances(a, b).map(u64::from).iter().sum::<u64>()),
+        ptx: Text("{ .reg .b32 %a, %b, %c; mov.b32 %a, $1; mov.b32 %b, $2; mov.b32 %c, $3; \
+                   vabsdiff4.u32.u32.u32.add $0, %a, %b, %c; }"),
+    }
+    /// This and the next three are Rust's `as`.
+    ToU8 = "to_u8" [] (F32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Within(0, 0xff), cost: Cheap, sm: 20, isa: (2, 0),
+        fold: Some(|ty, [a, ..]| real(ty, a) as u8 as u64), ptx: Text("cvt.rzi.u8.f32 $0, $1;"),
+    }
+    ToI8 = "to_i8" [] (F32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 20, isa: (2, 0),
+        fold: Some(|ty, [a, ..]| real(ty, a) as i8 as u64), ptx: Text("cvt.rzi.s8.f32 $0, $1;"),
+    }
+    ToU16 = "to_u16" [] (F32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Within(0, 0xffff), cost: Cheap, sm: 20, isa: (2, 0),
+        fold: Some(|ty, [a, ..]| real(ty, a) as u16 as u64), ptx: Text("cvt.rzi.u16.f32 $0, $1;"),
+    }
+    ToI16 = "to_i16" [] (F32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 20, isa: (2, 0),
+        fold: Some(|ty, [a, ..]| real(ty, a) as i16 as u64), ptx: Text("cvt.rzi.s16.f32 $0, $1;"),
+    }
+    /// The high half of the signed product.
+    SignedMulHigh = "signed_mul_high" [I32, I64] (T, T) -> (T) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 20, isa: (2, 0),
+        fold: Some(fold::signed_mul_high),
+        ptx: Text("mul.hi.$s $0, $1, $2;"),
     }
 }

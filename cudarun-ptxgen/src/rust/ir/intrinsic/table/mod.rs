@@ -68,6 +68,8 @@ mod atomics;
 #[macro_use]
 mod byte_floats;
 #[macro_use]
+mod carries;
+#[macro_use]
 mod collectives;
 #[macro_use]
 mod floats;
@@ -80,4 +82,4 @@ mod paired_floats;
 #[macro_use]
 mod position;
 
-integers!([floats narrow_floats paired_floats byte_floats approximations position collectives atomics table]);
+integers!([carries floats narrow_floats paired_floats byte_floats approximations position collectives atomics table]);
