@@ -138,6 +138,56 @@ fn a_users_own_methods_and_indexing_run_as_written() -> Result<()> {
     Ok(())
 }
 
+/// It is not `Copy`, and has no `Default`.
+struct Size(usize);
+
+impl Size {
+    fn unwrap(self) -> Self {
+        Self(self.0 + 1)
+    }
+
+    fn expect(&self, extra: usize) -> &usize {
+        if extra > self.0 { &99 } else { &self.0 }
+    }
+
+    fn ilog2(&self) -> bool {
+        self.0 > 2
+    }
+
+    fn next_power_of_two(self) -> usize {
+        self.0 * 10
+    }
+
+    fn strict_add(self, other: Self) -> usize {
+        self.0 + other.0 + 1
+    }
+
+    fn wrapping_div(&self, parts: usize) -> usize {
+        self.0 + parts
+    }
+}
+
+#[test]
+fn only_a_standard_type_has_the_standard_unwrap_and_its_kin() -> Result<()> {
+    cases! {
+        (flag, byte, short, real, long, mode, out)
+        holds:
+            Size(out.len()).unwrap().unwrap().0 == 10 && *Size(3).expect(out.len()) == 99,
+            Size(out.len()).ilog2() && Size(3).next_power_of_two() == 30,
+            Size(1).strict_add(Size(out.len())) == 10 && Size(1).wrapping_div(0) == 1,
+            (0..3).all(|i| Size(i).unwrap().0 > i && *Size(i).expect(0) == i),
+            [Some(byte)].iter().all(|it| it.unwrap() == 200) && Ok::<_, ()>(long).expect("set") == 12,
+            long.ilog(3) == 2 && byte.ilog10() == 2 && 5u8.next_power_of_two() == 8,
+            std::num::NonZero::new(byte).unwrap().ilog2() == 7;
+        fails:
+            Size(out.len() - 9).unwrap().0 > 0 => "overflows `usize`",
+            [None::<u8>].iter().all(|it| it.unwrap() < byte) => "`unwrap` has no value",
+            u8::try_from(short).expect("small") < 1 => "`expect` has no value",
+            long.ilog(1) < 99 => "`ilog` has no value";
+    }
+    Ok(())
+}
+
 #[test]
 fn arithmetic_inside_other_forms_keeps_its_value() -> Result<()> {
     cases! {

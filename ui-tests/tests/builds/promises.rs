@@ -43,9 +43,10 @@ fn the_unsafe_code_lint_sees_a_block_of_declarations() {
 fn a_condition_that_could_hide_an_overflow_does_not_compile() {
     let project = Project::new(crate::SCRATCH, "hidden_overflow", "");
     let conditions = "#[requires(x.len() >= square!(n), y.len() >= u32::pow(n, 2), \
-                      { let mut area = n; area *= n; area } > 0, n.cast_signed() > 0, \
-                      loop { break n * n } > 0)]";
-    let phrases = ["a macro", "this function", "an assignment", "`cast_signed`", "this"];
+                      { let mut area = n; area *= n; area } > 0, loop { break n * n } > 0)]";
+    let phrases = ["a macro", "this function", "an assignment", "this"];
     let phrases = phrases.map(|what| format!("`requires` cannot check {what} for overflow"));
     check(&project, &block(conditions)).failed_with(&phrases.each_ref().map(String::as_str));
+    check(&project, &block("#[requires(n.cast_signed() > 0)]"))
+        .failed_with(&["`requires` cannot check this method of `u32` for overflow"]);
 }

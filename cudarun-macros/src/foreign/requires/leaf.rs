@@ -180,13 +180,17 @@ impl Rewriter {
                     _ => quote_spanned!(span=> #found.copied()),
                 }
             }
-            Expr::MethodCall(call) => match methods::call(call, &module, span)? {
+            Expr::MethodCall(call) => match methods::call(call, &module, span) {
                 Some(Checked::Outcome(outcome)) => outcome,
                 Some(Checked::Deferred(value)) if self.is_in_closure => return Ok(Some(value)),
                 Some(Checked::Deferred(value)) => {
                     let deferred = local("deferred");
                     quote_spanned!(span=> #deferred.confirm(#value))
                 }
+                Some(Checked::Either(result)) if self.is_in_closure => {
+                    return Ok(Some(quote_spanned!(span=> #result.or_default())));
+                }
+                Some(Checked::Either(result)) => quote_spanned!(span=> #result.outcome()),
                 None => return Ok(None),
             },
             _ => return Ok(None),

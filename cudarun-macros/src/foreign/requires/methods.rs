@@ -13,20 +13,21 @@ pub enum Checked {
     Outcome(TokenStream),
     /// It is the value, and any error goes to `deferred`.
     Deferred(TokenStream),
+    /// It is a `checked::Receiver`, which can give either.
+    Either(TokenStream),
 }
 
 enum Check {
-    /// On a literal, `checked::form(Number::operator, ..)`. Otherwise as for `Method`.
+    /// On a literal, `checked::form(Number::operator, ..)`. Otherwise as for `Number`.
     Operator {
         form: &'static str,
         operator: &'static str,
     },
-    /// The method of the same name of `checked::Receiver`.
-    Method,
-    /// The standard library's own `checked_` form.
-    Std,
-    /// `unwrap` or `expect`.
-    Unwrap,
+    /// These three call the method of the same name of `checked::Receiver`, if the receiver is of their kind.
+    Number,
+    Iterator,
+    Fallible,
+    /// A number's cannot be checked.
     Impossible,
 }
 
@@ -49,9 +50,9 @@ fn check_for(name: &str, count: usize) -> Option<Check> {
         ("pow", 1) => operator("scaled", "pow"),
         ("shl", 1) => operator("scaled", "shift_left"),
         ("shr", 1) => operator("scaled", "shift_right"),
-        ("sum" | "product", 0) | ("clamp", 2) => Check::Method,
-        ("next_power_of_two" | "ilog2" | "ilog10", 0) | ("ilog", 1) => Check::Std,
-        ("unwrap", 0) | ("expect", 1) => Check::Unwrap,
+        ("next_power_of_two" | "ilog2" | "ilog10", 0) | ("ilog", 1) | ("clamp", 2) => Check::Number,
+        ("sum" | "product", 0) => Check::Iterator,
+        ("unwrap", 0) | ("expect", 1) => Check::Fallible,
         ("cast_signed" | "cast_unsigned", 0) => Check::Impossible,
         _ => match name.split_once('_')? {
             ("strict" | "unchecked", _) => Check::Impossible,
@@ -79,31 +80,31 @@ fn is_standard_owner(name: &str) -> bool {
 }
 
 /// The checked form of `call`, if it needs one. `module` is the path of `checked`.
-pub fn call(call: &ExprMethodCall, module: &TokenStream, span: Span) -> Result<Option<Checked>> {
+pub fn call(call: &ExprMethodCall, module: &TokenStream, span: Span) -> Option<Checked> {
     let ExprMethodCall { receiver, method, turbofish, args, .. } = call;
-    let name = method.to_string();
-    let Some(check) = check_for(&name, args.len()) else { return Ok(None) };
+    let check = check_for(&method.to_string(), args.len())?;
     let ident = |name: &str| syn::Ident::new(name, span);
-    Ok(Some(Checked::Outcome(match check {
+    let deferred = local("deferred");
+    let through = |choice| {
+        let choice = ident(choice);
+        quote_spanned!(span=> #module::Receiver(#receiver, #deferred).#choice().#method #turbofish(#args))
+    };
+    Some(match check {
         Check::Operator { form, operator } if is_literal(receiver) => {
             let (form, operator) = (ident(form), ident(operator));
             let (receiver, args) = (operand(receiver), args.iter().map(operand));
-            quote_spanned!(span=> #module::#form(::cudarun::__private::Number::#operator, #receiver, #(#args),*))
+            Checked::Outcome(
+                quote_spanned!(span=> #module::#form(::cudarun::__private::Number::#operator, #receiver, #(#args),*)),
+            )
         }
-        Check::Operator { .. } | Check::Method => {
-            let deferred = local("deferred");
-            let call = quote_spanned!(span=> #module::Receiver(#receiver, #deferred).#method #turbofish(#args));
-            return Ok(Some(Checked::Deferred(call)));
+        Check::Operator { .. } | Check::Number => Checked::Deferred(through("if_number")),
+        Check::Iterator => Checked::Deferred(through("if_iterator")),
+        Check::Impossible => Checked::Deferred(through("unless_number")),
+        Check::Fallible => {
+            let call = through("if_fallible");
+            Checked::Either(quote_spanned!(span=> #module::Receiver(#call, #deferred)))
         }
-        Check::Std => {
-            let twin = ident(&format!("checked_{name}"));
-            quote_spanned!(span=> #module::Unwrap::present(#receiver.#twin(#args), #name))
-        }
-        Check::Unwrap => quote_spanned!(span=> #module::Unwrap::present(#receiver, #name)),
-        Check::Impossible => {
-            return unchecked(method, &format!("`{name}`"), "use an operator, or `as`");
-        }
-    })))
+    })
 }
 
 /// Refuses `usize::pow` and the like, whose calls we may not see.

@@ -40,7 +40,7 @@ fn check(declaration: &Declaration, condition: &Expr, plan: &Ident) -> TokenStre
     quote! {{
         #(#launch_names)*
         #[allow(unused_imports)]
-        use #private::checked::{OwnIndex as _, SliceLike as _};
+        use #private::checked::{OwnIndex as _, OwnMethod as _, SliceLike as _};
         let #deferred = &#private::checked::Deferred::new();
         let #evaluate = |#seen: &mut [::core::option::Option<#private::Number>; #count]| {
             let #outcome = #body;

@@ -3,7 +3,7 @@
 use std::any::type_name;
 use std::cell::Cell;
 
-pub use super::receiver::{OwnIndex, Receiver, SliceLike};
+pub use super::receiver::{OwnIndex, OwnMethod, Receiver, SliceLike};
 use super::{EvalError, Number, Operand, Outcome};
 
 /// A type that arithmetic can give.
@@ -104,26 +104,6 @@ pub fn scaled<T: Primitive, U: Primitive>(
 #[inline]
 pub fn narrow<T: TryFrom<i128>>(value: i128) -> Outcome<T> {
     T::try_from(value).map_err(|_| EvalError::Overflow(type_name::<T>()))
-}
-
-/// An `Option` or a `Result`.
-pub trait Unwrap<T> {
-    /// The value, for which `method` was called.
-    fn present(self, method: &'static str) -> Outcome<T>;
-}
-
-impl<T> Unwrap<T> for Option<T> {
-    #[inline]
-    fn present(self, method: &'static str) -> Outcome<T> {
-        self.ok_or(EvalError::NoValue(method))
-    }
-}
-
-impl<T, E> Unwrap<T> for Result<T, E> {
-    #[inline]
-    fn present(self, method: &'static str) -> Outcome<T> {
-        self.ok().present(method)
-    }
 }
 
 /// The first error in a method, or in one of the user's closures, where `?` cannot be used.

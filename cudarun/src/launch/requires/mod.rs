@@ -4,6 +4,7 @@
 //! wrong: on a negative size, or past the operands' type.
 
 pub mod checked;
+mod fallible;
 mod number;
 mod receiver;
 

@@ -1,24 +1,59 @@
 //! Checks a method or an index of the standard library's, and leaves a user's own as it is.
 //!
-//! The macro sees only the name. So it wraps the receiver in a type that has the checked form where that applies,
-//! and that otherwise dereferences to what has the user's.
+//! The macro sees only the name. So it wraps the receiver, and asks the wrapper for what to call the method on. For a
+//! standard type an inherent method answers, with something that has the checked form. For any other, [`OwnMethod`]
+//! gives the receiver back.
 
-use std::ops::{Deref, Index};
+use std::ops::Index;
 use std::slice::SliceIndex;
 
 use super::checked::{Binary, Deferred, Primitive, Scalar, Value, binary, scaled, unary};
-use super::{EvalError, Number, Outcome};
+use super::{EvalError, Number, Operand, Outcome};
 
 pub struct Receiver<'a, R>(pub R, pub &'a Deferred);
 
-impl<R> Deref for Receiver<'_, R> {
-    type Target = R;
+/// What [`Receiver`] does where its inherent method of the same name does not apply.
+pub trait OwnMethod<R>: Sized {
+    fn own(self) -> R;
 
-    #[inline]
-    fn deref(&self) -> &R {
-        &self.0
+    fn if_number(self) -> R {
+        self.own()
+    }
+
+    fn unless_number(self) -> R {
+        self.own()
+    }
+
+    fn if_iterator(self) -> R {
+        self.own()
+    }
+
+    fn if_fallible(self) -> R {
+        self.own()
+    }
+
+    fn or_default(self) -> R {
+        self.own()
+    }
+
+    fn outcome(self) -> Outcome<R> {
+        Ok(self.own())
     }
 }
+
+impl<R> OwnMethod<R> for Receiver<'_, R> {
+    #[inline]
+    fn own(self) -> R {
+        self.0
+    }
+}
+
+/// No type has this.
+#[diagnostic::on_unimplemented(
+    message = "`requires` cannot check this method of `{Self}` for overflow",
+    note = "use an operator, or `as`"
+)]
+pub trait Uncheckable {}
 
 macro_rules! methods {
     (unary: $($name:ident => $operator:ident),*) => {$(
@@ -41,14 +76,55 @@ macro_rules! methods {
     )*};
 }
 
-// They must be inherent to come before the receiver's own.
 #[allow(clippy::should_implement_trait)]
 impl<R: Scalar> Receiver<'_, R> {
+    #[inline]
+    pub fn if_number(self) -> Self {
+        self
+    }
+
+    pub fn unless_number(self) -> R
+    where
+        R: Uncheckable,
+    {
+        self.0
+    }
+
     methods!(unary: abs => abs, isqrt => isqrt, neg => negated);
     methods!(binary: add => plus, sub => minus, mul => times, div => over, rem => modulo);
     methods!(binary: div_ceil => div_ceil, div_euclid => div_euclid, rem_euclid => rem_euclid);
     methods!(binary: next_multiple_of => next_multiple_of);
     methods!(scaled: pow => pow, shl => shift_left, shr => shift_right);
+
+    #[inline]
+    pub fn next_power_of_two(self) -> R::Own {
+        let value = integer(self.0).and_then(|it| u128::try_from(it).ok());
+        let power = value.and_then(|it| i128::try_from(it.checked_next_power_of_two()?).ok());
+        let power = power.and_then(|it| Number::int_literal(it).cast::<R::Own>().ok());
+        self.1.or_default(power.map(R::Own::of).ok_or(EvalError::NoValue("next_power_of_two")))
+    }
+
+    #[inline]
+    pub fn ilog2(self) -> u32 {
+        self.logarithm(Some(2), "ilog2")
+    }
+
+    #[inline]
+    pub fn ilog10(self) -> u32 {
+        self.logarithm(Some(10), "ilog10")
+    }
+
+    #[inline]
+    pub fn ilog(self, base: R::Own) -> u32 {
+        let Number::Int(base, _) = base.number() else { return self.logarithm(None, "ilog") };
+        self.logarithm(Some(base), "ilog")
+    }
+
+    #[inline]
+    fn logarithm(self, base: Option<i128>, method: &'static str) -> u32 {
+        let found = integer(self.0).zip(base).and_then(|(value, base)| value.checked_ilog(base));
+        self.1.or_default(found.ok_or(EvalError::NoValue(method)))
+    }
 
     #[inline]
     pub fn clamp(self, min: R::Own, max: R::Own) -> R::Own {
@@ -63,7 +139,16 @@ impl<R: Scalar> Receiver<'_, R> {
     }
 }
 
+#[inline]
+fn integer(value: impl Scalar) -> Option<i128> {
+    if let Number::Int(value, _) = value.get().number() { Some(value) } else { None }
+}
+
 impl<R: Iterator> Receiver<'_, R> {
+    pub fn if_iterator(self) -> Self {
+        self
+    }
+
     pub fn sum<T: Primitive>(self) -> T
     where
         R::Item: Value<T>,
