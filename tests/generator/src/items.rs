@@ -35,7 +35,10 @@ impl Generator {
     pub fn item(&mut self) -> String {
         match self.below(9) {
             0 => self.enumeration(),
-            1 | 2 => self.structure(),
+            1 | 2 => {
+                let fields = (0..1 + self.below(3)).map(|_| self.any_type(1)).collect();
+                self.structure(fields)
+            }
             3 | 4 => self.constant(),
             5 if self.blendable.is_empty() => self.blend(),
             _ => self.helper(),
@@ -53,7 +56,7 @@ impl Generator {
         let variants = variants.collect::<Vec<_>>().join(", ");
         self.named_types.push(ty.clone());
         format!(
-            "{DERIVES}{}\nenum {ty} {{ {variants} }}\n",
+            "{DERIVES}{}\npub enum {ty} {{ {variants} }}\n",
             self.one_of("; #[repr(u8)]; #[repr(i32)]")
         )
     }
@@ -72,14 +75,14 @@ impl Generator {
         })
     }
 
-    fn structure(&mut self) -> String {
+    pub fn structure(&mut self, fields: Vec<Type>) -> String {
         let number = self.named_types.len();
-        let ty = Type::Struct(number, (0..1 + self.below(3)).map(|_| self.any_type(1)).collect());
-        let fields = ty.assemble(&ty.parts().iter().map(Type::to_string).collect::<Vec<_>>());
+        let ty = Type::Struct(number, fields);
         let declaration = if number.is_multiple_of(2) {
-            fields[1..fields.len() - 1].into()
+            let named = ty.fields().into_iter().map(|(name, ty)| format!("pub {name}: {ty}"));
+            format!("{ty} {{ {} }}", named.collect::<Vec<_>>().join(", "))
         } else {
-            fields + ";"
+            ty.assemble(&ty.parts().iter().map(Type::to_string).collect::<Vec<_>>()) + ";"
         };
         let (own, other) = (Variable::new("self", ty.clone()), Variable::new("other", ty.clone()));
         let (scalar, result) = (self.scalar(|it| *it != BOOL), self.scalar(|_| true));
@@ -98,7 +101,7 @@ impl Generator {
         let operate = self.body(vec![own, Variable::new("other", right.clone())], Some(&ty), 0);
         let start = self.literal(&ty, ByContext);
         let text = format!(
-            "{DERIVES}\nstruct {declaration}
+            "{DERIVES}\npub struct {declaration}
 impl {ty} {{\nconst START: Self = {start};
 fn measure(&self) -> {result} {measure}\nfn update(&mut self, other: Self) {update}\n}}
 impl core::ops::{operator}<{right}> for {ty} {{\ntype Output = Self;

@@ -3,10 +3,12 @@
 //! A program is a `#[kernels]` module with a function `run`, for the host to call, and a kernel `launch`
 //! that calls it too.
 
+mod arrays;
 mod borrows;
 mod expressions;
 mod items;
 mod iterators;
+mod lanes;
 mod literals;
 mod loops;
 mod nests;
@@ -17,9 +19,13 @@ mod program;
 #[allow(dead_code)]
 #[path = "../../src/random.rs"]
 mod random;
+mod records;
 mod scope;
+mod searches;
 mod statements;
+mod teams;
 mod templates;
 mod types;
+mod words;
 
-pub use program::{NESTS, Program};
+pub use program::{FAMILY, Program};

@@ -72,7 +72,7 @@ impl Generator {
             Type::Option(inner) if self.chance(75) => format!("Some({})", part(self, inner, typed)),
             Type::Option(inner) if typed == Typed::ByItself => format!("None::<{inner}>"),
             Type::Option(_) => "None".into(),
-            Type::Array(element, len) if self.chance(40) => {
+            Type::Array(element, len) if *len > 8 || self.chance(40) => {
                 format!("[{}; {len}]", part(self, element, typed))
             }
             _ => {

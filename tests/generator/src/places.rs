@@ -39,7 +39,7 @@ impl Generator {
     }
 
     /// An index into `list`, which is in range unless the program dares or the list is empty.
-    fn index(&mut self, list: &str, ty: &Type, depth: usize) -> String {
+    pub fn index(&mut self, list: &str, ty: &Type, depth: usize) -> String {
         let own = self.variable(|it| it.indexes.as_deref() == Some(list));
         let counter = own.clone().or_else(|| self.variable(|it| it.indexes.is_some()));
         let len = match ty {

@@ -8,6 +8,10 @@ pub struct Generator {
     pub random: Random,
     /// How often, in percent, something that could panic is left unguarded.
     pub risk: usize,
+    /// How often, in percent, a statement is an idiom that some pass looks for.
+    pub focus: usize,
+    /// Whether `S0` is a struct that can be in a buffer.
+    pub has_record: bool,
     pub favourites: Vec<Type>,
     pub named_types: Vec<Type>,
     pub functions: Vec<Function>,

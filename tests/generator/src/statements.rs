@@ -74,6 +74,9 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: usize) -> Option<String> {
+        if self.chance(self.focus) {
+            return self.idiom(depth);
+        }
         // Loops are where stores matter most.
         if !self.scope.labels.is_empty() && self.chance(30) {
             return self.assignment(|it| matches!(it.ty, Type::Slice(_)));
@@ -93,6 +96,19 @@ impl Generator {
             18 => Some(self.matching(1, &mut |this, _| this.block(1, |_| String::new()))),
             19..22 => self.borrowing(depth),
             _ => self.repetition(depth),
+        }
+    }
+
+    fn idiom(&mut self, depth: usize) -> Option<String> {
+        match self.below(if self.has_record { 20 } else { 13 }) {
+            0..4 => Some(self.word_trick()),
+            4 | 5 => Some(self.lanewise()),
+            6 | 7 if depth > 0 => self.by_value(depth),
+            8 if depth > 0 => self.optional_slice(depth),
+            9 => self.hash_rounds(),
+            10..13 => self.search(),
+            _ if self.has_record => self.record_traffic(),
+            _ => None,
         }
     }
 

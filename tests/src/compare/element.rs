@@ -1,4 +1,4 @@
-//! The numbers that a program is given.
+//! The values that a program is given.
 
 use std::fmt::Debug;
 
@@ -58,3 +58,29 @@ macro_rules! floats {
 
 integers!(u8, i8, u16, i16, u32, i32, u64, i64, usize, isize);
 floats!(f32: std::convert::identity::<f32>, f64: <f64 as From<f32>>::from, f16: f16::from_f32, bf16: bf16::from_f32);
+
+impl<T: Element, const N: usize> Element for [T; N] {
+    fn sample(random: &mut Random) -> Self {
+        std::array::from_fn(|_| T::sample(random))
+    }
+
+    fn agrees(self, other: Self) -> bool {
+        self.into_iter().zip(other).all(|(one, other)| one.agrees(other))
+    }
+}
+
+/// Makes an [`Element`] of a struct with these fields. Its padding may differ.
+#[macro_export]
+macro_rules! record_element {
+    ($record:path: $($field:ident),*) => {
+        impl $crate::compare::Element for $record {
+            fn sample(random: &mut $crate::random::Random) -> Self {
+                Self { $($field: $crate::compare::Element::sample(random)),* }
+            }
+
+            fn agrees(self, other: Self) -> bool {
+                $(self.$field.agrees(other.$field))&&*
+            }
+        }
+    };
+}

@@ -9,7 +9,7 @@ use super::{Element, Outcome};
 use crate::ptx::Ptx;
 use crate::random::Random;
 
-/// Each thread copies a byte.
+/// Each block copies a byte.
 static COPY: LazyLock<Ptx> = LazyLock::new(|| {
     Ptx::new(
         ".version 7.4\n.target sm_70\n.address_size 64
@@ -18,7 +18,7 @@ static COPY: LazyLock<Ptx> = LazyLock::new(|| {
             .reg .b32 %r;
             ld.param.u64 %from, [from];
             ld.param.u64 %to, [to];
-            mov.u32 %r, %tid.x;
+            mov.u32 %r, %ctaid.x;
             mad.wide.u32 %from, %r, 1, %from;
             mad.wide.u32 %to, %r, 1, %to;
             ld.global.u8 %r, [%from];
@@ -65,8 +65,8 @@ impl<T: Element> Guarded<T> {
     fn salvage(&self, gpu: &Gpu) -> Result<Vec<T>> {
         let (copy, bytes) = (gpu.zeros::<T>(self.host.len())?, size_of_val(&self.host[..]));
         let [from, to] = [&self.device, &copy].map(|buffer| buffer.as_ptr().address());
-        // SAFETY: both buffers have a byte for each thread, and live until the copy has been waited for.
-        unsafe { COPY.launch("copy", gpu.grid(1, bytes), &[&from, &to]) }?;
+        // SAFETY: both buffers have a byte for each block, and live until the copy has been waited for.
+        unsafe { COPY.launch("copy", gpu.grid(bytes, 1), &[&from, &to]) }?;
         gpu.sync()?;
         copy.to_vec()
     }

@@ -3,11 +3,13 @@
 mod element;
 mod guarded;
 mod panics;
+pub mod team;
+mod together;
 
 use std::fmt;
 
 use cudarun::{ErrorKind, Gpu, Launch, Slice};
-use element::Element;
+pub use element::Element;
 use guarded::Guarded;
 
 use crate::random::Random;
