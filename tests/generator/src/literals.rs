@@ -12,6 +12,7 @@ impl Generator {
         let value = match self.below(10) {
             0 => self.pick(&[least, least + 1, most - 1, most]),
             1 => (1 << self.below(64)) - self.below(2) as i128,
+            2 if ty.is_wide() => i128::from(self.random.bits()) << self.below(62),
             2 => self.random.bits().into(),
             3 => -(self.below(9) as i128),
             _ => self.below(12) as i128,

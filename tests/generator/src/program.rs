@@ -146,6 +146,8 @@ impl Generator {
                 types[place] = self.named_types[0].clone();
             }
         }
+        let extra = self.one_of("u128; i128; u32; u32; u32; u64; f16; bf16");
+        self.favourites.push(Type::Scalar(extra));
         self.focus = 70;
         let (first, count) = (self.enter(types), 3 + self.below(2));
         (items, self.statements(first, count, 2))

@@ -67,6 +67,7 @@ impl Generator {
                     .collect();
             }
             _ if ty.is_float() => format!("tame({value} as f64).to_bits()"),
+            _ if ty.is_wide() => format!("({value} as u64 ^ ({value} >> 64) as u64 * 3)"),
             _ if ty.is_half() => format!("tame({value}.to_f64()).to_bits()"),
             _ => format!("{value} as u64"),
         };

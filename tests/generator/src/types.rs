@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::scope::Generator;
 
-pub const INTEGERS: [&str; 10] =
-    ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "usize", "isize"];
+pub const INTEGERS: [&str; 12] =
+    ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "u128", "i128", "usize", "isize"];
 pub const FLOATS: [&str; 2] = ["f32", "f64"];
 pub const HALVES: [&str; 2] = ["f16", "bf16"];
 
@@ -53,9 +53,13 @@ impl Type {
         self.is_integer() || self.is_float()
     }
 
-    /// An integer's least and greatest values.
+    pub fn is_wide(&self) -> bool {
+        self.is_among(&["u128", "i128"])
+    }
+
+    /// The least and greatest values of an integer's literals. The widest types reach their ends through constants.
     pub fn range(&self) -> (i128, i128) {
-        let bits: u32 = self.to_string()[1..].parse().unwrap_or(64);
+        let bits = self.to_string()[1..].parse().unwrap_or(64).min(126u32);
         if self.is_signed() {
             (-1 << (bits - 1), (1 << (bits - 1)) - 1)
         } else {

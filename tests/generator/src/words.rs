@@ -163,12 +163,10 @@ impl Generator {
         let (narrow, word) = (bits(ty), Type::Scalar(ty));
         let form = self.one_of(CARRIES);
         let mut code = self.fill(form, &word, ByItself, 1).replace('~', &narrow.to_string());
-        let wide = (2 * narrow).min(WIDEST);
+        let wide = 2 * narrow;
         for (name, sign, width) in [(" W", 'u', wide), (" V", 'i', wide), (" S", 'i', narrow)] {
             code = code.replace(name, &format!(" {sign}{width}"));
         }
         (ty, code, Type::Tuple(vec![word; 2]))
     }
 }
-
-const WIDEST: usize = 64;

@@ -47,3 +47,33 @@ fn each_kind_of_difference_is_seen() -> cudarun::Result<()> {
     }
     Ok(())
 }
+
+#[kernels]
+mod together {
+    #[kernel(block = 40)]
+    pub fn sum_of_those_that_stay(a: &[u32], _x: &mut [u32], _n: u32, seen: &mut [u32]) {
+        if !thread::idx().x.is_multiple_of(3) {
+            seen[thread::index()] = block::sum(a[thread::index()]);
+        }
+    }
+}
+
+#[test]
+fn a_difference_in_a_collective_is_seen() -> cudarun::Result<()> {
+    use cudarun_tests::compare::team::{Memory, block, thread};
+
+    fn host<const FACTOR: u32>(a: &[u32], _: Memory<u32>, _: u32, mut seen: Memory<u32>) {
+        let me = (block::idx().x * 40 + thread::idx().x) as usize;
+        if !thread::idx().x.is_multiple_of(3) {
+            let sum = block::sum(a[me] * FACTOR);
+            seen[me] = sum;
+        }
+    }
+    let (gpu, case) =
+        (Gpu::auto()?, Case { seed: 0, threads: 40, without: "", check: |_, _| Ok(0) });
+    let against =
+        |host| case.compare_team(&gpu, [40, 1, 1], host, together::sum_of_those_that_stay);
+    against(host::<1>).unwrap();
+    assert!(against(host::<2>).unwrap_err().to_string().starts_with("seen[1] is"));
+    Ok(())
+}
