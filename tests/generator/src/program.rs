@@ -119,7 +119,8 @@ pub fn run(a: &[u32], mut x: Memory<u32>, n: u32, mut seen: Memory<u32>) {{\n{bo
     }
 }
 
-const IMPORTS: &str = "use cudarun::prelude::*;\nuse half::{bf16, f16};";
+const IMPORTS: &str =
+    "use cudarun::device::{F8E4M3, F8E5M2};\nuse cudarun::prelude::*;\nuse half::{bf16, f16};";
 
 impl Generator {
     /// The items, and the statements of `run`.

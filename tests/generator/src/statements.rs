@@ -101,9 +101,10 @@ impl Generator {
     }
 
     fn idiom(&mut self, depth: usize) -> Option<String> {
-        match self.below(if self.has_record { 20 } else { 13 }) {
+        match self.below(if self.has_record { 24 } else { 14 }) {
             0..4 => Some(self.word_trick()),
-            4 | 5 => Some(self.lanewise()),
+            4 | 5 | 14 | 15 => Some(self.lanewise()),
+            13 | 16 | 17 => Some(self.bytewise()),
             6 | 7 if depth > 0 => self.by_value(depth),
             8 if depth > 0 => self.optional_slice(depth),
             9 => self.hash_rounds(),

@@ -23,6 +23,8 @@ const CARRIES: &str = "let (low, carry) = p.overflowing_add(q);(low, r + q + car
     let all = p as S as V * q as V;((all >> 1) as #, (all >> ~) as #); \
     let all = p as W * q as W;((all % (r as W | 1)) as #, (all / (($L_#) as W | 1)) as #); \
     let all = (p as W) << ~ | q as W;((all % (($L_#) as W | 1)) as #, (all >> (r & 127)) as #); \
+    let (mut all, modulus) = (p as W, r as W | 1);for _ in 0..q % 5 { all = all * (q as W) % modulus }\n(all as #, p / (r | 1)); \
+    (p * q % (r | 2) * p % (r | 2), q / (r | 2) + q % (r | 2)); \
     let sum = p % (r | 1) + q % (r | 1);(if sum >= r | 1 { sum - (r | 1) } else { sum }, sum.min(sum - r))";
 
 fn bits(ty: &str) -> usize {

@@ -6,8 +6,9 @@ mod planted;
 use std::env;
 use std::process::{Command, ExitCode};
 
-use cudarun::Gpu;
-use cudarun_tests::compare::Tally;
+use cudarun::__private::compiled_images;
+use cudarun::{EmulatorOptions, Gpu, Kernel};
+use cudarun_tests::compare::{Case, Tally};
 use programs::CASES;
 
 #[allow(warnings, clippy::all, arithmetic_overflow, unconditional_panic, overflowing_literals)]
@@ -16,6 +17,23 @@ mod programs {
     use cudarun_tests::compare::Case;
 
     include!(concat!(env!("OUT_DIR"), "/programs.rs"));
+}
+
+/// On the emulator, a program with several images also runs on a device for each of the older ones.
+fn compare(cases: &[&Case]) -> cudarun::Result<Tally> {
+    let gpu = Gpu::auto()?;
+    let mut tally = Tally::of(&gpu, cases.iter().copied());
+    for &case in cases.iter().filter(|_| gpu.is_emulated()) {
+        let images =
+            Vec::from_iter(compiled_images(Kernel::named(&format!("p{}::launch", case.seed))?));
+        for (target, _) in &images[..images.len() - 1] {
+            let older =
+                EmulatorOptions::new().compute_capability(target.major, target.minor).open()?;
+            let failures = Tally::of(&older, [case]).failures.into_iter();
+            tally.failures.extend(failures.map(|failure| format!("on {target}, {failure}")));
+        }
+    }
+    Ok(tally)
 }
 
 /// Most of a GPU's time goes on assembling PTX. Processes do that side by side, and one that crashes
@@ -38,7 +56,7 @@ fn main() -> cudarun::Result<ExitCode> {
     let agrees = match numbers.as_deref() {
         Ok([]) => in_shares(std::thread::available_parallelism().map_or(1, |it| it.get().min(12))),
         Ok(&[share, count]) if share < count => {
-            let tally = Tally::of(&Gpu::auto()?, CASES.iter().skip(share).step_by(count));
+            let tally = compare(&Vec::from_iter(CASES.iter().skip(share).step_by(count)))?;
             println!("{tally}");
             tally.failures.is_empty()
         }
@@ -56,7 +74,7 @@ mod tests {
 
     #[test]
     fn random_programs_do_what_they_do_on_the_host() -> cudarun::Result<()> {
-        let tally = Tally::of(&Gpu::auto()?, CASES);
+        let tally = compare(&Vec::from_iter(CASES))?;
         assert!(tally.failures.is_empty(), "{tally}");
         // Too few would leave the checks untested, and too many would leave the rest.
         assert!((tally.runs() / 20..tally.runs() / 2).contains(&tally.panics), "{tally}");
@@ -66,11 +84,10 @@ mod tests {
     #[test]
     #[ignore = "needs ptxas"]
     fn toolkit_ptxas_accepts_random_programs() {
-        let ours = cudarun::Kernel::all().filter(|it| it.module_path().contains("::programs::"));
-        let texts = ours.map(cudarun::__private::compiled_ptx);
-        assert_eq!(
-            texts.map(cudarun_tests::toolkit::assemble).collect::<Vec<_>>().len(),
-            CASES.len()
+        let ours = Kernel::all().filter(|it| it.module_path().contains("::programs::"));
+        let texts = ours.flat_map(compiled_images).map(|(_, text)| text);
+        assert!(
+            texts.map(cudarun_tests::toolkit::assemble).collect::<Vec<_>>().len() >= CASES.len()
         );
     }
 }

@@ -37,9 +37,9 @@ pub struct Guarded<T> {
 }
 
 impl<T: Element> Guarded<T> {
-    pub fn new(gpu: &Gpu, random: &mut Random, len: usize) -> Result<Self> {
+    pub fn new(gpu: &Gpu, random: &mut Random, len: usize, is_aligned: bool) -> Result<Self> {
         // A view may start anywhere, which a wide load must allow for.
-        let start = 4 + random.below(4);
+        let start = if is_aligned { 16 } else { 4 + random.below(4) };
         let host: Vec<_> = (0..start + len + MARGIN).map(|_| T::sample(random)).collect();
         Ok(Self { device: gpu.upload(&host)?, host, inside: start..start + len })
     }

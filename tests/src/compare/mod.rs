@@ -91,14 +91,17 @@ impl Case {
     ) -> Outcome<usize> {
         let (random, threads) = (&mut Random(!self.seed), self.threads);
         let mut panicked = 0;
-        for _ in 0..RUNS {
+        for is_aligned in (0..RUNS).map(|run| run % 2 == 0) {
             let [a, b, x_share, y_share] = [1, 1, threads, threads].map(|sharers| {
                 if random.below(100) == 0 { 0 } else { 1 + random.below(LONGEST / sharers) }
             });
-            let (a, b) = (Guarded::new(gpu, random, a)?, Guarded::new(gpu, random, b)?);
-            let mut x = Guarded::new(gpu, random, x_share * threads)?;
-            let mut y = Guarded::new(gpu, random, y_share * threads)?;
-            let mut seen = Guarded::new(gpu, random, threads)?;
+            let (a, b) = (
+                Guarded::new(gpu, random, a, is_aligned)?,
+                Guarded::new(gpu, random, b, is_aligned)?,
+            );
+            let mut x = Guarded::new(gpu, random, x_share * threads, is_aligned)?;
+            let mut y = Guarded::new(gpu, random, y_share * threads, is_aligned)?;
+            let mut seen = Guarded::new(gpu, random, threads, is_aligned)?;
             let (s, n) = (S::sample(random), random.below(12));
 
             let before = (x.on_host().to_vec(), y.on_host().to_vec());

@@ -153,10 +153,11 @@ impl Case {
         launcher: Launcher,
     ) -> Outcome<usize> {
         let (random, threads) = (&mut Random(!self.seed), BLOCKS * self.threads);
-        for _ in 0..RUNS {
-            let (a, n) = (Guarded::new(gpu, random, threads + 48)?, random.below(12) as u32);
-            let mut x = Guarded::new(gpu, random, 2 * threads)?;
-            let mut seen = Guarded::new(gpu, random, threads)?;
+        for is_aligned in (0..RUNS).map(|run| run % 2 == 0) {
+            let (a, n) =
+                (Guarded::new(gpu, random, threads + 48, is_aligned)?, random.below(12) as u32);
+            let mut x = Guarded::new(gpu, random, 2 * threads, is_aligned)?;
+            let mut seen = Guarded::new(gpu, random, threads, is_aligned)?;
             let [host_x, host_seen] = [&x, &seen].map(|it| Memory::new(it.on_host()));
             let inputs = a.on_host();
             for block in 0..BLOCKS {
