@@ -58,9 +58,15 @@ pub fn kernels(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `block = 256`, `block = (32, 8)` | Every launch has blocks of this size. |
 /// | `T = [f32, f64]`, `N = [4, 8]` | One instance for each combination of generic arguments. |
+/// | `min_blocks = 2` | So many blocks must fit on a multiprocessor, which limits a thread's registers. It needs `block`. |
+/// | `max_registers = 64` | A thread has at most so many registers. |
 /// | `fast_math` | Floats may be fused, and division and the common functions of `f32` are approximate. |
 /// | `arch = "sm_80"` | The oldest GPU that its `ptx!` suits. |
 /// | `uses(crate::physics)` | For a lone kernel, the `#[kernels]` modules that it sees. |
+///
+/// A loop, in a kernel or in a helper, takes `#[unroll]` to write out all its rounds, `#[unroll(4)]` for four at a
+/// time, or `#[unroll(1)]` for none. The count is any constant. The manual's page on tuning has an example.
+#[doc(alias("__global__", "__launch_bounds__", "__maxnreg__", "unroll"))]
 #[proc_macro_attribute]
 pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     #[cfg(feature = "compiler")]

@@ -18,6 +18,7 @@
 #[cfg(feature = "abi")]
 pub mod abi;
 pub mod marks;
+pub mod notes;
 pub mod panic_print;
 mod reader;
 pub mod search_paths;

@@ -1,7 +1,7 @@
 //! What a kernel in Rust can call.
 //!
 //! [`#[kernel]`](macro@crate::kernel) brings [`thread`], [`block`], [`grid`], [`warp`], [`atomic`],
-//! [`shared`], [`dynamic_shared`] and [`ptx!`] into each body, so they need no import.
+//! [`shared`], [`dynamic_shared`] and [`ptx!`] into each body, so they need no import. [`approx`] does.
 //!
 //! ```
 //! use cudarun::prelude::*;

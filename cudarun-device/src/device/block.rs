@@ -1,14 +1,17 @@
 //! This thread's block.
 //!
 //! Apart from `idx` and `dim`, every thread of the block that has not returned must make the same call,
-//! and waits in it for the others. Threads are in order of x, then y, then z.
+//! and waits in it for the others. Threads are in order of x, then y, then z. Reductions and scans take
+//! the same values as those of a [`warp`].
 
+use super::part::{Part, XOR, whole};
 use super::{Dim3, Number, atomic, thread, warp};
-use crate::DeviceCopy;
 use crate::intrinsics::{self, block_dim, block_idx, require_device};
 
 /// A block has at most 1,024 threads.
 const MAX_WARPS: usize = 32;
+/// So many numbers take two loads, and are joined sooner one by one than by shuffles.
+const FEW_NUMBERS: u32 = 8;
 
 /// Its position in the grid.
 #[doc(alias = "blockIdx")]
@@ -59,37 +62,37 @@ pub fn all(vote: bool) -> bool {
 #[track_caller]
 pub fn sum<T: Number>(value: T) -> T {
     require_device("block::sum");
-    reduce(value, |a, b| a + b)
+    all_warps(warp::sum(value), FEW_NUMBERS, |a, b| a + b)
 }
 
 /// The least of the threads' values, for each of them.
 #[track_caller]
 pub fn min<T: Number>(value: T) -> T {
     require_device("block::min");
-    reduce(value, T::number_min)
+    all_warps(warp::min(value), FEW_NUMBERS, T::number_min)
 }
 
 /// The greatest of the threads' values, for each of them.
 #[track_caller]
 pub fn max<T: Number>(value: T) -> T {
     require_device("block::max");
-    reduce(value, T::number_max)
+    all_warps(warp::max(value), FEW_NUMBERS, T::number_max)
 }
 
 /// Joins the threads' values, for each of them. `join` must be associative and commutative.
 #[track_caller]
-pub fn reduce<T: DeviceCopy>(value: T, join: impl Fn(T, T) -> T) -> T {
+pub fn reduce<T: Copy>(value: T, join: impl Fn(T, T) -> T) -> T {
     require_device("block::reduce");
-    let own = warp::reduce(value, &join);
-    earlier_warps(own, threads().div_ceil(warp::SIZE), &join).unwrap_or(own)
+    all_warps(warp::reduce(value, &join), 2, &join)
 }
 
 /// Joins the values of the threads up to and including this one. `join` must be associative.
 #[track_caller]
-pub fn scan<T: DeviceCopy>(value: T, join: impl Fn(T, T) -> T) -> T {
+pub fn scan<T: Copy>(value: T, join: impl Fn(T, T) -> T) -> T {
     require_device("block::scan");
     let own = warp::scan(value, &join);
-    match earlier_warps(own, warp_number(), &join) {
+    let (totals, is_whole) = gather(own);
+    match earlier_warps(totals, is_whole, warp_number(), &join) {
         Some(earlier) => join(earlier, own),
         None => own,
     }
@@ -100,8 +103,9 @@ pub fn scan<T: DeviceCopy>(value: T, join: impl Fn(T, T) -> T) -> T {
 pub fn prefix_sum<T: Number>(value: T) -> T {
     require_device("block::prefix_sum");
     let own = warp::scan(value, |a, b| a + b);
-    let within = warp::before(own);
-    match earlier_warps(own, warp_number(), |a, b| a + b) {
+    let within = whole().before(own, value);
+    let (totals, is_whole) = gather(own);
+    match earlier_warps(totals, is_whole, warp_number(), |a, b| a + b) {
         Some(earlier) => earlier + within,
         None => within,
     }
@@ -115,31 +119,60 @@ fn warp_number() -> u32 {
     ((thread::idx().z * dim().y + thread::idx().y) * dim().x + thread::idx().x) / warp::SIZE
 }
 
-/// Joins what the last live lane of each warp below `end` holds.
-fn earlier_warps<T: DeviceCopy>(value: T, end: u32, join: impl Fn(T, T) -> T) -> Option<T> {
-    // A warp whose last lane panics does not write its total.
-    let totals = intrinsics::zeroed(intrinsics::scratch::<[T; MAX_WARPS]>());
-    let is_last = warp::ballot(true) >> warp::lane() == 1;
-    // Neither limit changes a value. They show the optimiser that each index is in bounds.
-    let (own, warps) = (warp_number() as usize % MAX_WARPS, 0..(end as usize).min(MAX_WARPS));
-    // This also waits until all have read what the call before left.
-    let is_whole = count(true) == threads();
-    if is_last {
-        totals[own] = value;
+/// Joins each warp's `own` total. Up to `few` of them are joined one by one, and more as a tree if they make one.
+fn all_warps<T: Copy>(own: T, few: u32, join: impl Fn(T, T) -> T) -> T {
+    let ((totals, is_whole), warps) = (gather(own), threads().div_ceil(warp::SIZE));
+    if !(is_whole & (warps > few) & (threads() & (threads() - 1) == 0)) {
+        return earlier_warps(totals, is_whole, warps, join).unwrap_or(own);
     }
-    if is_whole {
+    let mut all = intrinsics::fetch(totals, (warp::lane() & (warps - 1)) as usize);
+    for round in 0..5 {
+        if 1 << round < warps {
+            all = join(all, Part::<32>::exchange(all, 1 << round, u32::MAX, XOR));
+        }
+    }
+    all
+}
+
+/// Shows the block what the last live lane of each warp holds, and tells whether no thread has returned.
+fn gather<T: Copy>(value: T) -> (*mut T, bool) {
+    let (totals, was_used) = intrinsics::totals();
+    if was_used {
+        // Others may still be reading what the call before left.
         sync();
-        return warps.map(|warp| totals[warp]).reduce(join);
+    }
+    if is_last() {
+        intrinsics::publish(totals, warp_number() as usize, value);
+    }
+    (totals, count(true) == threads())
+}
+
+fn is_last() -> bool {
+    warp::ballot(true) >> warp::lane() == 1
+}
+
+/// Joins the totals of the warps below `end`.
+fn earlier_warps<T: Copy>(
+    totals: *mut T,
+    is_whole: bool,
+    end: u32,
+    join: impl Fn(T, T) -> T,
+) -> Option<T> {
+    // The limit changes no value. It shows the optimiser how short the loop is.
+    let warps = 0..(end as usize).min(MAX_WARPS);
+    if is_whole {
+        return warps.map(|warp| intrinsics::fetch(totals, warp)).reduce(join);
     }
     // Some warps may have returned, so those that have not say so.
-    let live = intrinsics::scratch::<u32>();
+    let (live, is_last) = (intrinsics::scratch::<u32>(), is_last());
     if is_last {
         atomic::swap(live, 0);
     }
     sync();
     if is_last {
-        atomic::or(live, 1 << own);
+        atomic::or(live, 1 << warp_number());
     }
     sync();
-    warps.filter(|&warp| *live >> warp & 1 == 1).map(|warp| totals[warp]).reduce(join)
+    let warps = warps.filter(|&warp| *live >> warp & 1 == 1);
+    warps.map(|warp| intrinsics::fetch(totals, warp)).reduce(join)
 }

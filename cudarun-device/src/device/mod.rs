@@ -1,5 +1,6 @@
 //! What `cudarun::device` exports.
 
+pub mod approx;
 pub mod atomic;
 mod atomic_types;
 pub mod block;
@@ -10,6 +11,7 @@ pub mod grid;
 mod host;
 mod memory;
 mod number;
+mod part;
 #[cfg(not(kernel))]
 mod ptx;
 /// It stands for the macro, so that importing that is no error.

@@ -3,6 +3,9 @@
 
 use crate::device::Float;
 
+/// As the first thing in an `if`, it says that few values take that branch. It then stays a branch.
+pub fn cold() {}
+
 pub fn exp2_approx(x: f32) -> f32 {
     // With its rounding this is 2 ULP at worst. Whole powers are exact.
     host::single(x, f64::exp2, if x.fract() == 0.0 { 0.0 } else { 1.5 * 2f64.powi(-24) })
@@ -20,8 +23,16 @@ pub fn cos_approx(x: f32) -> f32 {
     host::single(x, f64::cos, 0.0) + (2f64.powi(-21) * host::noise(x.into())) as f32
 }
 
+pub fn tanh_approx(x: f32) -> f32 {
+    host::single(x, f64::tanh, 2f64.powi(-11))
+}
+
 pub fn reciprocal_approx<T: Float>(x: T) -> T {
     host::either(x, f64::recip, 2f64.powi(-25))
+}
+
+pub fn sqrt_approx(x: f32) -> f32 {
+    host::single(x, f64::sqrt, 2f64.powi(-24))
 }
 
 pub fn rsqrt_approx<T: Float>(x: T) -> T {

@@ -16,6 +16,12 @@ pub fn align_of<T>() -> usize {
 #[cfg(kernel)]
 pub fn tag<T>(value: &T) -> i64;
 
+/// Only the compiler calls these two, before a loop that has `#[unroll(count)]` or `#[unroll]`.
+#[cfg(kernel)]
+pub fn unroll<T>(count: T);
+#[cfg(kernel)]
+pub fn unroll_all();
+
 /// Whether the kernel checks its indices, as all do but an `unsafe fn`.
 pub fn is_checked() -> bool {
     true

@@ -40,8 +40,12 @@ on_device! {
     fn grid_dim(axis: u32) -> u32;
     fn lane() -> u32;
     fn shared<T>() -> &'static mut T;
-    // Shared memory that every call from one line of the user's reuses.
+    // A word of shared memory that every call from one line of the user's reuses.
     fn scratch<T>() -> &'static mut T;
+    // The same with room for a value from each warp, and whether an earlier call may have used it.
+    fn totals<T>() -> (*mut T, bool);
+    fn publish<T>(totals: *mut T, warp: usize, value: T);
+    fn fetch<T>(totals: *mut T, warp: usize) -> T;
     fn dynamic_shared<T>() -> *mut T;
     // Has all of the shared memory that was just asked for start as zeros, and gives it back.
     fn zeroed<T>(memory: T) -> T;
@@ -51,6 +55,19 @@ on_device! {
     fn warp_barrier();
     fn fence();
     fn ballot(vote: bool) -> u32;
+    // These three are for integers of 32 bits, from sm_80 on.
+    fn warp_sum<T>(value: T) -> T;
+    fn warp_min<T>(value: T) -> T;
+    fn warp_max<T>(value: T) -> T;
+    fn match_any<T>(value: T) -> u32;
+    // A compile error, unless a part of a warp can have so many lanes.
+    fn part_width(width: usize);
+    // The lanes that a part of a warp is to wait for: its own, or all if they are here anyway.
+    fn company(own: u32) -> u32;
+    fn part_barrier(company: u32);
+    fn part_ballot(vote: bool, company: u32) -> u32;
     // The modes are a lane, up, down and xor.
-    fn shuffle<T>(value: T, lane: u32, mode: u32) -> T;
+    fn shuffle<T>(value: T, lane: u32, bounds: u32, company: u32, mode: u32) -> T;
+    // Whether a `Number` is an integer. The value only shows its type.
+    fn is_integer<T>(value: T) -> bool;
 }

@@ -1,4 +1,4 @@
-//! What `fast_math` kernels use for `f32`: the hardware's approximations, which take subnormals for zero.
+//! What `approx` and `fast_math` kernels use for `f32`: the hardware's approximations, which take subnormals for zero.
 
 use core::f32::consts::{LN_2, LOG2_E, LOG10_2};
 
@@ -45,9 +45,26 @@ pub fn tanh(x: f32) -> f32 {
     intrinsics::reciprocal_approx(growth + 1.0).mul_add(-2.0, 1.0)
 }
 
+/// One instruction where there is one, which has only 11 bits.
+pub fn rough_tanh(x: f32) -> f32 {
+    if intrinsics::has_sm(75) { intrinsics::tanh_approx(x) } else { tanh(x) }
+}
+
 /// NaN for a negative `x`, and for `0^0`.
 pub fn powf(x: f32, y: f32) -> f32 {
     intrinsics::exp2_approx(y * intrinsics::log2_approx(x))
+}
+
+pub fn div(x: f32, y: f32) -> f32 {
+    x * recip(y)
+}
+
+pub fn recip(x: f32) -> f32 {
+    intrinsics::reciprocal_approx(x)
+}
+
+pub fn sqrt(x: f32) -> f32 {
+    intrinsics::sqrt_approx(x)
 }
 
 pub fn rsqrt(x: f32) -> f32 {

@@ -9,14 +9,10 @@ use cudarun_ptxgen::rust::front::{Compiled, Compiler, Diagnostic, Message, Passi
 use cudarun_ptxgen::rust::ir::Location;
 use cudarun_ptxgen::syntax::instances::Instance;
 use proc_macro2::Span;
-use syn::spanned::Spanned;
 use syn::{Safety, Signature};
 
+use super::bounds::Bounds;
 use super::options::Options;
-
-/// Every GPU's limits.
-const MAX_THREADS: u64 = 1024;
-const MAX_DEPTH: u64 = 64;
 
 /// The words in lower case that ptxas keeps for itself, and the functions that the driver supplies.
 const RESERVED: [&str; 5] = ["function_name", "inlined_at", "free", "malloc", "vprintf"];
@@ -24,7 +20,7 @@ const RESERVED: [&str; 5] = ["function_name", "inlined_at", "free", "malloc", "v
 pub struct Built {
     pub instance: Instance,
     pub symbol: String,
-    pub block: Option<[u32; 3]>,
+    pub bounds: Bounds,
     /// The one for the oldest GPU comes first.
     pub images: Vec<Emitted>,
     pub passing: Vec<Passing>,
@@ -54,28 +50,6 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
                 .unwrap_or("a panic"),
         )
     })
-}
-
-fn block(
-    compiler: &mut Compiler,
-    options: &Options,
-    request: &Request<'_>,
-) -> Result<Option<[u32; 3]>, Vec<Diagnostic>> {
-    let mut sizes = [1; 3];
-    let Some(first) = options.block.first() else { return Ok(None) };
-    for (size, expr) in sizes.iter_mut().zip(&options.block) {
-        *size = compiler.evaluate(request, &syn::parse_quote!((#expr) as u64))?;
-    }
-    if sizes.iter().all(|size| (1..=MAX_THREADS).contains(size))
-        && sizes.iter().product::<u64>() <= MAX_THREADS
-        && sizes[2] <= MAX_DEPTH
-    {
-        return Ok(Some(sizes.map(|size| size as u32)));
-    }
-    let message = format!(
-        "no GPU has blocks of {sizes:?}\nhelp: a block has 1 to {MAX_THREADS} threads, and at most {MAX_DEPTH} along z"
-    );
-    Err(at(first.span(), message))
 }
 
 /// `total<f32>` becomes `total_f32`.
@@ -122,16 +96,18 @@ pub fn build(
     };
     settings.target = options.arch.unwrap_or(settings.target);
     guarded(|| {
-        let (block, symbol) = (block(compiler, options, &request)?, symbol(&instance.name(name)));
+        let (bounds, symbol) =
+            (Bounds::of(compiler, options, &request)?, symbol(&instance.name(name)));
         let Compiled { mut function, locations, passing, param_bytes, sites, texts } =
             compiler.compile(&request, &locate)?;
-        (function.name, function.block) = (symbol.clone(), block);
+        (function.name, function.block) = (symbol.clone(), bounds.block);
+        (function.min_blocks, function.max_registers) = (bounds.min_blocks, bounds.max_registers);
         let images =
             backend::images(function, &locations, &settings).map_err(|error| match error {
                 backend::Error::Limit(message) => at(name.span(), message),
                 backend::Error::Internal(why) => at(name.span(), our_fault(&why)),
             })?;
-        Ok(Built { instance, symbol, block, images, passing, param_bytes, sites, texts })
+        Ok(Built { instance, symbol, bounds, images, passing, param_bytes, sites, texts })
     })
     .map_err(|why| at(name.span(), why))?
 }

@@ -4,7 +4,7 @@ use cudarun_ptxgen::rust::front::{Compiler, DEVICE_NAMES, Diagnostic, Module, is
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{AttrStyle, Attribute, Error, Expr, Item, ItemFn, ItemMod, Meta, Path};
+use syn::{AttrStyle, Attribute, Error, Item, ItemFn, ItemMod, Meta, Path};
 
 use super::compile::{self, Built};
 use super::launcher;
@@ -138,7 +138,6 @@ fn device_imports(compiler: &Compiler) -> TokenStream {
 struct Outcome {
     /// With none, its code has an error.
     built: Vec<Built>,
-    block: Vec<Expr>,
     error: Option<Error>,
 }
 
@@ -220,7 +219,7 @@ fn kernel(
         return Ok(Outcome::default());
     }
     launcher::check_passing(&launcher::params(function, &|attrs| compiler.is_on(attrs)), &built)?;
-    Ok(Outcome { built, block: options.block, error: None })
+    Ok(Outcome { built, error: None })
 }
 
 /// Several kernels may reach one mistake, and one mistake may show twice on a line.
@@ -263,10 +262,11 @@ fn written(compiler: &Compiler, function: &ItemFn, outcome: Outcome, is_lone: bo
         .then(|| [device_imports(compiler), compiler.root_witnesses()])
         .into_iter()
         .flatten();
-    // The constants in `block` are in use, and have the values that we gave them.
+    // The constants in the options are in use, and have the values that we gave them.
     let blocks = outcome.built.iter().filter_map(|built| {
-        let (scope, sizes, ours) = (built.instance.scope(), &outcome.block, built.block?);
-        Some(quote!({ #scope #(::core::assert!((#sizes) as u64 == #ours as u64, "a kernel works out another block than rustc does");)* }))
+        let (written, ours): (Vec<_>, Vec<_>) = built.bounds.constants.iter().cloned().unzip();
+        let scope = (!ours.is_empty()).then(|| built.instance.scope())?;
+        Some(quote!({ #scope #(::core::assert!((#written) as u64 == #ours, "a kernel works out another value for an option than rustc does");)* }))
     });
     let (error, quiet) = (outcome.error.map(Error::into_compile_error), quiet());
     quote! {

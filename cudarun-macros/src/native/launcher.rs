@@ -159,7 +159,7 @@ fn body(name: &Ident, params: &[Param<'_>], all: &[Built]) -> TokenStream {
 }
 
 fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream {
-    let Built { instance, symbol, block, images, passing, param_bytes, .. } = built;
+    let Built { instance, symbol, bounds, images, passing, param_bytes, .. } = built;
     let (private, scope, label, file) =
         (private(), instance.scope(), instance.name(name), name.span().unwrap().file());
     let described: Vec<_> = params.iter().zip(passing).flat_map(|(param, passing)| {
@@ -176,7 +176,7 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
         let label = param.name.unraw().to_string();
         layouts.into_iter().map(move |layout| quote!(::cudarun::__private::Param::new(#label, #layout, false, 1, false)))
     }).collect();
-    let exact = block.map_or(
+    let exact = bounds.block.map_or(
         quote!(::core::option::Option::None),
         |[x, y, z]| quote!(::core::option::Option::Some([#x, #y, #z])),
     );

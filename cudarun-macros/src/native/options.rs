@@ -14,6 +14,8 @@ pub struct Options {
     pub uses: Vec<Path>,
     /// The block's size along each axis that is given.
     pub block: Vec<Expr>,
+    pub min_blocks: Option<Expr>,
+    pub max_registers: Option<Expr>,
     pub is_fast: bool,
     pub arch: Option<Target>,
     /// The passes to leave out, for tests of the compiler.
@@ -81,6 +83,8 @@ impl Options {
                 )?);
             }
             "fast_math" => self.is_fast = true,
+            "min_blocks" => self.min_blocks = Some(value(input)?),
+            "max_registers" => self.max_registers = Some(value(input)?),
             "block" => {
                 self.block = match bare(value(input)?) {
                     Expr::Tuple(sizes) if (1..=3).contains(&sizes.elems.len()) => {
@@ -130,11 +134,11 @@ impl Options {
             other => {
                 let guess = crate::suggest::nearest(
                     other,
-                    ["block", "fast_math", "arch", "uses"],
+                    ["block", "min_blocks", "max_registers", "fast_math", "arch", "uses"],
                     ToString::to_string,
                 )
                 .map(|near| format!("did you mean `{near}`? "));
-                let help = "a kernel takes `block = 256`, `T = [f32, f64]`, `fast_math`, `arch = \"sm_80\"` and `uses(..)`";
+                let help = "a kernel takes `block = 256`, `min_blocks = 2`, `max_registers = 64`, `T = [f32, f64]`, `fast_math`, `arch = \"sm_80\"` and `uses(..)`";
                 return Err(Error::new(
                     word.span(),
                     format!("`{other}` is no option\nhelp: {}{help}", guess.unwrap_or_default()),

@@ -6,6 +6,8 @@ use super::ir::{Function, Object, Storage, Value};
 
 /// What every GPU gives a block without being asked.
 pub const MAX_SHARED_BYTES: u64 = 48 << 10;
+/// A larger local array would not fit the registers anyway.
+pub const MAX_ARRAY_BYTES: u64 = 1024;
 /// What every GPU gives a thread at most.
 const MAX_LOCAL_BYTES: u64 = 512 << 10;
 

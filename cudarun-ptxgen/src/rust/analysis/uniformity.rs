@@ -31,6 +31,8 @@ pub struct Uniformity {
     /// The results of the convergent intrinsics that a whole warp, or the whole of a declared block, takes
     /// part in.
     pub full_groups: Vec<Reg>,
+    /// The results of those that every lane of a warp comes to together, unless it has returned.
+    pub whole_warps: Vec<Reg>,
     /// Who agrees on each register. It is empty if that is not known.
     values: Vec<Group>,
 }
@@ -191,6 +193,9 @@ impl Sweep<'_> {
         let is_full = has_full_size && control.max(self.returned) <= scope;
         if is_full {
             self.found.full_groups.extend(&call.results);
+        }
+        if scope == Group::Warp && control <= scope {
+            self.found.whole_warps.extend(&call.results);
         }
         let operands = self.agreed(&call.operands);
         match row.uniformity {

@@ -33,6 +33,9 @@ pub struct Function {
     pub objects: Vec<Object>,
     /// The shared objects that must read as zeros until they are written.
     pub zeroed: Vec<ObjectId>,
+    /// Those in which warps leave their totals for the block. While its threads are counted at run time, none
+    /// is read unwritten. Once a pass takes the count for granted, a thread that panics may leave a gap.
+    pub totals: Vec<ObjectId>,
     /// The type of each [`Reg`].
     pub regs: Vec<Type>,
     /// How many [`Label`]s there are.
@@ -40,6 +43,10 @@ pub struct Function {
     pub body: Region,
     /// The block's size, if every launch has the same.
     pub block: Option<[u32; 3]>,
+    /// How many blocks must fit on a multiprocessor at once.
+    pub min_blocks: Option<u32>,
+    /// The most registers that a thread may have.
+    pub max_registers: Option<u32>,
     /// Whether some access rests on the user's word, and so perhaps on any check that comes before it.
     pub has_unchecked_access: bool,
 }

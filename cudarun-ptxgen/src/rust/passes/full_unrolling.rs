@@ -14,6 +14,7 @@ use crate::rust::analysis::{Defs, Loops, PointsTo, Space};
 use crate::rust::ir::{
     Binary, End, Function, Kind, Loop, Op, Region, Storage, Unroll, Value, eval,
 };
+use crate::rust::limits::MAX_ARRAY_BYTES;
 
 /// The most rounds of a loop, and the most nodes that they may come to.
 struct Limit(usize, usize);
@@ -23,8 +24,6 @@ const PLAIN: Limit = Limit(32, 1500);
 const OUTER: Limit = Limit(16, 400);
 /// For a loop that indexes a local array.
 const WITH_ARRAY: Limit = Limit(256, 8000);
-/// A larger local array would not fit the registers anyway.
-const MAX_ARRAY_BYTES: u64 = 1024;
 /// A kernel grows no further by unrolling, so that nests cannot multiply without bound.
 const MAX_SIZE: usize = 40_000;
 

@@ -43,6 +43,7 @@ mod upper_bound;
 mod value_numbering;
 mod vectorisation;
 mod vote_folding;
+mod vote_merging;
 
 use super::backend::Options;
 use super::ir::{self, Architecture, Function};
@@ -92,6 +93,7 @@ passes! {
     FUNNEL_SHIFTS = "funnel_shifts", funnel_shifts::run;
     CARRY_CHAINS = "carry_chains", carry_chains::run;
     DIVISION = "division", division::run;
+    VOTE_MERGING = "vote_merging", vote_merging::run;
     REMATERIALISATION = "rematerialisation", rematerialisation::run;
 }
 
@@ -248,6 +250,9 @@ impl Optimiser<'_> {
         self.run(INVARIANT_MOTION);
         self.clean();
         self.fit_the_integers();
+        if self.run(VOTE_MERGING) {
+            self.clean();
+        }
         self.run(REMATERIALISATION);
     }
 

@@ -50,6 +50,12 @@ impl Writer<'_> {
         if let Some([x, y, z]) = self.function.block {
             text += &format!(".reqntid {x}, {y}, {z}\n");
         }
+        if let Some(blocks) = self.function.min_blocks {
+            text += &format!(".minnctapersm {blocks}\n");
+        }
+        if let Some(registers) = self.function.max_registers {
+            text += &format!(".maxnreg {registers}\n");
+        }
         text += "{\n";
         for ((prefix, ty), count) in CLASSES.iter().zip(self.counts).filter(|class| class.1 > 0) {
             text += &format!("\t.reg .{ty} {prefix}<{count}>;\n");
@@ -59,7 +65,7 @@ impl Writer<'_> {
             let name: String = file.chars().map(readable).collect();
             text += &format!(".file {} \"{name}\"\n", index + 1);
         }
-        text
+        text + &self.notes()
     }
 
     fn params(&self) -> String {

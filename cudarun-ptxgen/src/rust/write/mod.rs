@@ -16,6 +16,7 @@ mod declare;
 mod half_atomic;
 mod intrinsic;
 mod memory;
+mod notes;
 mod operand;
 mod panic_print;
 mod version;

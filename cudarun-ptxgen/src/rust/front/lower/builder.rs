@@ -4,7 +4,7 @@ use super::{Exit, Flow, Lowerer, Stop, Values};
 use crate::rust::front::ty::Ty;
 use crate::rust::ir::eval::eval;
 use crate::rust::ir::{
-    Binary, Check, End, Kind, Label, Loc, Loop, Node, Op, Reg, Region, Type, Unary, Unroll, Value,
+    Binary, Check, End, Kind, Label, Loc, Loop, Node, Op, Reg, Region, Type, Unary, Value,
 };
 
 impl Lowerer<'_> {
@@ -181,10 +181,13 @@ impl Lowerer<'_> {
             .into_iter()
             .map(|value| (self.function.new_reg(self.function.type_of(value)), value))
             .collect();
+        let unroll = std::mem::take(&mut self.unroll);
+        self.loops += 1;
         let outcome = body(self, params.iter().map(|(reg, _)| Value::Reg(*reg)).collect());
+        self.loops -= 1;
         let outcome = outcome.and_then(|next| self.jump::<()>(label, next));
         let body = self.close(start, outcome)?;
-        self.finish(End::Loop(Box::new(Loop { label, params, body, unroll: Unroll::Auto })))
+        self.finish(End::Loop(Box::new(Loop { label, params, body, unroll })))
     }
 
     /// Runs `body` for each index below `count`.

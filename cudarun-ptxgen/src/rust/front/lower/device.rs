@@ -8,7 +8,7 @@ use crate::rust::front::tree::Term;
 use crate::rust::front::ty::{Prim, Ty};
 use crate::rust::ir::intrinsic::Form;
 use crate::rust::ir::{
-    Asm, AsmPiece, Binary, Call, Intrinsic, Kind, Object, Op, Storage, Type, Unary, Value,
+    Asm, AsmPiece, Call, Intrinsic, Kind, Object, ObjectId, Op, Storage, Type, Value,
 };
 use crate::rust::limits::MAX_SHARED_BYTES;
 
@@ -16,7 +16,13 @@ impl Lowerer<'_> {
     pub(super) fn device_intrinsic(&mut self, name: &str, ty: &Ty, a: &[Value]) -> Flow<Values> {
         match name {
             "shared" => self.shared(ty).map(|at| vec![at]),
-            "scratch" => self.scratch(ty).map(|at| vec![at]),
+            "scratch" => {
+                self.scratch(std::slice::from_ref(ty), 4).map(|(id, _)| vec![Value::Address(id, 0)])
+            }
+            "totals" => self.totals(ty),
+            "publish" => self.publish(ty, a).map(|()| Vec::new()),
+            "fetch" => self.fetch(ty, a[0], a[1]),
+            "part_width" => self.part_width(a[0]).map(|()| Vec::new()),
             "dynamic_shared" => self.dynamic_shared(ty).map(|at| vec![at]),
             "zeroed" => {
                 if let Value::Address(object, _) = a[0]
@@ -32,7 +38,12 @@ impl Lowerer<'_> {
     }
 
     /// Finds the call's row in the table, and checks the arguments against it. `prim` is its type argument.
-    fn call_row(&mut self, name: &str, prim: Option<Prim>, args: &[Value]) -> Flow<Values> {
+    pub(super) fn call_row(
+        &mut self,
+        name: &str,
+        prim: Option<Prim>,
+        args: &[Value],
+    ) -> Flow<Values> {
         let is_signed = prim.is_some_and(Prim::is_signed);
         let refusal =
             || Error::ill_typed(self.pos, format!("the intrinsic `{name}` does not take this"));
@@ -51,45 +62,15 @@ impl Lowerer<'_> {
         Ok(values)
     }
 
-    /// Shuffles each word of a value. `a` is its scalars, the lane and the mode.
-    fn shuffled(&mut self, ty: &Ty, a: &[Value]) -> Flow<Values> {
-        let layout = self.fixed_layout(ty)?;
-        if layout.is_large() {
-            return self
-                .fail("this value is too large to shuffle\nhelp: go through `shared` memory");
-        }
-        let (lane, mode) = (a[a.len() - 2], a[a.len() - 1]);
-        let word = |this: &mut Self, value| -> Flow<Value> {
-            Ok(this.call_row("shuffle", None, &[value, lane, mode])?[0])
-        };
-        let each = layout.cells.iter().zip(a).map(|(&(_, cell), &value)| {
-            if cell.size() < 8 {
-                let shuffled = word(self, value)?;
-                return Ok(self.normalised(cell, shuffled));
-            }
-            let bits = if cell.ty().is_float() {
-                self.op1(Unary::Bitcast(Type::I64), value)
-            } else {
-                value
-            };
-            let high = self.op2(Binary::UnsignedShr, bits, Value::i32(32));
-            let [low, high] = [bits, high].map(|half| {
-                let half = self.op1(Unary::Truncate, half);
-                word(self, half).map(|half| self.op1(Unary::ZeroExtend, half))
-            });
-            let high = self.op2(Binary::Shl, high?, Value::i32(32));
-            let bits = self.op2(Binary::Or, high, low?);
-            Ok(if cell.ty().is_float() { self.op1(Unary::Bitcast(Type::F64), bits) } else { bits })
-        });
-        each.collect()
-    }
-
     /// Every call is inlined and a loop's body is lowered once, so each path of calls gets here once, and
     /// gets memory of its own.
     fn shared(&mut self, ty: &Ty) -> Flow<Value> {
         let layout = self.fixed_layout(ty)?;
-        let object = Object { storage: Storage::Shared, size: layout.size, align: layout.align };
-        let id = self.function.new_object(object);
+        self.shared_bytes(layout.size, layout.align).map(|id| Value::Address(id, 0))
+    }
+
+    pub(super) fn shared_bytes(&mut self, size: u64, align: u64) -> Flow<ObjectId> {
+        let id = self.function.new_object(Object { storage: Storage::Shared, size, align });
         let shared =
             self.function.objects.iter().filter(|object| object.storage == Storage::Shared);
         let total: u64 = shared.map(|object| object.size).sum();
@@ -99,24 +80,7 @@ impl Lowerer<'_> {
                  help: use `dynamic_shared`, and launch with `shared_bytes`"
             ));
         }
-        Ok(Value::Address(id, 0))
-    }
-
-    /// Shared memory that a function of the library needs only while it runs. One place in the user's code
-    /// has one for each type, by whatever path it is reached.
-    fn scratch(&mut self, ty: &Ty) -> Flow<Value> {
-        // The innermost of the user's functions tells which instance the call site is in.
-        let caller = self.frames.iter().rfind(|frame| !frame.is_library);
-        let generics = caller.map_or(&[][..], |frame| &frame.args);
-        let key = (self.pos, [generics, std::slice::from_ref(ty)].concat());
-        if let Some(&id) = self.shared.get(&key) {
-            return Ok(Value::Address(id, 0));
-        }
-        let at = self.shared(ty)?;
-        if let Value::Address(id, _) = at {
-            self.shared.insert(key, id);
-        }
-        Ok(at)
+        Ok(id)
     }
 
     fn dynamic_shared(&mut self, element: &Ty) -> Flow<Value> {
@@ -127,7 +91,7 @@ impl Lowerer<'_> {
             .iter()
             .position(|object| object.storage == Storage::DynamicShared);
         let id = match known {
-            Some(index) => crate::rust::ir::ObjectId(index as u32),
+            Some(index) => ObjectId(index as u32),
             None => self.function.new_object(Object {
                 storage: Storage::DynamicShared,
                 size: 0,

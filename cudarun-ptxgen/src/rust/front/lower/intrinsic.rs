@@ -4,7 +4,10 @@ use super::layout::{cell, tags};
 use super::place::Place;
 use super::{Flow, Lowerer, Values};
 use crate::rust::front::ty::{Con, Prim, Ty};
-use crate::rust::ir::{Binary, Unary, Value};
+use crate::rust::ir::{Binary, Kind, Unary, Unroll, Value};
+
+/// The most rounds that `#[unroll]` may ask for at a time.
+const MAX_UNROLL: u64 = 1024;
 
 fn flag(is_set: bool) -> Value {
     if is_set { Value::TRUE } else { Value::FALSE }
@@ -41,6 +44,12 @@ impl Lowerer<'_> {
                 self.function.has_unchecked_access = true;
                 return Ok(a);
             }
+            "unroll_all" | "unroll" => return self.request_unrolling(ty, &a).map(|()| Vec::new()),
+            "is_integer" => flag(ty.prim().is_some_and(|it| !it.is_float())),
+            "cold" => {
+                self.push(Kind::Cold);
+                return Ok(Vec::new());
+            }
             "len" => a[1],
             "require_device" => return Ok(Vec::new()),
             "as_bits" | "cast" | "reference" | "reference_mut" | "slice" | "slice_mut" => {
@@ -69,6 +78,22 @@ impl Lowerer<'_> {
             }
             _ => return self.device_intrinsic(name, ty, &a),
         }])
+    }
+
+    /// `count` is empty for all rounds.
+    fn request_unrolling(&mut self, ty: &Ty, count: &[Value]) -> Flow<()> {
+        let is_integer = ty.prim().is_some_and(|it| !it.is_float() && it != Prim::Bool);
+        self.unroll = match *count {
+            [] if *ty == Ty::NEVER => Unroll::Full,
+            [Value::Const(_, rounds @ 1..=MAX_UNROLL)] if is_integer => Unroll::By(rounds as u32),
+            [Value::Reg(_)] if is_integer => {
+                return self.fail("the count of `#[unroll]` must be known when the kernel is compiled\nhelp: use a literal, a `const` or a const generic");
+            }
+            _ => {
+                return self.fail(format!("the count of `#[unroll]` is an integer from 1 to {MAX_UNROLL}\nhelp: `#[unroll(1)]` keeps the loop as it is, and `#[unroll]` writes out all its rounds"));
+            }
+        };
+        Ok(())
     }
 
     pub(super) fn fixed_layout(&mut self, ty: &Ty) -> Flow<std::rc::Rc<super::Layout>> {

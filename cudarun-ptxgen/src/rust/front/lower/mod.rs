@@ -5,6 +5,7 @@
 mod builder;
 mod call;
 mod closure;
+mod collective;
 mod constant;
 mod control;
 mod device;
@@ -34,7 +35,7 @@ use super::names::Items;
 use super::tree::{Body, TargetId};
 use super::ty::{RoutineId, Ty};
 use super::types::{HUGE_TYPE, Types};
-use crate::rust::ir::{End, Function, Label, Loc, Node, ObjectId, Reg, Type, Value};
+use crate::rust::ir::{End, Function, Label, Loc, Node, ObjectId, Reg, Type, Unroll, Value};
 use layout::Layout;
 use place::Place;
 
@@ -88,6 +89,10 @@ struct Lowerer<'a> {
     products: HashMap<Reg, (Value, Value)>,
     /// The library's scratch memory, by its call site and the generic arguments there.
     shared: HashMap<(Pos, Vec<Ty>), ObjectId>,
+    /// What `#[unroll]` asks of the loop that comes next.
+    unroll: Unroll,
+    /// How many loops are around this point.
+    loops: usize,
     tables: HashMap<Vec<u8>, ObjectId>,
     layouts: HashMap<Ty, Rc<Layout>>,
     /// Types with their associated types worked out, and traits' methods with their impls found.
@@ -136,6 +141,8 @@ impl<'a> Lowerer<'a> {
             sites: Vec::new(),
             products: HashMap::new(),
             shared: HashMap::new(),
+            unroll: Unroll::Auto,
+            loops: 0,
             tables: HashMap::new(),
             layouts: HashMap::new(),
             resolved: HashMap::new(),

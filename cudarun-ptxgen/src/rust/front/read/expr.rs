@@ -6,6 +6,7 @@ use quote::ToTokens;
 use syn::{Lit, PathArguments, ReturnType, Stmt, UnOp};
 
 use super::marks::{Mark, joined, mark};
+use super::unroll::is_unroll;
 use super::{MAX_DEPTH, Reader, name};
 use crate::rust::front::ast::{
     Arm, Block, Closure, Expr, ExprKind, Item, ItemKind, Label, Literal, Name, Operator, Pat,
@@ -24,9 +25,9 @@ pub fn member(member: &syn::Member) -> Name {
     }
 }
 
-fn attributes(expr: &syn::Expr) -> &[syn::Attribute] {
+fn attributes(expr: &mut syn::Expr) -> Option<&mut Vec<syn::Attribute>> {
     macro_rules! of {
-        ($($kind:ident)*) => { match expr { $(syn::Expr::$kind(it) => &it.attrs,)* _ => &[] } };
+        ($($kind:ident)*) => { match expr { $(syn::Expr::$kind(it) => Some(&mut it.attrs),)* _ => None } };
     }
     of!(Array Assign Binary Block Break Call Cast Closure Const Continue Field ForLoop Group If Index Let Lit Loop
         Macro Match MethodCall Paren Path Range Reference Repeat Return Struct Try Tuple Unary Unsafe While)
@@ -68,11 +69,12 @@ impl Reader {
         Box::new(self.expr(expr))
     }
 
+    fn is_there(&self, expr: &mut syn::Expr) -> bool {
+        attributes(expr).is_none_or(|attrs| self.is_on(attrs))
+    }
+
     fn list<'a>(&mut self, exprs: impl IntoIterator<Item = &'a mut syn::Expr>) -> Vec<Expr> {
-        exprs
-            .into_iter()
-            .filter_map(|expr| self.is_on(attributes(expr)).then(|| self.expr(expr)))
-            .collect()
+        exprs.into_iter().filter_map(|expr| self.is_there(expr).then(|| self.expr(expr))).collect()
     }
 
     /// A literal that `is_cast` takes its type from the cast, which a mark around it would prevent.
@@ -92,6 +94,12 @@ impl Reader {
 
     fn simple(&mut self, expr: &mut syn::Expr, is_cast: bool) -> (ExprKind, Pos) {
         let parts = |expr: Expr| (expr.kind, expr.pos);
+        if let Some(attrs) = attributes(expr)
+            && attrs.iter().any(is_unroll)
+        {
+            let hints: Vec<_> = attrs.extract_if(.., |attr| is_unroll(attr)).collect();
+            return self.unrolled(expr, &hints);
+        }
         match expr {
             syn::Expr::Lit(_) => self.literal(expr, is_cast),
             syn::Expr::Group(it) => parts(self.operand(&mut it.expr, is_cast)),
@@ -354,7 +362,10 @@ impl Reader {
         let last = block.stmts.len().saturating_sub(1);
         for (index, statement) in block.stmts.iter_mut().enumerate() {
             let (expr, has_semicolon) = match statement {
-                Stmt::Expr(expr, end) if self.is_on(attributes(expr)) => {
+                Stmt::Expr(expr, end) => {
+                    if !self.is_there(expr) {
+                        continue;
+                    }
                     (self.operand(expr, is_cast && index == last), end.is_some())
                 }
                 Stmt::Macro(it) if self.is_on(&it.attrs) => {

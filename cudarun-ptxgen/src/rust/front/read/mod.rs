@@ -15,6 +15,7 @@ mod pattern;
 mod routine;
 mod sugar;
 mod ty;
+mod unroll;
 mod unseen;
 
 use std::collections::HashMap;

@@ -36,7 +36,7 @@ impl At {
         Path::new(Root::Library, names, self.0)
     }
 
-    fn call(self, names: &[&str], args: Vec<Expr>) -> Expr {
+    pub fn call(self, names: &[&str], args: Vec<Expr>) -> Expr {
         self.expr(ExprKind::Call(self.boxed(ExprKind::Path(self.library(names))), args))
     }
 

@@ -23,10 +23,20 @@ rows! {
         uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 10, isa: (1, 4),
         fold: None, ptx: Text("cos.approx.ftz.f32 $0, $1;"),
     }
+    TanhApprox = "tanh_approx" [] (F32) -> (F32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 75, isa: (7, 0),
+        fold: None, ptx: Text("tanh.approx.f32 $0, $1;"),
+    }
     ReciprocalApprox = "reciprocal_approx" [F32, F64] (T) -> (T) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
         uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 20, isa: (2, 1),
         fold: None, ptx: Text("rcp.approx.ftz.$b $0, $1;"),
+    }
+    SqrtApprox = "sqrt_approx" [] (F32) -> (F32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 10, isa: (1, 4),
+        fold: None, ptx: Text("sqrt.approx.ftz.f32 $0, $1;"),
     }
     RsqrtApprox = "rsqrt_approx" [F32, F64] (T) -> (T) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
