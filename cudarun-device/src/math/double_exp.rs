@@ -3,7 +3,7 @@
 use core::f64::consts::{LN_2, LOG2_E};
 
 use super::double_parts::{ROUNDER, limit, power_of_two, product, reciprocal, scale};
-use super::fits64;
+use super::{fits64, intrinsics};
 
 /// `e^(r + low) - 1 - r`, for `|r|` up to `ln 2 / 2`.
 fn tail(r: f64, low: f64) -> f64 {
@@ -20,8 +20,14 @@ pub(super) fn split(x: f64, low: f64) -> (i32, f64, f64) {
 }
 
 pub fn exp(x: f64) -> f64 {
-    let (k, r, tail) = split(limit(x, -750.0, 710.0), 0.0);
-    scale(1.0 + (r + tail), k)
+    let (k, r, tail) = split(x, 0.0);
+    let near_one = 1.0 + (r + tail);
+    if x.abs() >= 708.0 {
+        intrinsics::cold();
+        let beyond = if x < 0.0 { 0.0 } else { f64::INFINITY };
+        return if x.abs() < 750.0 { scale(near_one, k) } else { beyond };
+    }
+    near_one * power_of_two(k)
 }
 
 pub fn exp2(x: f64) -> f64 {

@@ -43,6 +43,18 @@ pub fn hypot(x: f64, y: f64) -> f64 {
 
 /// `x % y`
 pub fn rem(x: f64, y: f64) -> f64 {
+    let (a, divisor) = (x.abs(), y.abs());
+    // It errs upwards by less than 1, so its whole part is right or one too many. Either way the rest is exact.
+    let quotient = a * (1.0 / divisor * (1.0 + power_of_two(-50)));
+    if !((quotient < power_of_two(49)) & (divisor < f64::INFINITY)) {
+        intrinsics::cold();
+        return long_rem(x, y);
+    }
+    let left = quotient.trunc().mul_add(-divisor, a);
+    (if left < 0.0 { left + divisor } else { left }).copysign(x)
+}
+
+fn long_rem(x: f64, y: f64) -> f64 {
     let (mut rest, divisor) = (x.abs(), y.abs());
     if rest < divisor {
         return x;

@@ -2,7 +2,7 @@
 
 use core::f64::consts::FRAC_2_PI;
 
-use super::double_parts::ROUNDER;
+use super::double_parts::{ROUNDER, reciprocal};
 use super::{fits64, turns};
 
 /// `(n, r)` such that `x` plus `ahead` quarter turns is `n` of them and `r` radians. Only the low two
@@ -57,5 +57,8 @@ pub fn tan(x: f64) -> f64 {
     let (n, r) = reduce(x, 0);
     let (sine, cosine) = near_zero(r);
     let (top, bottom) = if n & 1 == 0 { (sine, cosine) } else { (-cosine, sine) };
-    top / bottom
+    // Neither is near overflow or underflow, so one correction does what a division would.
+    let inverse = reciprocal(bottom);
+    let guess = top * inverse;
+    guess.mul_add(bottom, -top).mul_add(-inverse, guess)
 }

@@ -2,8 +2,8 @@
 
 use core::f32::consts::FRAC_PI_2;
 
-use super::fits32;
 use super::single_parts::sum;
+use super::{fits32, intrinsics};
 
 /// So many quarter turns, less `head + tail`.
 fn short_of(quarters: f32, head: f32, tail: f32) -> f32 {
@@ -47,7 +47,7 @@ fn atan_tail(t: f32) -> f32 {
 
 pub fn atan(x: f32) -> f32 {
     let a = x.abs();
-    let t = if a > 1.0 { 1.0 / a } else { a };
+    let t = if a > 1.0 { intrinsics::reciprocal_approx(a) } else { a };
     let tail = atan_tail(t);
     let size = if a > 1.0 { short_of(1.0, t, tail) } else { t + tail };
     size.copysign(x)

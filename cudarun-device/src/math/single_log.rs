@@ -1,6 +1,6 @@
 //! Logarithms and inverse hyperbolic functions of `f32`.
 
-use core::f32::consts::{LN_2, LOG2_E, LOG10_E};
+use core::f32::consts::{LN_2, LOG2_E, LOG10_2, LOG10_E};
 
 use super::single_parts::{ROUNDER, power_of_two, product, quotient, scale, sum};
 use super::{fits32, intrinsics};
@@ -46,10 +46,12 @@ pub(super) fn ln_wide(x: f32) -> (f32, f32) {
 }
 
 pub fn log10(x: f32) -> f32 {
-    // The extra bits make powers of ten come out whole.
-    let (high, low) = ln_wide(x);
-    let result = high.mul_add(LOG10_E, high.mul_add(fits32::LOG10_E_REST, low * LOG10_E));
-    if result.is_finite() { result } else { split(x).0 }
+    // Both parts of log10 2 are positive, so an infinite `k` stays so. With them, powers of ten come out whole.
+    let high = f32::from_bits(LOG10_2.to_bits() - 1);
+    let low = (core::f64::consts::LOG10_2 - high as f64) as f32;
+    let (k, f) = split(x);
+    let rest = (f * fits32::ln(f)).mul_add(LOG10_E, fits32::LOG10_E_REST);
+    k.mul_add(high, f.mul_add(LOG10_E, f.mul_add(rest, k * low)))
 }
 
 /// `ln((high + low) * 2^doublings)`, for a positive and finite pair.
@@ -61,12 +63,11 @@ fn ln_of_pair(high: f32, low: f32, doublings: f32) -> f32 {
 }
 
 pub fn ln_1p(x: f32) -> f32 {
-    let (high, low) = sum(x.max(1.0), x.min(1.0));
-    if x > -1.0 && x < f32::INFINITY {
-        ln_of_pair(high, low, 0.0).copysign(x)
-    } else {
-        split(1.0 + x).0
-    }
+    // As in `split`, but `f` is `x / 2^k + (1 / 2^k - 1)`, so that it has the bits that `1 + x` loses.
+    let biased = intrinsics::log2_approx(1.0 + x) + ROUNDER;
+    let scaled = |it: f32| f32::from_bits(it.to_bits().wrapping_sub(biased.to_bits() << 23));
+    let f = scaled(x) + scaled(4.0).mul_add(0.25, -1.0);
+    (biased - ROUNDER).mul_add(LN_2, f.mul_add(f * fits32::ln(f), f)).copysign(x)
 }
 
 /// `ln(a + sqrt(a^2 + one))`, where `one` is 1 or -1, and the root is positive and finite.

@@ -3,7 +3,7 @@
 use core::f32::consts::FRAC_2_PI;
 
 use super::single_parts::ROUNDER;
-use super::{fits32, turns};
+use super::{fits32, intrinsics, turns};
 
 /// `(n, r)` such that `x` plus `ahead` quarter turns is `n` of them and `r` radians. Only the low two
 /// bits of `n` count.
@@ -57,5 +57,8 @@ pub fn tan(x: f32) -> f32 {
     let (n, r) = reduce(x, 0);
     let (sine, cosine) = near_zero(r);
     let (top, bottom) = if n & 1 == 0 { (sine, cosine) } else { (-cosine, sine) };
-    top / bottom
+    // Neither is near overflow or underflow, so one correction does what a division would.
+    let inverse = intrinsics::reciprocal_approx(bottom);
+    let guess = top * inverse;
+    guess.mul_add(bottom, -top).mul_add(-inverse, guess)
 }

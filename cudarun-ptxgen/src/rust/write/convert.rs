@@ -36,6 +36,12 @@ impl Writer<'_> {
     }
 
     fn float_to_integer(&mut self, to: Register, suffix: &str, a: Register) {
+        // An unsigned result is 0 for all that is not positive, and `max` drops a NaN in one instruction.
+        if (suffix, a.0) == ("u64", Type::F32) {
+            let positive = self.temporary(Type::F32);
+            put!(self, "max.f32 {positive}, {a}, 0f00000000");
+            return put!(self, "cvt.rzi.u64.f32 {to}, {positive}");
+        }
         put!(self, "cvt.rzi.{suffix}.{} {to}, {a}", plain(a.0));
         // The hardware turns NaN into 0 only when both types have 32 bits.
         if a.0.bits() == 64 || to.0.bits() == 64 {
