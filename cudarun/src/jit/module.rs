@@ -10,7 +10,7 @@ use super::code::{Code, Language};
 use super::function::{Function, Parameters};
 use super::symbols::Symbols;
 use super::{check, nvrtc, template};
-use crate::backend::ModuleId;
+use crate::backend::{ModuleId, Resources};
 use crate::data::DeviceCopy;
 use crate::error::{Error, ErrorKind, Result};
 use crate::gpu::Gpu;
@@ -216,6 +216,15 @@ impl Module {
         let Some(variable) = self.interface.variable(name) else { return absent() };
         check::variable(variable, T::LAYOUT, type_name::<T>())?;
         Variable::find(&self.context, &self.resident, &variable.symbol)?.map_or_else(absent, Ok)
+    }
+
+    /// Those of its first kernel, whatever its parameters, for `cargo cudarun report`.
+    #[doc(hidden)]
+    pub fn __resources(&self) -> Result<Resources> {
+        let Some(kernel) = self.interface.kernels.first() else {
+            return misuse("the module has no kernel".into());
+        };
+        Function::<()>::new(&self.resident, kernel, Vec::new()).map(|it| it.resources())
     }
 
     /// The names of its kernels, as C++ writes them.

@@ -12,6 +12,7 @@ mod promises;
 mod ptx;
 #[cfg(unix)]
 mod rebuilds;
+mod report;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -1,7 +1,7 @@
 //! `ptx`: what a program embeds.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use cudarun::__private::Marked;
 use cudarun_ptx::abi::Binary;
@@ -19,31 +19,10 @@ pub fn run(mut parser: Parser, for_cargo: &[OsString]) -> Outcome {
             other => return Err(other.unexpected().into()),
         }
     }
-    if !programs.is_empty() && !for_cargo.is_empty() {
-        return Err(misuse("a program that is named is not built, so give nothing after `--`"));
-    }
-    if programs.is_empty() {
-        let messages = cargo::json(&mut cargo::command(
-            &["build", "--message-format=json-render-diagnostics"],
-            for_cargo,
-        ))?;
-        programs.extend(
-            messages
-                .iter()
-                .filter_map(|message| Some(PathBuf::from(message["executable"].as_str()?))),
-        );
-    }
-    if programs.is_empty() {
-        return Err(
-            "this package builds no program; name one, or pass `-- --examples` or `-- --tests`"
-                .into(),
-        );
-    }
-
+    let programs = named_or_built(programs, for_cargo)?;
     let mut count = 0;
     for program in &programs {
-        let bytes = std::fs::read(program)
-            .map_err(|error| format!("cannot read {}: {error}", program.display()))?;
+        let bytes = read(program)?;
         let mut files = files(&bytes);
         files.sort();
         files.dedup();
@@ -58,6 +37,41 @@ pub fn run(mut parser: Parser, for_cargo: &[OsString]) -> Outcome {
     if count == 0 { Err("found no kernels of cudarun's there".into()) } else { Ok(()) }
 }
 
+/// The programs that are named, or else those that Cargo builds. A package that has only a library gives that.
+pub fn named_or_built(named: Vec<PathBuf>, for_cargo: &[OsString]) -> Outcome<Vec<PathBuf>> {
+    match (named.is_empty(), for_cargo.is_empty()) {
+        (true, _) => {}
+        (false, true) => return Ok(named),
+        (false, false) => {
+            return Err(misuse("a program that is named is not built, so give nothing after `--`"));
+        }
+    }
+    let build = ["build", "--message-format=json-render-diagnostics"];
+    let messages = cargo::json(&mut cargo::command(&build, for_cargo))?;
+    let mut found: Vec<PathBuf> =
+        messages.iter().filter_map(|it| Some(it["executable"].as_str()?.into())).collect();
+    if found.is_empty() {
+        // Cargo leaves the libraries that were only needed by others in `deps`.
+        let files = messages.iter().filter_map(|it| it["filenames"].as_array()).flatten();
+        found.extend(files.filter_map(|it| it.as_str().map(PathBuf::from)).filter(|file| {
+            file.extension().is_some_and(|it| ["rlib", "so", "dll"].iter().any(|kind| it == *kind))
+                && file.parent().is_some_and(|it| !it.ends_with("deps"))
+        }));
+    }
+    if found.is_empty() {
+        return Err(
+            "this package builds no program; name one, or pass `-- --examples` or `-- --tests`"
+                .into(),
+        );
+    }
+    Ok(found)
+}
+
+pub fn read(program: &Path) -> Outcome<Vec<u8>> {
+    Ok(std::fs::read(program)
+        .map_err(|error| format!("cannot read {}: {error}", program.display()))?)
+}
+
 /// `text` as one line of ASCII, since ptxas refuses anything else, even in a comment.
 fn printable(text: &str) -> String {
     let escape = |c: char| {
@@ -67,7 +81,7 @@ fn printable(text: &str) -> String {
 }
 
 /// Each label and body that follows a mark, as `Marked` lays them out.
-fn files(program: &[u8]) -> Vec<(&str, &[u8])> {
+pub fn files(program: &[u8]) -> Vec<(&str, &[u8])> {
     let read = |at: usize| {
         let (label_len, rest) = program[at..].strip_prefix(&Marked::MARK)?.split_first_chunk()?;
         let (body_len, rest) = rest.split_first_chunk()?;

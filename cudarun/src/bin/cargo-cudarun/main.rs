@@ -5,6 +5,7 @@ mod cargo;
 mod doctor;
 mod embedded;
 mod prepare;
+mod report;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -27,10 +28,14 @@ Usage: cargo cudarun COMMAND
   ptx [--list] [PROGRAM]...
                           Print the PTX that programs embed, building this package if none is named;
                           with --list, only name each file
+  report [PROGRAM]...     Show each Rust kernel's registers, local memory and remaining checks,
+                          building this package if no program is named
+      --kernel TEXT         Only the kernels whose names contain TEXT
+      --arch sm_XX          For this architecture, and not the first GPU's or else sm_90
   -h, --help              Print this
   -V, --version           Print the version
 
-`prepare` and `ptx` pass whatever follows `--` to Cargo, as in `-- --workspace --features big`.
+`prepare`, `ptx` and `report` pass what follows `--` to Cargo, as in `-- --workspace --features big`.
 The exit code is 0 for success, 2 for a wrong command line, and 1 for any other failure.
 ";
 
@@ -73,6 +78,7 @@ fn run() -> Outcome {
             Some("bind") => bind::run(parser),
             Some("prepare") => prepare::run(parser, &for_cargo),
             Some("ptx") => embedded::run(parser, &for_cargo),
+            Some("report") => report::run(parser, &for_cargo),
             _ => Err(misuse(format!("there is no command {command:?}"))),
         },
         other => Err(other.map_or("name a command".into(), Arg::unexpected).into()),
