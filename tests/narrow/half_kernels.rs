@@ -82,6 +82,13 @@ macro_rules! half_kernels {
                 c[count] = Eight(dot(&a[..count], &b[..count]));
             }
 
+            #[kernel(fast_math)]
+            pub fn fused(a: &[Eight], b: &[Eight], c: &mut [Eight]) {
+                let (a, b, sums) = (a[0].0, b[0].0, c[0].0);
+                c[0] = Eight(std::array::from_fn(|i| sums[i] + a[i] * b[i]));
+                c[1] = Eight(std::array::from_fn(|i| b[i].mul_add(b[i], sums[i])));
+            }
+
             #[kernel]
             pub fn widen(x: &[Eight], y: &mut [[f32; 8]]) {
                 y[thread::index()] = x[thread::index()].0.map(H::to_f32);

@@ -170,6 +170,19 @@ macro_rules! halves {
             }
 
             #[test]
+            fn fast_math_fuses_a_product_with_a_sum() -> Result<()> {
+                // The product's last digit is lost if it is rounded before the sum.
+                let (near, gpu) = (H::ONE + H::EPSILON * H::from(13u8), Gpu::emulated()?);
+                let (x, mut sums) = (gpu.filled(1, Eight([near; 8]))?, gpu.filled(2, Eight([H::NEG_ONE; 8]))?);
+                kernels::fused(gpu.grid(1, 1), &x, &x, &mut sums)?;
+                let exact = H::from_f32(near.to_f32() * near.to_f32() - 1.0);
+                assert_ne!(exact, near * near - H::ONE);
+                assert!(sums.to_vec()?.iter().all(|sums| sums.0 == [exact; 8]));
+                assert_eq!([count("fused", "fma.rn.#x2"), count("fused", "x2 ")], [8, 8]);
+                Ok(())
+            }
+
+            #[test]
             fn an_unwritten_neighbour_is_no_fault() -> Result<()> {
                 for gpu in devices() {
                     let mut y = gpu.zeros(3)?;

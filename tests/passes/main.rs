@@ -8,6 +8,7 @@ mod intrinsics;
 mod limits;
 mod loops;
 mod operations;
+mod pairs;
 mod random;
 mod run;
 mod statements;

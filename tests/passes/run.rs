@@ -1,6 +1,7 @@
 //! Compiles a kernel that [`Build`](crate::build::Build) made, and runs it as one thread.
 
 use cudarun::{DeviceCopy, Gpu, Result};
+use cudarun_ptx::Target;
 use cudarun_ptx::panic_print::{self, param, record, ring};
 use cudarun_ptxgen::rust::backend::{self, Options};
 use cudarun_ptxgen::rust::ir::Function;
@@ -27,8 +28,13 @@ pub enum Outcome {
 
 impl Compiled {
     pub fn new(function: &Function, without: &[&str]) -> Self {
-        let without = without.iter().map(|&name| name.to_owned()).collect();
-        let options = Options { without, verify_each: true, ..Options::default() };
+        Self::for_sm(70, function, without)
+    }
+
+    pub fn for_sm(sm: u32, function: &Function, without: &[&str]) -> Self {
+        let (without, target) =
+            (without.iter().map(|&name| name.to_owned()).collect(), Target::numbered(sm));
+        let options = Options { without, verify_each: true, target, ..Options::default() };
         match backend::emit(function.clone(), &[], &options) {
             Ok(emitted) => {
                 Self { ptx: Ptx::new(&*emitted.ptx), text: emitted.ptx, reports: emitted.reports }

@@ -49,6 +49,8 @@ pub struct Function {
     pub max_registers: Option<u32>,
     /// Whether some access rests on the user's word, and so perhaps on any check that comes before it.
     pub has_unchecked_access: bool,
+    /// Whether a product of halves may be fused with a sum. The front end has fused those of wider floats.
+    pub may_fuse: bool,
 }
 
 /// What the launcher passes, in order.

@@ -14,7 +14,11 @@ impl Writer<'_> {
     pub fn atomic(&mut self, to: Reg, update: Update, operands: &[Value]) {
         let acquires = self.acquires.has(to);
         let (is_needed, to, at) = (self.is_needed[to.index()], self.register(to), operands[0]);
-        let values: Vec<_> = operands[1..].iter().map(|&value| self.operand(value)).collect();
+        let mut values: Vec<_> = operands[1..].iter().map(|&value| self.operand(value)).collect();
+        if matches!(update, Update::Combine(name) if name.ends_with("16x2")) {
+            // A pair of halves has no literal.
+            values[0] = Operand::Register(self.in_register(operands[1]));
+        }
         let (space, address) = self.address(at);
         let (local, done) = (self.new_label(), self.new_label());
         if space == Space::Generic {

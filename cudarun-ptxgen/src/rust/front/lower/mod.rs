@@ -129,7 +129,7 @@ impl<'a> Lowerer<'a> {
             bodies,
             constants,
             settings,
-            function: Function::default(),
+            function: Function { may_fuse: settings.is_fast, ..Function::default() },
             nodes: Vec::new(),
             end: End::Return,
             jumps: Vec::new(),

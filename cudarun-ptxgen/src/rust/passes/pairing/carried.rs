@@ -71,8 +71,9 @@ fn homes(function: &Function, architecture: &Architecture, is_narrow: &[bool]) -
         }
         Kind::Let(to, Op::Binary(And | Or | Xor, a, b)) => flows.extend([(a, to), (b, to)]),
         Kind::Let(to, op) => {
-            let operands = formats::native(op, &defs, architecture).into_iter().flat_map(|it| it.1);
-            flows.extend(operands.map(|from| (from, to)));
+            if let Some(native) = formats::native(op, &defs, function.may_fuse, architecture) {
+                native.inputs(&mut |&from| flows.push((from, to)));
+            }
         }
         _ => {}
     });

@@ -2,7 +2,8 @@
 //!
 //! An `f32` has over twice the digits of a half, so a sum or a product that is rounded to it and then to a half
 //! is the same as one that is rounded once. Subnormals are no exception. A sum that small is exact, and so is a
-//! product unless it is below 2^-134, which becomes a zero either way. None of this holds for `mul_add`.
+//! product unless it is below 2^-134, which becomes a zero either way. None of this holds for `mul_add`,
+//! so only `fast_math` allows `fma`.
 
 use cudarun_ptx::Target;
 
@@ -16,6 +17,7 @@ pub struct Half {
     pub round: Intrinsic,
     pub round_pair: Intrinsic,
     widen: Intrinsic,
+    fma: Intrinsic,
     pub atomic_add: Intrinsic,
     pub atomic_add_pair: Intrinsic,
     /// One for each of [`OPERATIONS`].
@@ -36,6 +38,7 @@ pub static HALVES: [Half; 2] = [
         round: ToF16,
         round_pair: ToF16x2,
         widen: FromF16,
+        fma: FmaF16x2,
         atomic_add: AtomicAddF16,
         atomic_add_pair: AtomicAddF16x2,
         operations: [AddF16x2, SubF16x2, MulF16x2, MinF16x2, MaxF16x2, EqF16x2, LtF16x2, LeF16x2],
@@ -44,6 +47,7 @@ pub static HALVES: [Half; 2] = [
         round: ToBf16,
         round_pair: ToBf16x2,
         widen: FromBf16,
+        fma: FmaBf16x2,
         atomic_add: AtomicAddBf16,
         atomic_add_pair: AtomicAddBf16x2,
         operations: [
@@ -67,36 +71,56 @@ pub fn gives_narrow(row: Intrinsic) -> bool {
     matches!(row.row().bounds, Bounds::Within(_, ..=0xffff))
 }
 
-/// Whether each half of its result comes from that half of its two operands.
+/// Whether each half of its result comes from that half of its operands.
 pub fn is_elementwise(row: Intrinsic) -> bool {
-    HALVES.iter().any(|half| half.operations.contains(&row))
+    HALVES.iter().any(|half| half.fma == row || half.operations.contains(&row))
 }
 
 pub fn is_available(row: Intrinsic, architecture: &Architecture) -> bool {
     architecture.has(Target::numbered(row.row().sm))
 }
 
-/// If `op` rounds an operation on two halves: the row that does both, and those halves.
-pub fn native(op: Op, defs: &Defs, architecture: &Architecture) -> Option<(Intrinsic, [Value; 2])> {
+/// If `op` rounds an operation on widened halves: the one that does it all, with those halves for its operands.
+pub fn native(op: Op, defs: &Defs, may_fuse: bool, architecture: &Architecture) -> Option<Op> {
     let Op::Intrinsic(row, [wide, ..]) = op else { return None };
-    let half = HALVES.iter().find(|half| half.round == row)?;
-    let Op::Binary(op, a, b) = defs.get(wide)? else { return None };
-    half.native(op, a, b, defs, architecture)
+    let (half, wide) = (HALVES.iter().find(|half| half.round == row)?, defs.get(wide)?);
+    let fused = if may_fuse { half.fused(wide, defs) } else { None };
+    fused.or_else(|| half.direct(wide, defs)).filter(|&op| is_allowed(op, architecture))
+}
+
+/// The same for a comparison, which then gives a mask.
+pub fn native_comparison(op: Op, defs: &Defs, architecture: &Architecture) -> Option<Op> {
+    HALVES.iter().find_map(|half| half.direct(op, defs)).filter(|&op| is_allowed(op, architecture))
+}
+
+fn is_allowed(op: Op, architecture: &Architecture) -> bool {
+    matches!(op, Op::Intrinsic(row, _) if is_available(row, architecture))
 }
 
 impl Half {
-    /// The row for `op`, and its operands, if `a` and `b` are halves that were widened.
-    pub fn native(
-        &self,
-        op: Binary,
-        a: Value,
-        b: Value,
-        defs: &Defs,
-        architecture: &Architecture,
-    ) -> Option<(Intrinsic, [Value; 2])> {
+    fn direct(&self, wide: Op, defs: &Defs) -> Option<Op> {
+        let Op::Binary(op, a, b) = wide else { return None };
         let row = self.operations[OPERATIONS.iter().position(|&known| known == op)?];
-        let operands = [self.narrowed(a, defs)?, self.narrowed(b, defs)?];
-        is_available(row, architecture).then_some((row, operands))
+        Some(Op::intrinsic(row, &[self.narrowed(a, defs)?, self.narrowed(b, defs)?]))
+    }
+
+    fn fused(&self, wide: Op, defs: &Defs) -> Option<Op> {
+        let with_product = |product, addend| {
+            let Op::Intrinsic(row, [exact, ..]) = defs.get(self.narrowed(product, defs)?)? else {
+                return None;
+            };
+            let Op::Binary(Mul, a, b) = defs.get(exact).filter(|_| row == self.round)? else {
+                return None;
+            };
+            Some([a, b, addend])
+        };
+        let [a, b, c] = match wide {
+            Op::Intrinsic(Fma, operands) => operands,
+            Op::Binary(Add, a, b) => with_product(b, a).or_else(|| with_product(a, b))?,
+            _ => return None,
+        }
+        .map(|operand| self.narrowed(operand, defs));
+        Some(Op::Intrinsic(self.fma, [a?, b?, c?]))
     }
 
     fn narrowed(&self, wide: Value, defs: &Defs) -> Option<Value> {

@@ -108,9 +108,15 @@ impl Pairer<'_, '_> {
         Lane { word: self.op(op(a, b)), side }
     }
 
-    pub fn on_words(&mut self, operands: [Value; 2], op: &dyn Fn(Value, Value) -> Op) -> Lane {
-        let lanes = operands.map(|operand| self.lane(operand));
-        self.combine(lanes, op)
+    /// Does an operation on old halves to their whole words.
+    pub fn on_words(&mut self, op: Op) -> Lane {
+        let mut side = Side::Both;
+        op.inputs(&mut |&half| side = side.or(self.lane(half).side));
+        let op = op.map(|half| {
+            let lane = self.lane(half);
+            self.word(lane, side)
+        });
+        Lane { word: self.op(op), side }
     }
 
     /// A word of two halves, computed with as few steps as can be.
@@ -139,14 +145,15 @@ impl Pairer<'_, '_> {
             (Op::Binary(op @ (And | Or | Xor), a, b), Op::Binary(other, c, d)) if op == other => {
                 Op::Binary(op, pack(a, c), pack(b, d))
             }
-            (Op::Intrinsic(row, [a, b, _]), Op::Intrinsic(other, [c, d, _])) if row == other => {
+            (Op::Intrinsic(row, lows), Op::Intrinsic(other, highs)) if row == other => {
                 if is_elementwise(row) {
-                    Op::intrinsic(row, &[pack(a, c), pack(b, d)])
+                    let mut highs = highs.into_iter();
+                    ops.0.map(|low| pack(low, highs.next().unwrap_or(low)))
                 } else {
                     let pair = HALVES.iter().find(|half| half.round == row)?.round_pair;
                     let is_low = low.side != Side::High && high.side != Side::High;
                     (is_low && is_available(pair, self.architecture))
-                        .then(|| Op::intrinsic(pair, &[a, c]))?
+                        .then(|| Op::intrinsic(pair, &[lows[0], highs[0]]))?
                 }
             }
             _ => return None,

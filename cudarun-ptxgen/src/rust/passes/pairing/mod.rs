@@ -11,13 +11,14 @@
 //! ```
 
 mod atomics;
+mod bytes;
 mod carried;
 mod formats;
 mod lanes;
 
 use std::collections::HashMap;
 
-use self::formats::{BYTES, HALVES, Half, is_available};
+use self::formats::{BYTES, HALVES};
 use self::lanes::{Lane, Side};
 use super::builder::{Builder, edit};
 use crate::rust::analysis::Defs;
@@ -106,8 +107,8 @@ impl Pairer<'_, '_> {
             }
             Op::Select(which, a, b) if self.is_narrow[to.index()] => self.blend(which, a, b)?,
             _ => {
-                let (row, operands) = formats::native(op, &self.old, self.architecture)?;
-                self.on_words(operands, &|a, b| Op::intrinsic(row, &[a, b]))
+                let may_fuse = self.builder.function.may_fuse;
+                self.on_words(formats::native(op, &self.old, may_fuse, self.architecture)?)
             }
         };
         self.lanes.insert(to, lane);
@@ -127,32 +128,24 @@ impl Pairer<'_, '_> {
         *self.made.entry(op).or_insert_with(|| self.builder.op(op))
     }
 
-    /// An 8-bit float that is part of a word is converted with its neighbour.
-    fn widened_byte(&mut self, row: Intrinsic, byte: Value) -> Option<Lane> {
-        let pair = BYTES.iter().find(|format| format.widen == row)?.widen_pair;
-        let unmasked = match self.old.get(byte) {
-            Some(Op::Binary(And, word, Value::Const(_, 0xff))) => word,
-            _ => byte,
-        };
-        let (word, shift) = match self.old.get(unmasked) {
-            Some(Op::Binary(UnsignedShr, word, Value::Const(_, shift @ (8 | 16 | 24)))) => {
-                (word, shift as u32)
-            }
-            _ => (unmasked, 0),
-        };
-        is_available(pair, self.architecture).then(|| {
-            let bytes = self.with(UnsignedShr, word, shift & 16);
-            let side = if shift & 8 == 0 { Side::Low } else { Side::High };
-            Lane { word: self.call(pair, &[bytes]), side }
-        })
-    }
-
     /// A selection between halves, if either has a neighbour.
     fn blend(&mut self, which: Value, a: Value, b: Value) -> Option<Lane> {
         let (yes, no) = (self.lane(a), self.lane(b));
         let side = Some(yes.side.or(no.side)).filter(|&side| side != Side::Both)?;
         let Some(mask) = self.mask(which, 3) else {
-            return Some(self.combine([yes, no], &|yes, no| Op::Select(which, yes, no)));
+            // Small integers are better left as they are.
+            let is_half = |value: Value| {
+                value.reg().is_some_and(|reg| self.lanes.contains_key(&reg))
+                    || matches!(
+                        self.old.get(value),
+                        Some(
+                            Op::Binary(And, _, Value::Const(_, 0xffff))
+                                | Op::Binary(UnsignedShr, _, Value::Const(_, 16))
+                        )
+                    )
+            };
+            return (is_half(a) || is_half(b))
+                .then(|| self.combine([yes, no], &|yes, no| Op::Select(which, yes, no)));
         };
         let [mask, yes, no] = [mask, yes, no].map(|lane| self.word(lane, side));
         let opposite = self.op(Op::Unary(Unary::Not, mask));
@@ -171,9 +164,12 @@ impl Pairer<'_, '_> {
             }
             Op::Binary(op, a, b) if op.is_comparison() => {
                 let wanted = if op == Binary::Ne { Binary::Eq } else { op };
-                let native = |half: &Half| half.native(wanted, a, b, &self.old, self.architecture);
-                let (row, operands) = HALVES.iter().find_map(native)?;
-                (self.on_words(operands, &|a, b| Op::intrinsic(row, &[a, b])), op != wanted)
+                let native = formats::native_comparison(
+                    Op::Binary(wanted, a, b),
+                    &self.old,
+                    self.architecture,
+                )?;
+                (self.on_words(native), op != wanted)
             }
             _ => return None,
         };
@@ -196,38 +192,5 @@ impl Pairer<'_, '_> {
             }
         }
         self.packed_bytes(a, b)
-    }
-
-    fn packed_bytes(&mut self, a: Value, b: Value) -> Option<Value> {
-        let (mut rest, mut parts) = (vec![a, b], [None; 4]);
-        for _ in 0..6 {
-            let Some(part) = rest.pop() else { break };
-            let (byte, shift) = match self.old.get(part)? {
-                Op::Binary(Or, a, b) => {
-                    rest.extend([a, b]);
-                    continue;
-                }
-                Op::Binary(Shl, byte, Value::Const(_, shift @ (8 | 16 | 24))) => (byte, shift),
-                _ => (part, 0),
-            };
-            let Op::Intrinsic(row, [wide, ..]) = self.old.get(byte)? else { return None };
-            let format = BYTES.iter().find(|format| format.round == row)?;
-            if parts[shift as usize / 8].replace((format.round_pair, wide)).is_some() {
-                return None;
-            }
-        }
-        let mut pair = |low: Option<(Intrinsic, Value)>, high: Option<_>| {
-            let ((row, low), (other, high)) = low.zip(high)?;
-            (row == other && is_available(row, self.architecture))
-                .then(|| self.call(row, &[low, high]))
-        };
-        match parts {
-            _ if !rest.is_empty() => None,
-            [a, b, None, None] => pair(a, b).map(|word| self.with(And, word, 0xffff)),
-            [a, b, c, d] => {
-                let halves = [pair(a, b)?, pair(c, d)?];
-                Some(self.call(Intrinsic::JoinLowLow, &halves))
-            }
-        }
     }
 }

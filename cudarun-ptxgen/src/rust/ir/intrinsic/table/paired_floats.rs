@@ -83,6 +83,16 @@ rows! {
         ptx: Text("{ .reg .b32 %constant; mov.b32 %constant, 0x80008000; \
             fma.rn.bf16x2 $0, $r1, $r2, %constant; }"),
     }
+    FmaF16x2 = "fma_f16x2" [] (I32, I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 53, isa: (4, 2),
+        fold: None, ptx: Text("fma.rn.f16x2 $0, $r1, $r2, $r3;"),
+    }
+    FmaBf16x2 = "fma_bf16x2" [] (I32, I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 80, isa: (7, 0),
+        fold: None, ptx: Text("fma.rn.bf16x2 $0, $r1, $r2, $r3;"),
+    }
     MinF16x2 = "min_f16x2" [] (I32, I32) -> (I32) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
         uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 80, isa: (7, 0),
