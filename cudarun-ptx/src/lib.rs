@@ -8,6 +8,7 @@
 //! | `Module` | `parser` | Parses declarations and function bodies. |
 //! | `abi` | `abi` | Finds parameters' types in mangled names and DWARF, and kernels in cubins. |
 //! | [`panic_print`] | | Lays out the record in which a kernel reports a panic or a print. |
+//! | [`precondition`] | | Says what a speculative image assumes of its launch, and tests that. |
 //! | [`marks`] | | Names the labels that tell the emulator what an instruction stands for. |
 //! | [`search_paths`] | | Lists the folders in which NVIDIA's software may be installed. |
 
@@ -20,6 +21,7 @@ pub mod abi;
 pub mod marks;
 pub mod notes;
 pub mod panic_print;
+pub mod precondition;
 mod reader;
 pub mod search_paths;
 

@@ -13,7 +13,8 @@ pub use crate::launch::{
 pub use crate::libraries::detect;
 pub use crate::module::{
     BlockRule, Format, Image, Marked, Registered, Source, Spec, compiled_images, compiled_ptx,
-    symbol,
+    general, symbol,
 };
 pub use crate::ordering::Claim;
 pub use crate::ordering::faults::{Site, check_count};
+pub use cudarun_ptx::precondition::Step;

@@ -28,7 +28,7 @@ impl Build {
         let [x, y] = [false, true].map(|is_mutable| {
             let (at, len) = (function.new_reg(Type::Ptr), function.new_reg(Type::I64));
             function.params.extend([
-                Param::Pointer { reg: at, align: 16, is_mutable },
+                Param::Pointer { reg: at, size: 4, align: 16, is_mutable },
                 Param::Length { reg: len },
             ]);
             Array { at: Value::Reg(at), len: Value::Reg(len), cell: Cell::I32 }

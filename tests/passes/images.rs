@@ -24,7 +24,7 @@ fn each_answer_has_an_image_with_only_its_own_code() {
     for without in [&[], PASSES] {
         let without = without.iter().map(|&name| name.to_owned()).collect();
         let options = Options { without, verify_each: true, ..Options::default() };
-        let images = backend::images(by_architecture(), &[], &options).unwrap();
+        let images = backend::images(by_architecture(), &[], &options).unwrap().general;
         let summary = images.iter().map(|image| {
             let stored = ["1000", "1075", "1089"].into_iter().filter(|it| image.ptx.contains(it));
             format!("{} {} {}", image.target, image.version, stored.collect::<String>())

@@ -11,6 +11,7 @@ mod operations;
 mod pairs;
 mod random;
 mod run;
+mod speculation;
 mod statements;
 mod versions;
 mod zeroing;

@@ -61,10 +61,17 @@ fn passes_keep_outputs_and_panics() {
             *(if matches!(expected, Outcome::Output(_)) { &mut outputs } else { &mut panics }) += 1;
             for (compiled, without) in &variants {
                 let found = compiled.run(&patient, &inputs);
+                let is_cured = |pass: &&&str| {
+                    let without = [without, &[**pass][..]].concat();
+                    Compiled::new(&function, &without)
+                        .run(&patient, &inputs)
+                        .is_ok_and(|it| it == expected)
+                };
                 assert!(
                     found.as_ref().is_ok_and(|found| *found == expected),
-                    "{function}\n{}\n{inputs:?}\nseed {seed} without {without:?}\ngave {found:?}\nand not {expected:?}",
+                    "{function}\n{}\n{inputs:?}\nseed {seed} without {without:?}\ngave {found:?}\nand not {expected:?}\nleaving out one of these cures it: {:?}",
                     compiled.text,
+                    PASSES.iter().filter(is_cured).collect::<Vec<_>>(),
                 );
             }
         }

@@ -21,6 +21,11 @@ fn rust_kernels_give_what_nvccs_do() -> Result<()> {
         let bench = Bench::new(&gpu, gpu.load(&Code::ptx(suite.ptx))?, false);
         for (name, setup) in suite.kernels {
             assert_eq!(setup(&bench)?.check()?, None, "{name}");
+            assert_eq!(
+                Kernel::named(&format!("{}::safe::{name}", suite.name))?.general_launches(),
+                0,
+                "{name}"
+            );
         }
     }
     Ok(())
@@ -43,8 +48,10 @@ fn aligned_neighbours_move_as_vectors() {
 
 #[test]
 fn proved_checks_leave_nothing_behind() {
-    // Of the five indices, only that of `bins` can be out of bounds.
-    assert_eq!(ptx("yardstick::safe::histogram").matches("bra $panic").count(), 1);
+    // Of the five indices, only that of `bins` can be out of bounds, and the host can tell if it may be.
+    let general = cudarun::__private::general(Kernel::named("yardstick::safe::histogram").unwrap());
+    assert_eq!(cudarun::__private::compiled_ptx(general).matches("bra $panic").count(), 1);
+    assert!(!ptx("yardstick::safe::histogram").contains("$panic"));
     assert!(!ptx("yardstick::safe::reduce_sum").contains("vote.sync"));
     assert!(!ptx("yardstick::safe::matmul").contains("barrier.sync"));
 }

@@ -13,6 +13,11 @@ pub fn has_sm(_sm: u32) -> bool {
     false
 }
 
+/// The condition, where the compiler can show that it holds, and otherwise `false`.
+pub fn is_proved(condition: bool) -> bool {
+    condition
+}
+
 /// One of two numbers, or of two short tuples of them, with no branch.
 pub fn select<T>(condition: bool, yes: T, no: T) -> T {
     if condition { yes } else { no }

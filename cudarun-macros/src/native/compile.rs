@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use cudarun_ptxgen::rust::backend::{self, Emitted};
+use cudarun_ptxgen::rust::backend::{self, Images};
 use cudarun_ptxgen::rust::front::{Compiled, Compiler, Diagnostic, Message, Passing, Request};
 use cudarun_ptxgen::rust::ir::Location;
 use cudarun_ptxgen::syntax::instances::Instance;
@@ -21,8 +21,7 @@ pub struct Built {
     pub instance: Instance,
     pub symbol: String,
     pub bounds: Bounds,
-    /// The one for the oldest GPU comes first.
-    pub images: Vec<Emitted>,
+    pub images: Images,
     pub passing: Vec<Passing>,
     pub param_bytes: usize,
     pub sites: Vec<(Location, Message)>,

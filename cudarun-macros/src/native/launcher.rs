@@ -1,9 +1,11 @@
 //! Writes a Rust kernel's launcher, and the statics that hold its PTX.
 
+use cudarun_ptx::precondition::Step;
+use cudarun_ptxgen::rust::backend::Emitted;
 use cudarun_ptxgen::rust::front::Passing;
 use cudarun_ptxgen::syntax::bare;
 use proc_macro2::{Literal, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, FnArg, Ident, ItemFn, Pat, ReturnType, Safety, Type};
@@ -154,7 +156,7 @@ fn body(name: &Ident, params: &[Param<'_>], all: &[Built]) -> TokenStream {
         };
         #(let #names = #arguments;)*
         let #values = &mut [#(#private::value(&#names),)* ::core::ptr::null()];
-        unsafe { #plan.launch_compiled(#values, &mut [#(#claims,)* #plan.module_claim()]) }
+        unsafe { #plan.launch_compiled(#kernel, #values, &mut [#(#claims,)* #plan.module_claim()]) }
     }
 }
 
@@ -180,35 +182,60 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
         quote!(::core::option::Option::None),
         |[x, y, z]| quote!(::core::option::Option::Some([#x, #y, #z])),
     );
-    let reporting = images[0].reports.then(|| {
-        let (sites, prints) =
-            (sites::table(built), built.sites.iter().any(|(_, message)| !message.is_panic));
-        quote!(.reporting(#sites, #prints))
+    let kernel = |images: &[Emitted], mark: String| {
+        let reporting = images[0].reports.then(|| {
+            let prints = built.sites.iter().any(|(_, message)| !message.is_panic);
+            quote!(.reporting(__SITES, #prints))
+        });
+        let images = images.iter().map(|image| {
+            let [mark, ptx] = [&mark, &image.ptx].map(|text| Literal::byte_string(text.as_bytes()));
+            let target = image.target.to_string();
+            quote!(#private::Image {
+                target: #target,
+                format: #private::Format::Ptx,
+                bytes: const { &#private::Marked::new(#mark, #ptx) }.body(),
+            })
+        });
+        quote! {{
+            static __SOURCE: #private::Source<'static> = #private::Source {
+                path: #file,
+                images: &[#(#images),*],
+                max_param_bytes: #param_bytes,
+                has_variables: false,
+            };
+            #private::Spec::new(#label, __PARAMS, #private::BlockRule::exactly(#exact), true)
+                #reporting
+                .into_kernel(::core::module_path!(), #symbol, &__SOURCE)
+        }}
+    };
+    let mark = format!("{label} in {file}");
+    let first = match &images.speculative {
+        None => kernel(&images.general, mark),
+        Some((speculative, steps)) => {
+            let general = kernel(&images.general, format!("{mark}, for any launch"));
+            let (speculative, steps) = (kernel(speculative, mark), steps.iter().map(step));
+            quote! {
+                static __GENERAL: ::cudarun::Kernel = #general;
+                (#speculative).assuming(&[#(#private::Step::#steps),*], &__GENERAL)
+            }
+        }
+    };
+    let mut all = images.general.iter().chain(images.speculative.iter().flat_map(|it| &it.0));
+    let sites = all.any(|image| image.reports).then(|| {
+        let table = sites::table(built);
+        quote!(const __SITES: &[#private::Site] = #table;)
     });
-    let images = images.iter().map(|image| {
-        let [mark, ptx] = [&format!("{label} in {file}"), &image.ptx]
-            .map(|text| Literal::byte_string(text.as_bytes()));
-        let target = image.target.to_string();
-        quote!(#private::Image {
-            target: #target,
-            format: #private::Format::Ptx,
-            bytes: const { &#private::Marked::new(#mark, #ptx) }.body(),
-        })
-    });
-    let source = format_ident!("__SOURCE");
     quote! {{
         #scope
-        static #source: #private::Source<'static> = #private::Source {
-            path: #file,
-            images: &[#(#images),*],
-            max_param_bytes: #param_bytes,
-            has_variables: false,
-        };
         const __PARAMS: &[#private::Param] = &[#(#described),*];
-        #private::Spec::new(#label, __PARAMS, #private::BlockRule::exactly(#exact), true)
-            #reporting
-            .into_kernel(::core::module_path!(), #symbol, &#source)
+        #sites
+        #first
     }}
+}
+
+/// A step is only numbers, so it prints as Rust.
+fn step(step: &Step) -> TokenStream {
+    format!("{step:?}").parse().expect("the tokens of a variant")
 }
 
 fn word() -> TokenStream {

@@ -1,5 +1,9 @@
 //! From the front end's IR to PTX.
 
+use std::panic::resume_unwind;
+use std::thread;
+
+use cudarun_ptx::precondition::Step;
 use cudarun_ptx::{Target, Version};
 
 use super::ir::{self, Architecture, Function, Location};
@@ -15,6 +19,12 @@ pub struct Options {
     /// The module's `.version` and `.target` are at least these, and later if the target or an instruction needs it.
     pub version: Version,
     pub target: Target,
+}
+
+impl Options {
+    pub(super) fn runs(&self, pass: &str) -> bool {
+        !self.without.iter().any(|off| off == pass)
+    }
 }
 
 impl Default for Options {
@@ -44,25 +54,62 @@ pub enum Error {
     Internal(String),
 }
 
-/// A kernel's first image, which is for [`Options::target`].
+/// All of a kernel's code.
+#[derive(Clone, Debug)]
+pub struct Images {
+    /// What any launch may run: an image for [`Options::target`], and then one for each later architecture on
+    /// which the code differs. All take the same parameters.
+    pub general: Vec<Emitted>,
+    /// The same for the launches that meet a precondition, with that precondition.
+    pub speculative: Option<(Vec<Emitted>, Vec<Step>)>,
+}
+
+/// As much as rustc gives a macro, and then some.
+const STACK_BYTES: usize = 64 << 20;
+
+/// A kernel's first general image.
 pub fn emit(
     function: Function,
     locations: &[Location],
     options: &Options,
 ) -> Result<Emitted, Error> {
-    images(function, locations, options).map(|mut images| images.swap_remove(0))
+    images(function, locations, options).map(|mut images| images.general.swap_remove(0))
 }
 
-/// Optimises and writes one kernel: for [`Options::target`], and then for each later architecture on which its
-/// code differs. All take the same parameters.
+/// Optimises and writes one kernel.
 pub fn images(
     mut function: Function,
     locations: &[Location],
     options: &Options,
-) -> Result<Vec<Emitted>, Error> {
+) -> Result<Images, Error> {
     ir::verify(&function).map_err(Error::Internal)?;
-    let locations = tell_calls_apart(&mut function, locations);
-    passes::optimise(&mut function, options).map_err(Error::Internal)?;
+    let locations = &tell_calls_apart(&mut function, locations);
+    passes::simplify(&mut function, options).map_err(Error::Internal)?;
+    let mut copy = function.clone();
+    let speculate = move || {
+        if !options.runs(passes::SPECULATION) {
+            return Ok(None);
+        }
+        let precondition = passes::speculate(&mut copy, options).map_err(Error::Internal)?;
+        Ok(Some(for_each_architecture(copy, locations, options)?).zip(precondition.steps()))
+    };
+    // A macro is seldom optimised, so the two kinds are made side by side.
+    thread::scope(|scope| {
+        let other = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, speculate);
+        let other = other
+            .map_err(|error| Error::Internal(format!("no thread could be started: {error}")))?;
+        passes::optimise(&mut function, options).map_err(Error::Internal)?;
+        let general = for_each_architecture(function, locations, options)?;
+        let speculative = other.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+        Ok(Images { speculative: speculative.filter(|it| it.0[0].ptx != general[0].ptx), general })
+    })
+}
+
+fn for_each_architecture(
+    mut function: Function,
+    locations: &[Location],
+    options: &Options,
+) -> Result<Vec<Emitted>, Error> {
     let unfinished = passes::depend_on_architecture(&function).then(|| function.clone());
     let (mut images, mut next) = (Vec::<Emitted>::new(), Some(options.target));
     while let Some(target) = next {
@@ -74,7 +121,7 @@ pub fn images(
             passes::finish(&mut function, options, &architecture).map_err(Error::Internal)?;
             limits::check(&function).map_err(Error::Limit)?;
         }
-        let image = write::write(&function, &locations, options, &architecture);
+        let image = write::write(&function, locations, options, &architecture);
         if images.first().is_none_or(|first| first.reports == image.reports) {
             images.push(image);
         }

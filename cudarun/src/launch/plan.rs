@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use cudarun_ptx::panic_print::param;
+use cudarun_ptx::precondition::{self, Field};
 
 use super::{EvalError, Launch, Number, mode, shape};
 use crate::backend::{Attribute, Mode, Shape};
@@ -161,20 +162,54 @@ impl<'a> Plan<'a> {
     ///
     /// # Safety
     ///
-    /// As for [`Plan::launch_reporting`].
+    /// As for [`Plan::launch_reporting`], and the plan is `kernel`'s.
     #[inline]
     pub unsafe fn launch_compiled(
         &self,
+        kernel: &'a Kernel,
         values: &mut [*const c_void],
         claims: &mut [Claim<'_>],
     ) -> Result<()> {
-        // SAFETY: the caller's promise.
+        let read = |(index, offset, bytes): Field| {
+            // SAFETY: the compiler names only whole, aligned integers among the kernel's parameters.
+            unsafe {
+                let at = values[usize::from(index)].byte_add(offset.into());
+                match bytes {
+                    1 => at.cast::<u8>().read().into(),
+                    2 => at.cast::<u16>().read().into(),
+                    4 => at.cast::<u32>().read().into(),
+                    _ => at.cast::<u64>().read(),
+                }
+            }
+        };
+        let Shape { grid, block, shared_bytes, .. } = self.shape;
+        let other;
+        let plan = match kernel.fallback {
+            Some((steps, general))
+                if !precondition::holds(steps, (grid, block, shared_bytes), read) =>
+            {
+                kernel.fallbacks.fetch_add(1, Ordering::Relaxed);
+                other = self.for_kernel(general)?;
+                &other
+            }
+            _ => self,
+        };
+        // SAFETY: the caller's promise, and the precondition of the plan's code holds.
         unsafe {
-            match self.spec.sites {
-                [] => self.launch(&values[..values.len() - 1], claims),
-                _ => self.launch_reporting(values, claims),
+            match plan.spec.sites {
+                [] => plan.launch(&values[..values.len() - 1], claims),
+                _ => plan.launch_reporting(values, claims),
             }
         }
+    }
+
+    /// The same launch of other code, which may need more registers.
+    #[cold]
+    fn for_kernel(&self, kernel: &'a Kernel) -> Result<Self> {
+        let (spec, loaded) = (&kernel.spec, kernel.loaded(self.stream.modules())?);
+        shape::check_against_kernel(&self.shape, spec, &loaded.resources)
+            .map_err(|reason| spec.refuse(reason))?;
+        Ok(Self { spec, loaded, ..*self })
     }
 
     /// Queues a kernel that can panic or print.

@@ -212,7 +212,7 @@ fn check_shared(bytes: usize, resources: &Resources, limits: &Limits) -> Result<
 }
 
 #[inline]
-fn check_against_kernel(
+pub(super) fn check_against_kernel(
     shape: &Shape,
     spec: &Spec<'_>,
     resources: &Resources,

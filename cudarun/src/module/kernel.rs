@@ -2,9 +2,10 @@
 
 use std::fmt;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use cudarun_ptx::Target;
+use cudarun_ptx::precondition::Step;
 
 use super::{LoadedKernel, Modules, Source, Spec};
 use crate::error::{Error, ErrorKind, Result};
@@ -15,6 +16,10 @@ pub struct Kernel {
     module_path: &'static str,
     symbol: &'static str,
     source: &'static Source<'static>,
+    /// What its code assumes of a launch, and the same kernel for the launches that differ.
+    pub(crate) fallback: Option<(&'static [Step], &'static Kernel)>,
+    /// How many launches have gone to that one.
+    pub(crate) fallbacks: AtomicU64,
     /// Its place in each device's table.
     index: OnceLock<usize>,
 }
@@ -31,7 +36,15 @@ impl Spec<'static> {
         symbol: &'static str,
         source: &'static Source<'static>,
     ) -> Kernel {
-        Kernel { spec: self, module_path, symbol, source, index: OnceLock::new() }
+        Kernel {
+            spec: self,
+            module_path,
+            symbol,
+            source,
+            fallback: None,
+            fallbacks: AtomicU64::new(0),
+            index: OnceLock::new(),
+        }
     }
 }
 
@@ -69,7 +82,18 @@ pub fn compiled_ptx(kernel: &Kernel) -> &'static str {
     best.expect("a kernel has an image").1
 }
 
+/// The same kernel for the launches that do not meet its precondition, if it has one.
+pub fn general(kernel: &'static Kernel) -> &'static Kernel {
+    kernel.fallback.map_or(kernel, |fallback| fallback.1)
+}
+
 impl Kernel {
+    #[doc(hidden)]
+    pub const fn assuming(mut self, precondition: &'static [Step], general: &'static Self) -> Self {
+        self.fallback = Some((precondition, general));
+        self
+    }
+
     /// Every kernel linked into this program, in no set order.
     pub fn all() -> impl Iterator<Item = &'static Self> {
         let all = inventory::iter::<Registered>.into_iter().flat_map(|registered| registered.0);
@@ -111,6 +135,15 @@ impl Kernel {
     /// The path of the file that defines it, as the declaration gives it.
     pub fn source_path(&self) -> &'static str {
         self.source.path
+    }
+
+    /// How many of its launches so far have run the slower of its two forms.
+    ///
+    /// A kernel in Rust has a form with few bounds checks, for the launches whose arguments show that the checks
+    /// would hold. Other launches run a form with all of them, and give the same results. The usual causes are a
+    /// size of 2^31 or more, a view that starts at an odd address, and a launch that does panic.
+    pub fn general_launches(&self) -> u64 {
+        self.fallbacks.load(Ordering::Relaxed)
     }
 
     #[inline]

@@ -10,7 +10,7 @@ mod table;
 mod variable;
 
 pub(crate) use cache::Modules;
-pub use kernel::{Kernel, Registered, compiled_images, compiled_ptx};
+pub use kernel::{Kernel, Registered, compiled_images, compiled_ptx, general};
 pub(crate) use loaded::{LoadedKernel, LoadedModule};
 pub use source::{Format, Image, Marked, Source};
 pub use spec::{BlockRule, Spec};

@@ -95,13 +95,14 @@ fn measure_pair(bench: &Bench, pair: &Pair) -> Result<[f64; 1], Box<dyn Error>> 
     let resources = [trial.nvcc_resources(), pair.kernel()?.resources(&bench.gpu)?];
     let each = |part: fn(Resources) -> u32| resources.map(|all| part(all).to_string()).join("/");
     println!(
-        "{:<20} {:>10.1} {:>10.1} {ratio:>10.3} {:>12} {:>12}  {}",
+        "{:<20} {:>10.1} {:>10.1} {ratio:>10.3} {:>12} {:>12}  {}{}",
         pair.name,
         median(&nvcc) * 1e6,
         median(&safe) * 1e6,
         each(|all| all.registers),
         each(|all| all.local_bytes),
         pair.field,
+        if pair.kernel()?.general_launches() > 0 { ", in its general form" } else { "" },
     );
     difference.map_or(Ok([ratio]), |difference| Err(difference.into()))
 }

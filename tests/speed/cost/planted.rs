@@ -34,8 +34,9 @@ extern "C" __global__ void triangle(unsigned n, const float *x, float *y) {
 #[kernels]
 mod rust {
     #[kernel(block = 32)]
-    pub fn copy_by_words(_: u32, x: &[f32], y: &mut [f32]) {
-        let at = thread::index() * 4;
+    pub fn copy_by_words(n: u32, x: &[f32], y: &mut [f32]) {
+        // The compiler cannot tell that this is a multiple of 4.
+        let at = thread::index() * 4 + (n >> 30) as usize;
         y[at..at + 4].copy_from_slice(&x[at..at + 4]);
     }
 

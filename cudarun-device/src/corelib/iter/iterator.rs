@@ -45,7 +45,11 @@ pub trait Iterator {
         walk(self, count)
     }
 
-    /// Gives an item, and skips `step - 1`. Only for one that is [`trust::PURE`].
+    /// Whether nothing can tell when its items are skipped.
+    #[doc(hidden)]
+    const CAN_STRIDE: bool = Self::TRUST == trust::PURE;
+
+    /// Gives an item, and skips `step - 1`. Only for one that [can](Self::CAN_STRIDE).
     #[doc(hidden)]
     fn stride(&mut self, step: usize) -> Option<Self::Item> {
         let item = self.next()?;

@@ -2,12 +2,11 @@
 
 use super::{DoubleEndedIterator, ExactSizeIterator, Iterator, trust};
 use crate::corelib::ops::{Range, RangeFrom, RangeInclusive};
-use crate::intrinsics::select;
+use crate::intrinsics::{is_proved, select};
 
 /// What a range can count with. Its arithmetic wraps.
 pub trait Step: Copy + PartialOrd {
     const FIRST: Self;
-    const LAST: Self;
     /// Whether two of its values may be [far](Step::is_far) apart.
     const IS_WIDE: bool;
 
@@ -19,13 +18,16 @@ pub trait Step: Copy + PartialOrd {
     fn backward(start: Self, count: usize) -> Self;
     /// `count` on from `start`, or else some value that is not below `end`.
     fn forward_within(start: Self, count: usize, end: Self) -> Self;
+    /// Whether `count` on from `start` is past the type's end.
+    fn overflows(start: Self, count: usize) -> bool;
+    /// Whether it is known not to be. The ranges of unsigned numbers show that without help.
+    fn stays_small(start: Self, count: usize) -> bool;
 }
 
 macro_rules! steps {
     ($is_signed:literal: $($ty:ident)*) => {$(
         impl Step for $ty {
             const FIRST: Self = $ty::MIN;
-            const LAST: Self = $ty::MAX;
             const IS_WIDE: bool = $ty::BITS > 64;
 
             fn is_far(start: Self, end: Self) -> bool {
@@ -49,9 +51,20 @@ macro_rules! steps {
 
             fn forward_within(start: Self, count: usize, end: Self) -> Self {
                 if $is_signed {
-                    return select(Self::distance(start, end) > count, start + count as Self, end);
+                    let is_inside = Self::distance(start, end) > count;
+                    return select(Self::stays_small(start, count) | is_inside, start + count as Self, end);
                 }
                 start.saturating_add(count.min($ty::MAX as usize) as Self)
+            }
+
+            fn stays_small(start: Self, count: usize) -> bool {
+                let most = i32::MAX as Self & $ty::MAX;
+                is_proved((count <= most as usize) & (start <= most - count as Self))
+            }
+
+            fn overflows(start: Self, count: usize) -> bool {
+                let is_past = select(count == 1, start == $ty::MAX, Self::distance(start, $ty::MAX) < count);
+                is_past & !($is_signed && Self::stays_small(start, count))
             }
         }
     )*};
@@ -150,16 +163,16 @@ impl<A: Step> DoubleEndedIterator for Range<A> {
     }
 }
 
-/// The flag is set only after the type's `$limit`, so a loop that stops short of that is a counted one. The
+/// The flag is set only after the end of the type, so a loop that stops short of that is a counted one. The
 /// real ends are unspecified once the range is exhausted.
 macro_rules! inclusive_end {
-    ($next:ident, $nth:ident, $advance:ident, $near:ident, $inward:ident, $limit:ident) => {
+    ($next:ident, $nth:ident, $advance:ident, $near:ident, $inward:ident, $is_limit:expr) => {
         fn $next(&mut self) -> Option<A> {
             if self.is_empty() {
                 return None;
             }
             let item = self.$near;
-            (self.$near, self.is_exhausted) = (A::$inward(item, 1), item == A::$limit);
+            (self.$near, self.is_exhausted) = (A::$inward(item, 1), $is_limit(item));
             Some(item)
         }
 
@@ -184,9 +197,19 @@ impl<A: Step> Iterator for RangeInclusive<A> {
     type Item = A;
     const IS_FUSED: bool = true;
     const TRUST: u8 = trust::LENGTH;
+    const CAN_STRIDE: bool = true;
 
-    inclusive_end!(next, nth, advance, start, forward, LAST);
+    inclusive_end!(next, nth, advance, start, forward, |item| A::overflows(item, 1));
     extremes!();
+
+    fn stride(&mut self, step: usize) -> Option<A> {
+        if self.is_empty() {
+            return None;
+        }
+        let item = self.start;
+        (self.start, self.is_exhausted) = (A::forward(item, step), A::overflows(item, step));
+        Some(item)
+    }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
         if self.is_empty() {
@@ -203,13 +226,14 @@ impl<A: Step> Iterator for RangeInclusive<A> {
 }
 
 impl<A: Step> DoubleEndedIterator for RangeInclusive<A> {
-    inclusive_end!(next_back, nth_back, advance_back, end, backward, FIRST);
+    inclusive_end!(next_back, nth_back, advance_back, end, backward, |item| item == A::FIRST);
 }
 
 impl<A: Step> Iterator for RangeFrom<A> {
     type Item = A;
     const IS_FUSED: bool = true;
     const TRUST: u8 = trust::LENGTH;
+    const CAN_STRIDE: bool = true;
 
     fn next(&mut self) -> Option<A> {
         let item = self.start;

@@ -16,6 +16,10 @@ macro_rules! chunks {
                 front
             }
 
+            fn pass(&mut self, count: usize) {
+                self.front(count.saturating_mul(self.size).min(self.rest.len()));
+            }
+
             /// Splits off the elements from `middle` on.
             fn back(&mut self, middle: usize) -> &'a $($mut)? [T] {
                 let (front, back) = take(&mut self.rest).$split_at(middle);
@@ -40,6 +44,18 @@ macro_rules! chunks {
 
             fn is_spent(&self) -> bool {
                 self.next_len().is_none()
+            }
+
+            // These two need no count of the chunks, which takes a division.
+            fn nth(&mut self, count: usize) -> Option<Self::Item> {
+                self.pass(count);
+                self.next()
+            }
+
+            fn stride(&mut self, step: usize) -> Option<Self::Item> {
+                let item = self.next()?;
+                self.pass(step - 1);
+                Some(item)
             }
 
             fn advance(&mut self, count: usize) -> usize {

@@ -13,7 +13,7 @@ macro_rules! elements {
     ($iter:ident $method:ident $get:ident $split_at:ident $detach:ident $($mut:tt)?) => {
         pub struct $iter<'a, T> {
             slice: &'a $($mut)? [T],
-            /// The index of the next element, which is at most the length.
+            /// The index of the next element. Only a stride takes it past the length.
             next: usize,
         }
 
@@ -59,6 +59,14 @@ macro_rules! elements {
                 self.next >= self.slice.len()
             }
 
+            #[allow(unused_unsafe)]
+            fn stride(&mut self, step: usize) -> Option<Self::Item> {
+                let item = self.slice.$get(self.next)?;
+                self.next = self.next.saturating_add(step.max(1));
+                // SAFETY: as for `next`.
+                Some(unsafe { $detach(item) })
+            }
+
             fn advance(&mut self, count: usize) -> usize {
                 let taken = count.min(self.len());
                 self.next += taken;
@@ -94,7 +102,7 @@ macro_rules! elements {
 
         impl<T> ExactSizeIterator for $iter<'_, T> {
             fn len(&self) -> usize {
-                self.slice.len() - self.next
+                self.slice.len().saturating_sub(self.next)
             }
         }
 

@@ -57,12 +57,13 @@ impl<T> Methods<[T]> {
         }
         let (mut start, mut len) = (0, this.len());
         // The limit changes no index. It shows the optimiser that each is in bounds.
-        let mut order_at = |index: usize| order(&this[index.min(this.len() - 1)]);
+        let inside = |index: usize| index.min(this.len() - 1);
         while len > 1 {
-            start = select(order_at(start + len / 2).is_gt(), start, start + len / 2);
+            let middle = inside(start + len / 2);
+            start = select(order(&this[middle]).is_gt(), start, middle);
             len -= len / 2;
         }
-        let last = order_at(start);
+        let last = order(&this[inside(start)]);
         if last.is_eq() { Ok(start) } else { Err(start + last.is_lt() as usize) }
     }
 

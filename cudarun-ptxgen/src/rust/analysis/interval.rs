@@ -76,6 +76,9 @@ impl Range {
     pub fn unary(op: Unary, ty: Type, a: Self) -> Option<Self> {
         Some(match op {
             Unary::ZeroExtend => a,
+            Unary::Not if ty.is_integer() => {
+                Self::new(ty.mask() - a.high.min(ty.mask()), ty.mask() - a.low.min(ty.mask()))
+            }
             Unary::SignExtend | Unary::Abs if a.is_natural(ty) => a,
             Unary::SignExtend8 if a.high < 1 << 7 => a,
             Unary::SignExtend16 if a.high < 1 << 15 => a,
@@ -120,7 +123,9 @@ impl Range {
             }
             UnsignedDiv if b.low > 0 => Self::new(a.low / b.high, a.high / b.low),
             UnsignedRem if b.low > 0 => Self::new(0, a.high.min(b.high - 1)),
-            UnsignedMulHigh => Self::new(0, a.high.min(b.high)),
+            UnsignedMulHigh => {
+                Self::new(0, ((u128::from(a.high) * u128::from(b.high)) >> ty.bits()) as u64)
+            }
             UnsignedMin => Self::new(a.low.min(b.low), a.high.min(b.high)),
             UnsignedMax => Self::new(a.low.max(b.low), a.high.max(b.high)),
             Max if a.is_natural(ty) || b.is_natural(ty) => Self::new(0, signed_max(ty)),

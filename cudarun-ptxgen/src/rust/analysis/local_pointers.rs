@@ -1,6 +1,6 @@
 //! Which bytes of a thread's local objects each pointer may lead to.
 
-use super::{Defs, Loops, Ranges};
+use super::{Defs, Loops, Ranges, gcd};
 use crate::rust::ir::{Binary, Function, Kind, ObjectId, Op, Reg, Storage, Type, Value};
 
 /// A pointer that has changed this often is going round a loop.
@@ -23,10 +23,6 @@ pub struct LocalPointers {
     is_local: Vec<bool>,
     /// Whether each object's address is used by anything but loads, stores and other such pointers.
     pub escapes: Vec<bool>,
-}
-
-fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 
 impl Extent {
@@ -75,7 +71,8 @@ impl LocalPointers {
         }
         flows.sort_unstable();
         let defs = Defs::of(function);
-        let ranges = Ranges::of(function, &defs, &Loops::of(function));
+        let mut ranges = Ranges::of(function, &defs, &Loops::of(function));
+        ranges.offsets.sort_unstable_by_key(|offset| offset.0);
         let mut this = Self {
             regs: vec![Vec::new(); function.regs.len()],
             escapes: vec![false; is_local.len()],
@@ -86,7 +83,7 @@ impl LocalPointers {
             let mut has_changed = false;
             for extent in this.extents(from) {
                 let (mut new, own) =
-                    (moved(extent, bytes, &defs, &ranges), &mut this.regs[to.index()]);
+                    (moved(extent, (to, bytes), &defs, &ranges), &mut this.regs[to.index()]);
                 if let Some(place) = own.iter().position(|old| old.object == new.object) {
                     let old = own.swap_remove(place);
                     new = old.join(new);
@@ -133,13 +130,14 @@ impl LocalPointers {
     }
 }
 
-fn moved(extent: Extent, bytes: Value, defs: &Defs, ranges: &Ranges) -> Extent {
+fn moved(extent: Extent, (to, bytes): (Reg, Value), defs: &Defs, ranges: &Ranges) -> Extent {
     if let Some(bytes) =
         bytes.bits().map(|bits| bits as i64).filter(|it| it.unsigned_abs() < FAR as u64)
     {
         return Extent { low: extent.low + bytes, high: extent.high + bytes, ..extent };
     }
-    let range = ranges.range(bytes);
+    let place = ranges.offsets.binary_search_by_key(&to, |offset| offset.0);
+    let range = place.map_or(ranges.range(bytes), |place| ranges.offsets[place].1);
     let step = match (bytes, defs.get(bytes)) {
         (Value::Reg(reg), Some(Op::Binary(Binary::Mul, _, Value::Const(_, by @ 1..0x1_0000))))
             if ranges.known(reg).is_exact =>

@@ -175,13 +175,18 @@ impl PointsTo {
         self.pointee(at).origin.filter(|&origin| origin < self.objects.len())
     }
 
+    /// The position of the parameter that a pointer always comes from.
+    pub fn param(&self, at: Value) -> Option<usize> {
+        self.pointee(at).origin?.checked_sub(self.objects.len())
+    }
+
     /// A size such that the aligned block around any byte that a pointer may read is in the same memory.
     pub fn granule(&self, function: &Function, at: Value) -> Option<u64> {
-        let origin = self.pointee(at).origin?;
-        match origin.checked_sub(self.objects.len()).map(|index| &function.params[index]) {
-            Some(Param::Pointer { align, .. }) => Some(*align),
-            _ => Some(1 << function.objects.get(origin)?.size.trailing_zeros().min(8)),
-        }
+        let size = match self.param(at).map(|index| &function.params[index]) {
+            Some(Param::Pointer { size, .. }) => *size,
+            _ => function.objects[self.object(at)?].size,
+        };
+        Some(1 << size.trailing_zeros().min(8))
     }
 
     /// The memory that may read differently after this node, apart from what its body does.

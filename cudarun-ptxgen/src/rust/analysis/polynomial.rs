@@ -1,15 +1,17 @@
 //! Polynomials over registers, for reasoning about indices and addresses.
 
+use cudarun_ptx::precondition::DEGREE;
+
 use super::Range;
 use crate::rust::ir::{Reg, Type, Value, eval};
 
 /// A larger sum is not taken apart.
 const MAX_TERMS: usize = 10;
 
-/// Up to three registers multiplied together, each as an unsigned number. Each place holds a register's
+/// Up to five registers multiplied together, each as an unsigned number. Each place holds a register's
 /// number plus one, or zero, and they are sorted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Monomial([u32; 3]);
+pub struct Monomial([u32; DEGREE]);
 
 /// Products with their coefficients, sorted. The arithmetic wraps as that of `ty` does.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,24 +21,38 @@ pub struct Polynomial {
     pub terms: Vec<(Monomial, i64)>,
 }
 
+pub fn gcd(a: i64, b: i64) -> i64 {
+    if b == 0 { a.abs() } else { gcd(b, a % b) }
+}
+
 impl Monomial {
-    pub const ONE: Self = Self([0; 3]);
+    pub const ONE: Self = Self([0; DEGREE]);
 
     pub fn factors(self) -> impl Iterator<Item = Reg> {
         self.0.into_iter().filter_map(|place| place.checked_sub(1).map(Reg))
     }
 
     fn times(self, other: Self) -> Option<Self> {
-        let ([a, b, c], [d, e, f]) = (self.0, other.0);
-        let mut all = [a, b, c, d, e, f];
-        all.sort_unstable();
-        (all[2] == 0).then_some(Self([all[3], all[4], all[5]]))
+        let mut all = self.0;
+        let mut next = DEGREE;
+        while next > 0 && other.0[next - 1] != 0 {
+            next -= 1;
+            if all[0] != 0 {
+                return None;
+            }
+            let mut place = 0;
+            while place + 1 < DEGREE && all[place + 1] < other.0[next] {
+                (all[place], place) = (all[place + 1], place + 1);
+            }
+            all[place] = other.0[next];
+        }
+        Some(Self(all))
     }
 
     fn without(mut self, factor: Reg) -> Option<Self> {
         let place = self.0.iter().position(|&place| place == factor.0 + 1)?;
-        self.0[place] = 0;
-        self.0.sort_unstable();
+        self.0.copy_within(..place, 1);
+        self.0[0] = 0;
         Some(self)
     }
 }
@@ -50,7 +66,7 @@ impl Polynomial {
     pub fn of(ty: Type, value: Value) -> Self {
         match value {
             Value::Reg(reg) => {
-                Self { ty, constant: 0, terms: vec![(Monomial([0, 0, reg.0 + 1]), 1)] }
+                Self { ty, constant: 0, terms: vec![(Monomial([0, 0, 0, 0, reg.0 + 1]), 1)] }
             }
             _ => Self::constant(ty, value.bits().unwrap_or(0) as i64),
         }
@@ -116,6 +132,22 @@ impl Polynomial {
             }
         }
         (quotient, rest)
+    }
+
+    /// The quotient, if `divisor` is one term that divides each of its own, or it is a multiple of `divisor`.
+    pub fn exact_quotient(&self, divisor: &Self) -> Option<Self> {
+        let (monomial, by) = divisor.all_terms().next()?;
+        let mut quotient = Self::constant(self.ty, 0);
+        if divisor.all_terms().count() > 1 {
+            quotient.constant = self.all_terms().next().map_or(0, |term| term.1 / by);
+            let fits = quotient.constant.unsigned_abs() < 1 << 12;
+            return (fits && divisor.times(&quotient)? == *self).then_some(quotient);
+        }
+        for (product, times) in self.all_terms() {
+            let product = monomial.factors().try_fold(product, Monomial::without)?;
+            quotient.add_term(product, (times % by == 0).then(|| times / by)?);
+        }
+        Some(quotient)
     }
 
     pub fn factors(&self) -> impl Iterator<Item = Reg> {

@@ -68,10 +68,11 @@ impl Polynomials {
     ) -> Option<Polynomial> {
         // A narrow operation that may wrap is not the same as a wide one.
         let is_same = code.1[reg.index()].bits() >= ty.bits() || self.ranges.known(reg).is_exact;
+        let is_natural = self.ranges.known(reg).has_natural_operands;
         let mut part = |value| self.within(ty, value, code, depth);
         Some(match op {
             Op::Unary(Unary::ZeroExtend, a) => part(a),
-            Op::Unary(Unary::SignExtend, a) if ty == Type::I32 => part(a),
+            Op::Unary(Unary::SignExtend, a) if ty == Type::I32 || is_natural => part(a),
             _ if !is_same => return None,
             Op::Unary(Unary::Truncate, a) => part(a),
             Op::Binary(Binary::Add, a, Value::Const(own, bits)) => {

@@ -1,5 +1,7 @@
 //! What is known of each register where it is defined, and of each condition where it is tested.
 
+use cudarun_ptx::precondition::{ALIGNMENT, SIZE_LIMIT};
+
 use super::constraints::Constraints;
 use super::interval::{signed_max, unsigned};
 use super::{Counted, Defs, Loops, Range, Test};
@@ -17,6 +19,8 @@ pub struct Known {
     pub has_small_operands: bool,
     /// Its operands are not negative.
     pub has_natural_operands: bool,
+    /// It has at most one bit set.
+    pub is_power: bool,
     /// An operand that it equals.
     pub same: Option<Value>,
 }
@@ -26,19 +30,27 @@ const NOTHING: Known = Known {
     is_exact: false,
     has_small_operands: false,
     has_natural_operands: false,
+    is_power: false,
     same: None,
 };
+
+const SMALL: Range = Range::new(0, SIZE_LIMIT as u64 - 1);
 
 pub struct Ranges {
     regs: Vec<Known>,
     /// The value of each `If`'s and `Check`'s condition, in the order of the text.
     pub decisions: Vec<Option<bool>>,
+    /// For each `Offset` by a register, the range that this has there.
+    pub offsets: Vec<(Reg, Range)>,
+    /// The most that each parameter of a loop is given, if there are limits.
+    carried: Vec<(Reg, u64)>,
 }
 
 struct Sweep<'a> {
     function: &'a Function,
     defs: &'a Defs,
     loops: &'a Loops,
+    limits: &'a [u64],
     constraints: Constraints<'a>,
     /// What the jumps to each block have passed so far.
     results: Vec<Vec<Option<Range>>>,
@@ -47,20 +59,70 @@ struct Sweep<'a> {
 
 impl Ranges {
     pub fn of(function: &Function, defs: &Defs, loops: &Loops) -> Self {
+        Self::within(function, defs, loops, &[])
+    }
+
+    /// `is_small` tells of registers that are known by other means to be below 2^31. This also finds the 64-bit
+    /// parameters of loops that fit 32 bits, by supposing so and dropping each guess that a round breaks.
+    pub fn given(function: &Function, defs: &Defs, loops: &Loops, is_small: &[bool]) -> Self {
+        let known = |index| if is_small.get(index) == Some(&true) { SMALL.high } else { u64::MAX };
+        let (mut limits, mut guesses): (Vec<_>, _) =
+            ((0..function.regs.len()).map(known).collect(), Vec::new());
+        function.body.regions(&mut |region| {
+            let End::Loop(repeat) = &region.end else { return };
+            let is_open = |reg: &Reg| {
+                function.regs[reg.index()] == Type::I64 && limits[reg.index()] == u64::MAX
+            };
+            let each = repeat
+                .params
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| loops.step(repeat, *index, defs).is_none());
+            guesses.extend(each.map(|(_, param)| param.0).filter(is_open));
+        });
+        guesses.iter().for_each(|reg| limits[reg.index()] = SMALL.high);
+        loop {
+            let (ranges, mut is_broken) = (Self::within(function, defs, loops, &limits), false);
+            for &(reg, passed) in &ranges.carried {
+                if passed > limits[reg.index()] && guesses.contains(&reg) {
+                    // A little more may be the start of a climb, so it gets one more chance.
+                    limits[reg.index()] =
+                        if passed <= u32::MAX.into() { u32::MAX.into() } else { u64::MAX };
+                    is_broken = true;
+                }
+            }
+            if !is_broken {
+                return ranges;
+            }
+        }
+    }
+
+    /// `limits` has an upper bound for some of the registers.
+    fn within(function: &Function, defs: &Defs, loops: &Loops, limits: &[u64]) -> Self {
         let mut sweep = Sweep {
+            limits,
             function,
             defs,
             loops,
             constraints: Constraints::new(function, defs),
             results: vec![Vec::new(); function.labels as usize],
-            found: Self { regs: vec![NOTHING; function.regs.len()], decisions: Vec::new() },
+            found: Self {
+                regs: vec![NOTHING; function.regs.len()],
+                decisions: Vec::new(),
+                offsets: Vec::new(),
+                carried: Vec::new(),
+            },
         };
         for param in &function.params {
             match *param {
                 Param::Scalar { reg, cell } => sweep.define(reg, Range::of_cell(cell)),
                 Param::Length { reg } => sweep.define(reg, Range::new(0, MAX_LEN)),
                 Param::Pointer { reg, align, .. } => {
-                    sweep.define(reg, Range::any(Type::Ptr).aligned(align.max(1).trailing_zeros()));
+                    let least = if function.has_aligned_slices { ALIGNMENT } else { 1 };
+                    sweep.define(
+                        reg,
+                        Range::any(Type::Ptr).aligned(align.max(least).trailing_zeros()),
+                    );
                 }
                 Param::Bytes { ref fields, .. } => {
                     fields
@@ -68,6 +130,9 @@ impl Ranges {
                         .for_each(|&(reg, _, cell)| sweep.define(reg, Range::of_cell(cell)));
                 }
             }
+        }
+        for &(reg, _) in &function.sizes {
+            sweep.define(reg, sweep.found.known(reg).range.meet(SMALL));
         }
         sweep.region(&function.body);
         sweep.found
@@ -92,9 +157,19 @@ impl Ranges {
 }
 
 impl Sweep<'_> {
-    fn define(&mut self, reg: Reg, range: Range) {
+    fn define(&mut self, reg: Reg, mut range: Range) {
+        if let Some(&limit) = self.limits.get(reg.index()).filter(|&&limit| limit < u64::MAX) {
+            range = range.meet(Range::new(0, limit));
+        }
         self.constraints.define(reg, range);
         self.found.regs[reg.index()].range = range;
+    }
+
+    fn is_power(&self, value: Value) -> bool {
+        match value {
+            Value::Reg(reg) => self.found.known(reg).is_power,
+            _ => value.bits().is_some_and(|bits| bits.count_ones() <= 1),
+        }
     }
 
     fn any(&self, reg: Reg) -> Range {
@@ -153,8 +228,16 @@ impl Sweep<'_> {
                 }
             }
             End::Loop(repeat) => {
+                if !self.limits.is_empty() {
+                    let firsts =
+                        repeat.params.iter().map(|param| Some(self.constraints.range(param.1)));
+                    self.results[repeat.label.index()] = firsts.collect();
+                }
                 self.params(repeat);
                 self.region(&repeat.body);
+                let passed =
+                    self.results[repeat.label.index()].iter().flatten().map(|range| range.high);
+                self.found.carried.extend(repeat.params.iter().map(|param| param.0).zip(passed));
             }
             End::Return | End::Unreachable => {}
         }
@@ -173,6 +256,9 @@ impl Sweep<'_> {
                 known.range = self.constraints.range(a).join(self.constraints.range(b));
             }
             Op::Offset(at, bytes) => {
+                if bytes.reg().is_some() {
+                    self.found.offsets.push((to, self.constraints.range(bytes)));
+                }
                 known.range = any.aligned(
                     self.constraints.range(at).zeros.min(self.constraints.range(bytes).zeros),
                 );
@@ -181,6 +267,8 @@ impl Sweep<'_> {
                 let (from, range) = (self.function.type_of(a), self.constraints.range(a));
                 known.range = Range::unary(op, from, range).unwrap_or(any);
                 known.has_natural_operands = range.is_natural(from);
+                known.is_power =
+                    matches!(op, Unary::ZeroExtend | Unary::Truncate) && self.is_power(a);
                 known.is_exact = op == Unary::Truncate && range.is_small();
             }
             Op::Binary(op, a, b) if self.function.type_of(a).is_integer() => {
@@ -213,6 +301,7 @@ impl Sweep<'_> {
             is_exact: Range::exact(op, ty, x, y).is_some(),
             has_small_operands: x.is_small() && y.is_small(),
             has_natural_operands: x.is_natural(ty) && y.is_natural(ty),
+            is_power: matches!(op, Binary::Shl | Binary::UnsignedShr) && self.is_power(a),
             same: None,
         };
         let is_at_most = |a, b| self.constraints.is_ordered(a, 0, b);
@@ -298,6 +387,8 @@ impl Sweep<'_> {
             // A counter that saturates is no longer a multiple, but then the loop is over.
             let zeros = step.filter(|step| !step.1).map_or(0, |step| step.0.zeros.min(start.zeros));
             self.define(reg, range.aligned(zeros));
+            let shifts = matches!(next, Some(Op::Binary(Binary::Shl | Binary::UnsignedShr, a, _)) if a == Value::Reg(reg));
+            self.found.regs[reg.index()].is_power = shifts && self.is_power(first);
             if falls {
                 self.constraints.order(Value::Reg(reg), 0, first);
             } else if counter.is_some_and(|(counted, _)| counted.param == index) {

@@ -16,6 +16,8 @@ mod value;
 mod verify;
 mod visit;
 
+use cudarun_ptx::precondition::Field;
+
 pub use architecture::Architecture;
 pub use effects::{Convergence, Effects, Footprint};
 pub use intrinsic::Intrinsic;
@@ -47,6 +49,10 @@ pub struct Function {
     pub min_blocks: Option<u32>,
     /// The most registers that a thread may have.
     pub max_registers: Option<u32>,
+    /// The parameters that the launch is known to keep below 2^31, each with its place among the arguments.
+    pub sizes: Vec<(Reg, Field)>,
+    /// Whether its slices may be taken to start at multiples of 16.
+    pub has_aligned_slices: bool,
     /// Whether some access rests on the user's word, and so perhaps on any check that comes before it.
     pub has_unchecked_access: bool,
     /// Whether a product of halves may be fused with a sum. The front end has fused those of wider floats.
@@ -61,8 +67,9 @@ pub enum Param {
     /// A struct or an array: `size` bytes, with a register for each scalar at its offset.
     Bytes { size: u64, align: u64, fields: Vec<(Reg, u64, Cell)> },
     /// The address of a slice in global memory. The kernel writes it only if it `is_mutable`, and no other
-    /// kernel does once this one may read it. Two slices overlap only if neither is mutable.
-    Pointer { reg: Reg, align: u64, is_mutable: bool },
+    /// kernel does once this one may read it. Two slices overlap only if neither is mutable. `size` and `align`
+    /// are those of its elements.
+    Pointer { reg: Reg, size: u64, align: u64, is_mutable: bool },
     /// A slice's length, an `I64` of at most [`MAX_LEN`].
     Length { reg: Reg },
 }

@@ -21,6 +21,9 @@ const MAX_CHECKS: usize = 10;
 /// More checks in a row are better served by one test for them all.
 const MAX_ADJACENT: usize = 3;
 
+/// How many of the values that follow from a run's loads are kept track of.
+const MAX_LOADED: usize = 64;
+
 struct Sinking {
     points_to: PointsTo,
     panic_barriers: PanicBarriers,
@@ -74,8 +77,13 @@ impl Sinking {
     /// The run from a check to its last load, if a later check comes between two of its loads.
     fn run_length(&self, nodes: &[Node]) -> Option<usize> {
         let (mut checks, mut has_load, mut is_interrupted, mut length) = (0, false, false, None);
-        let mut writes = Vec::new();
+        let (mut writes, mut loaded, mut gains) = (Vec::new(), Vec::new(), false);
         for (index, node) in nodes.iter().enumerate() {
+            let mut waits = false;
+            node.kind.inputs(&mut |value| waits |= loaded.contains(value));
+            if loaded.len() < MAX_LOADED && (waits || node.kind.address().is_some()) {
+                node.kind.outputs(&mut |&to| loaded.push(Value::Reg(to)));
+            }
             match node.kind {
                 Kind::Check(_)
                     if checks < MAX_CHECKS && adjacent_checks(&nodes[index..]) <= MAX_ADJACENT =>
@@ -88,8 +96,9 @@ impl Sinking {
                     if writes.iter().any(|&write| self.points_to.pointee(at).overlaps(write)) {
                         break;
                     }
-                    has_load = true;
-                    length = is_interrupted.then_some(index + 1);
+                    // A load that waits for another anyway loses nothing by a branch.
+                    (has_load, gains) = (true, gains || is_interrupted && !waits);
+                    length = gains.then_some(index + 1);
                 }
                 ref kind if self.may_wait(kind) && writes.len() < 4 * MAX_CHECKS => {
                     writes.extend(self.points_to.changed_by(kind));

@@ -9,10 +9,11 @@
 //! ```
 
 use super::builder::{Builder, edit, treat_loops};
+use super::peeling::Peeler;
 use super::rename::Renames;
-use crate::rust::analysis::{Defs, Loops, PointsTo, Space};
+use crate::rust::analysis::{Counted, Defs, Loops, PointsTo, Ranges, Space, Test};
 use crate::rust::ir::{
-    Binary, End, Function, Kind, Loop, Op, Region, Storage, Unroll, Value, eval,
+    Binary, End, Function, Kind, Label, Loop, Op, Region, Storage, Unroll, Value, eval,
 };
 use crate::rust::limits::MAX_ARRAY_BYTES;
 
@@ -24,12 +25,16 @@ const PLAIN: Limit = Limit(32, 1500);
 const OUTER: Limit = Limit(16, 400);
 /// For a loop that indexes a local array.
 const WITH_ARRAY: Limit = Limit(256, 8000);
+/// For a loop whose rounds keep their tests.
+const MAX_BOUNDED: Limit = Limit(16, 800);
 /// A kernel grows no further by unrolling, so that nests cannot multiply without bound.
 const MAX_SIZE: usize = 40_000;
 
 struct Unroller {
     loops: Loops,
     points_to: PointsTo,
+    /// The loops with only a few rounds, and how many they have at least and at most.
+    bounded: Vec<(Label, Counted, usize, usize)>,
     renames: Renames,
     room: usize,
 }
@@ -39,8 +44,10 @@ pub fn run(function: &mut Function) -> bool {
     if !function.body.has_loop() {
         return false;
     }
+    let loops = Loops::of(function);
     let mut unroll = Unroller {
-        loops: Loops::of(function),
+        bounded: bounded(function, &loops),
+        loops,
         points_to: PointsTo::of(function),
         renames: Renames::default(),
         room: MAX_SIZE.saturating_sub(function.body.size()),
@@ -50,14 +57,89 @@ pub fn run(function: &mut Function) -> bool {
     })
 }
 
+fn bounded(function: &Function, loops: &Loops) -> Vec<(Label, Counted, usize, usize)> {
+    let (defs, mut ranges, mut found) = (Defs::of(function), None, Vec::new());
+    function.body.regions(&mut |region| {
+        let End::Loop(repeat) = &region.end else { return };
+        let Some(counted) = loops.counted(repeat, &defs, &function.regs) else { return };
+        let (Some(step @ ..0x1000_0000), Test::Below) = (counted.step.bits(), counted.test) else {
+            return;
+        };
+        let is_bounded = match (counted.first.bits(), counted.end.bits()) {
+            (None, Some(_)) => true,
+            (_, None) => matches!(
+                defs.get(counted.end),
+                Some(Op::Binary(Binary::UnsignedMin | Binary::And, _, Value::Const(..)))
+            ),
+            _ => false,
+        };
+        if !is_bounded || counted.is_down {
+            return;
+        }
+        let ranges = ranges.get_or_insert_with(|| Ranges::of(function, &defs, loops));
+        let (first, end) = (ranges.range(counted.first), ranges.range(counted.end));
+        let rounds = |first: u64, end: u64| end.saturating_sub(first).div_ceil(step) as usize;
+        if first.high.max(end.high) < 1 << 30 && rounds(first.low, end.high) <= MAX_BOUNDED.0 {
+            found.push((
+                repeat.label,
+                counted,
+                rounds(first.high, end.low),
+                rounds(first.low, end.high),
+            ));
+        }
+    });
+    found
+}
+
 impl Unroller {
     fn region(&mut self, builder: &mut Builder, region: &mut Region) -> bool {
         let End::Loop(repeat) = &region.end else { return false };
-        let Some((rounds, exit)) = self.count(builder.function, repeat) else { return false };
-        let unrolled = builder.region(|builder| self.write_out(builder, repeat, rounds, exit));
+        let unrolled = match self
+            .count(builder.function, repeat)
+            .or_else(|| self.bound(builder.function, repeat))
+        {
+            Some((rounds, exit)) => {
+                builder.region(|builder| self.write_out(builder, repeat, rounds, exit))
+            }
+            None => match self.peel(builder, repeat) {
+                Some(unrolled) => unrolled,
+                None => return false,
+            },
+        };
         region.nodes.extend(unrolled.nodes);
         region.end = unrolled.end;
         true
+    }
+
+    /// As `count`, for a loop such as `(thread..1024).step_by(256)`, whose rounds are known to within one. Each
+    /// keeps its test. One that indexes an array may have any number up to a few.
+    fn bound(&mut self, function: &Function, repeat: &Loop) -> Option<(usize, usize)> {
+        let &(_, counted, least, most) = self.bounded.iter().find(|it| it.0 == repeat.label)?;
+        let Limit(max_rounds, max_size) = self.limit(function, repeat);
+        let is_worth = most <= least + 1 || max_rounds > PLAIN.0;
+        let size = most * repeat.body.size();
+        (is_worth && most <= max_rounds && size <= max_size.min(MAX_BOUNDED.1)).then_some(())?;
+        self.room = self.room.checked_sub(size)?;
+        Some((most, counted.header))
+    }
+
+    /// For a loop whose test is hidden in a block.
+    fn peel(&mut self, builder: &mut Builder, repeat: &Loop) -> Option<Region> {
+        let first = repeat.body.nodes.iter().find(|node| !matches!(node.kind, Kind::Let(..)))?;
+        let is_hidden =
+            matches!(first.kind, Kind::Block { .. }) || self.loops.next(repeat).is_none();
+        let has_constant = repeat.params.iter().any(|param| param.1.reg().is_none());
+        (is_hidden && has_constant && repeat.unroll != Unroll::NEVER).then_some(())?;
+        let Limit(rounds, size) = self.limit(builder.function, repeat);
+        let (rounds, room) = (4 * rounds.max(PLAIN.0), size.max(PLAIN.1).min(self.room));
+        self.renames.clear();
+        let (mut peeler, mut is_done) =
+            (Peeler { renames: &mut self.renames, rounds, room }, false);
+        let region = builder.region(|builder| {
+            peeler.write_out(builder, repeat).inspect(|_| is_done = true).unwrap_or_default()
+        });
+        self.room -= if is_done { room - peeler.room } else { 0 };
+        is_done.then_some(region)
     }
 
     /// Runs the loop on its constants. It gives the number of whole rounds, and the `If` that then leaves.

@@ -97,6 +97,19 @@ impl<'a> Induction<'a> {
         builder: &mut Builder,
         Comparison { op, index, limit }: Comparison,
     ) -> Option<()> {
+        let (counted, counter) = (self.counted, self.repeat.params[self.counted.param].0);
+        // The commonest case needs no arithmetic.
+        if (op, counted.test, counted.is_signed, counted.is_down)
+            == (Binary::UnsignedLt, Test::Below, false, false)
+            && index == Polynomial::of(index.ty, Value::Reg(counter))
+            && builder.type_of(limit) == index.ty
+            && builder.type_of(counted.end).bits() <= index.ty.bits()
+            && self.loops.is_fixed(limit, self.repeat)
+        {
+            let end = builder.resize(counted.end, index.ty);
+            self.bounds.require(builder.binary(Binary::UnsignedLe, end, limit));
+            return Some(());
+        }
         let indices = self.ends(builder, &index)?;
         if self.loops.is_fixed(limit, self.repeat) {
             self.bounds.add_both(op, indices, limit);

@@ -23,12 +23,17 @@ mod integer_idioms;
 mod invariant_motion;
 mod jump_threading;
 mod load_hoisting;
+mod load_scheduling;
+mod load_speculation;
+mod loop_merging;
+mod loop_rotation;
 mod loop_versioning;
 mod mask_removal;
 mod narrowing;
 mod object_splitting;
 mod pairing;
 mod partial_unrolling;
+mod peeling;
 mod peephole;
 mod range_propagation;
 mod range_test;
@@ -39,12 +44,14 @@ mod requested_unrolling;
 mod scalar_replacement;
 mod simplify_cfg;
 mod specialisation;
+mod speculation;
 mod upper_bound;
 mod value_numbering;
 mod vectorisation;
 mod vote_folding;
 mod vote_merging;
 
+use super::analysis::Precondition;
 use super::backend::Options;
 use super::ir::{self, Architecture, Function};
 
@@ -56,7 +63,7 @@ macro_rules! passes {
     ($($constant:ident = $name:literal, $run:path;)*) => {
         $(const $constant: Pass = Pass($name, $run);)*
         /// The passes that [`Options::without`] may name.
-        pub const PASSES: &[&str] = &[$($name,)* PAIRING];
+        pub const PASSES: &[&str] = &[$($name,)* PAIRING, SPECULATION];
     };
 }
 
@@ -71,6 +78,7 @@ passes! {
     OBJECT_SPLITTING = "object_splitting", object_splitting::run;
     INDEX_EXPANSION = "index_expansion", index_expansion::run;
     VOTE_FOLDING = "vote_folding", vote_folding::run;
+    LOOP_MERGING = "loop_merging", loop_merging::run;
     FULL_UNROLLING = "full_unrolling", full_unrolling::run;
     INVARIANT_MOTION = "invariant_motion", invariant_motion::run;
     EXIT_MERGING = "exit_merging", exit_merging::run;
@@ -84,6 +92,8 @@ passes! {
     CHECK_SINKING = "check_sinking", check_sinking::run;
     CHECK_WIDENING = "check_widening", check_widening::run;
     ADDRESS_REDUCTION = "address_reduction", address_reduction::run;
+    LOAD_SPECULATION = "load_speculation", load_speculation::run;
+    LOAD_SCHEDULING = "load_scheduling", load_scheduling::run;
     VECTORISATION = "vectorisation", vectorisation::run;
     NARROWING = "narrowing", narrowing::run;
     MASK_REMOVAL = "mask_removal", mask_removal::run;
@@ -94,14 +104,17 @@ passes! {
     CARRY_CHAINS = "carry_chains", carry_chains::run;
     DIVISION = "division", division::run;
     VOTE_MERGING = "vote_merging", vote_merging::run;
+    LOOP_ROTATION = "loop_rotation", loop_rotation::run;
     REMATERIALISATION = "rematerialisation", rematerialisation::run;
 }
 
 /// Unlike those, it is told the architecture.
 const PAIRING: &str = "pairing";
+/// Without it, a kernel has only the images that any launch may run.
+pub const SPECULATION: &str = "speculation";
 
-/// How often the passes that feed each other take turns, at most. A loop nest needs a turn for each level.
-const MAX_TURNS: usize = 16;
+/// How often the passes that feed each other take turns, at most. A loop nest needs a few for each level.
+const MAX_TURNS: usize = 64;
 const MAX_DEPTH: usize = 3 * ir::MAX_DEPTH;
 
 struct Optimiser<'a> {
@@ -111,12 +124,55 @@ struct Optimiser<'a> {
 }
 
 /// What all images share. An error is a bug in a pass.
-pub fn optimise(function: &mut Function, options: &Options) -> Result<(), String> {
+pub fn simplify(function: &mut Function, options: &Options) -> Result<(), String> {
     let mut optimiser = Optimiser { function, options, error: None };
     optimiser.simplify();
+    optimiser.run(INVARIANT_MOTION);
+    optimiser.settle_ranges();
+    optimiser.error.map_or(Ok(()), Err)
+}
+
+/// What the images share that any launch may run.
+pub fn optimise(function: &mut Function, options: &Options) -> Result<(), String> {
+    let mut optimiser = Optimiser { function, options, error: None };
+    if options.runs(SPECULATION) && speculation::answer_hints(optimiser.function, None) {
+        optimiser.tidy();
+    }
     optimiser.cheapen_checks();
     optimiser.fit_the_machine();
     optimiser.error.map_or(Ok(()), Err)
+}
+
+/// The same for those that rest on a precondition, which it gives.
+pub fn speculate(function: &mut Function, options: &Options) -> Result<Precondition, String> {
+    let mut precondition = Precondition::default();
+    speculation::assume_sizes(function, &mut precondition);
+    let mut optimiser = Optimiser { function, options, error: None };
+    if speculation::answer_hints(optimiser.function, Some(&mut precondition)) {
+        optimiser.tidy();
+    }
+    optimiser.settle_ranges();
+    if speculation::prove_indices(optimiser.function, &mut precondition, false) {
+        optimiser.verify(SPECULATION);
+        optimiser.tidy();
+        optimiser.run(INVARIANT_MOTION);
+    }
+    optimiser.cheapen_checks();
+    // Unrolling has made new indices.
+    if optimiser.function.body.has_loop()
+        && speculation::prove_indices(optimiser.function, &mut precondition, true)
+    {
+        optimiser.clean();
+    }
+    optimiser.function.has_aligned_slices = true;
+    optimiser.fit_the_machine();
+    speculation::require_alignment(optimiser.function, &mut precondition);
+    optimiser.function.has_aligned_slices = false;
+    let is_small = speculation::small_indices(optimiser.function, &mut precondition);
+    narrowing::given(optimiser.function, &is_small);
+    optimiser.run(INVARIANT_MOTION);
+    optimiser.clean();
+    optimiser.error.map_or(Ok(precondition), Err)
 }
 
 /// Whether [`finish`] may do different things for different architectures.
@@ -150,7 +206,7 @@ impl Optimiser<'_> {
     }
 
     fn run_as(&mut self, name: &str, pass: &dyn Fn(&mut Function) -> bool) -> bool {
-        if self.error.is_some() || self.options.without.iter().any(|off| off == name) {
+        if self.error.is_some() || !self.options.runs(name) {
             return false;
         }
         let has_changed = pass(self.function);
@@ -173,10 +229,12 @@ impl Optimiser<'_> {
         self.run(SCALAR_REPLACEMENT);
         for _ in 0..MAX_TURNS {
             self.tidy();
-            if self.run(SCALAR_REPLACEMENT) {
+            if self.run(SCALAR_REPLACEMENT)
+                || self.run_as(OBJECT_SPLITTING.0, &object_splitting::free_counters)
+            {
                 continue;
             }
-            if self.run(IF_CONVERSION) | self.run(VOTE_FOLDING) {
+            if self.run(LOOP_MERGING) | self.run(IF_CONVERSION) | self.run(VOTE_FOLDING) {
                 self.tidy();
             }
             if !self.run(FULL_UNROLLING)
@@ -189,14 +247,16 @@ impl Optimiser<'_> {
         self.tidy();
     }
 
-    fn cheapen_checks(&mut self) {
-        self.run(INVARIANT_MOTION);
+    fn settle_ranges(&mut self) {
         // An iterator's own checks follow from its own test, so they go before that is merged with another.
         self.propagate_ranges();
         if self.run(EXIT_MERGING) {
             self.tidy();
             self.propagate_ranges();
         }
+    }
+
+    fn cheapen_checks(&mut self) {
         if self.run(PREDICATION) {
             self.clean();
             self.run(INVARIANT_MOTION);
@@ -241,7 +301,9 @@ impl Optimiser<'_> {
         self.run(ADDRESS_REDUCTION);
         self.clean();
         self.run(INVARIANT_MOTION);
+        self.run(LOAD_SPECULATION);
         self.run(VECTORISATION);
+        self.run(LOAD_SCHEDULING);
     }
 
     /// It follows `pairing`, which looks for halves in the forms that `vectorisation` leaves.
@@ -251,6 +313,9 @@ impl Optimiser<'_> {
         self.clean();
         self.fit_the_integers();
         if self.run(VOTE_MERGING) {
+            self.clean();
+        }
+        if self.run(LOOP_ROTATION) {
             self.clean();
         }
         self.run(REMATERIALISATION);

@@ -9,6 +9,9 @@ use super::builder::{Builder, edit};
 use crate::rust::analysis::{Defs, Loops, PointsTo, Ranges, Space};
 use crate::rust::ir::{Binary, End, Function, Kind, Op, Reg, Region, Type, Unary, Value};
 
+/// How far the operands of a narrow result are made narrow too.
+const MAX_DEPTH: u32 = 3;
+
 struct Narrow {
     ranges: Ranges,
     /// Whether each register is added to a 64-bit address.
@@ -18,9 +21,14 @@ struct Narrow {
 }
 
 pub fn run(function: &mut Function) -> bool {
+    given(function, &[])
+}
+
+/// `is_small` tells of registers that are known by other means to be below 2^31.
+pub fn given(function: &mut Function, is_small: &[bool]) -> bool {
     let (defs, points_to) = (Defs::of(function), PointsTo::of(function));
     let mut pass = Narrow {
-        ranges: Ranges::of(function, &defs, &Loops::of(function)),
+        ranges: Ranges::given(function, &defs, &Loops::of(function), is_small),
         is_offset: vec![false; function.regs.len()],
         labels: vec![Vec::new(); function.labels as usize],
     };
@@ -33,7 +41,22 @@ pub fn run(function: &mut Function) -> bool {
 }
 
 fn low(builder: &mut Builder, value: Value) -> Value {
-    builder.resize(value, Type::I32)
+    low_within(builder, value, MAX_DEPTH)
+}
+
+/// The low half of a sum or a product depends only on the low halves of its operands.
+fn low_within(builder: &mut Builder, value: Value, depth: u32) -> Value {
+    use Binary::*;
+    match builder.defs.get(value).filter(|_| depth > 0 && builder.type_of(value) == Type::I64) {
+        Some(
+            Op::Binary(op @ (Add | Sub | Mul), a, b)
+            | Op::Binary(op @ Shl, a, b @ Value::Const(_, ..32)),
+        ) => {
+            let [a, b] = [a, b].map(|operand| low_within(builder, operand, depth - 1));
+            builder.binary(op, a, b)
+        }
+        _ => builder.resize(value, Type::I32),
+    }
 }
 
 fn extended(value: Value) -> Op {
@@ -121,11 +144,39 @@ impl Narrow {
             {
                 Op::Unary(Unary::UnsignedToFloat(ty), low(builder, a))
             }
+            // Both widths saturate, so a small limit hides the difference.
+            Op::Binary(UnsignedMin, a, limit) | Op::Binary(UnsignedMin, limit, a)
+                if fits
+                    && matches!(
+                        builder.defs.get(a),
+                        Some(Op::Unary(Unary::FloatToUnsigned(Type::I64), _))
+                    )
+                    && self.ranges.range(limit).is_small() =>
+            {
+                let Op::Unary(_, float) = builder.defs.get(a)? else { return None };
+                let (narrow, limit) =
+                    (builder.unary(Unary::FloatToUnsigned(Type::I32), float), low(builder, limit));
+                extended(builder.binary(UnsignedMin, narrow, limit))
+            }
+            Op::Unary(Unary::SignExtend, a) if fits => extended(a),
             Op::Select(which, a, b) if builder.type_of(a) == Type::I64 && fits => {
                 let (a, b) = (low(builder, a), low(builder, b));
                 extended(builder.op(Op::Select(which, a, b)))
             }
+            Op::Binary(op @ (Div | Rem), a, b) if known.has_natural_operands => {
+                let op = Op::Binary(Ranges::unsigned(op), a, b);
+                self.op(builder, to, op).unwrap_or_else(|| Op::copy(builder.op(op)))
+            }
             Op::Binary(_, a, _) if builder.type_of(a) != Type::I64 => return None,
+            // A negative number is above any such limit, in either width.
+            Op::Binary(op @ (UnsignedLt | UnsignedLe), a, b)
+                if [(a, b), (b, a)].iter().any(|&(signed, limit)| {
+                    matches!(builder.defs.get(signed), Some(Op::Unary(Unary::SignExtend, _)))
+                        && self.ranges.range(limit).is_natural(Type::I32)
+                }) =>
+            {
+                Op::copy(on_low(builder, op, a, b))
+            }
             Op::Binary(Shl | UnsignedShr, _, shift) if self.ranges.range(shift).high >= 32 => {
                 return None;
             }

@@ -9,7 +9,13 @@
 //! ```
 
 use crate::rust::analysis::LocalPointers;
-use crate::rust::ir::{Function, Kind, Value};
+use crate::rust::ir::{Cell, Function, Kind, Storage, Value};
+
+/// It is worth its time before unrolling only where a counter may be caught in memory.
+pub fn free_counters(function: &mut Function) -> bool {
+    let is_counter = |kind: &Kind| matches!(*kind, Kind::Load { cell: Cell::I64, at: Value::Address(object, _), .. } if function.objects[object.index()].storage == Storage::Local);
+    function.body.has(is_counter) && run(function)
+}
 
 pub fn run(function: &mut Function) -> bool {
     let Some(pointers) = LocalPointers::of(function) else { return false };

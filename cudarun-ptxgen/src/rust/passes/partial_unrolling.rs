@@ -19,6 +19,8 @@ use crate::rust::ir::{Binary, End, Function, Kind, Loop, Node, Op, Reg, Region, 
 
 /// The most nodes in a batch.
 const MAX_SIZE: usize = 420;
+/// The most nodes in a round that gains little.
+const MAX_ROUND: usize = 48;
 /// The most rounds in a batch when their number is unknown. With more, a short loop would miss out.
 const USUAL_ROUNDS: u64 = 4;
 
@@ -82,7 +84,18 @@ fn batch_size(repeat: &Loop, counted: &Counted, points_to: &PointsTo) -> Option<
     if let Unroll::By(rounds) = repeat.unroll {
         return requested_unrolling::suits(repeat, rounds).then_some(rounds.into());
     }
-    if writes_row || body.has(is_slow) || !body.nodes.iter().any(|it| it.kind.address().is_some()) {
+    // Loads do not overlap across a branch. In a loop over a whole grid, the other threads hide most of the wait.
+    let branches = body.has(|kind| matches!(kind, Kind::Block { .. }));
+    let most = match (counted.step.bits(), branches) {
+        (Some(_), false) => MAX_SIZE,
+        (None, true) => 0,
+        _ => MAX_ROUND,
+    };
+    if writes_row
+        || body.size() > most
+        || body.has(is_slow)
+        || !body.nodes.iter().any(|it| it.kind.address().is_some())
+    {
         return None;
     }
     let suits = |&rounds: &u64| {

@@ -5,6 +5,9 @@ use crate::rust::ir::Binary::{self, *};
 use crate::rust::ir::Value::Const;
 use crate::rust::ir::{Op, Type, Unary, Value, eval};
 
+/// How deep a comparison is taken into selections between constants.
+const MAX_CHOICES: u32 = 3;
+
 impl Builder<'_> {
     /// A simpler or more usual form of `op`, if there is one. A constant goes on the right.
     pub fn simplify(&mut self, op: Op) -> Option<Value> {
@@ -73,6 +76,16 @@ impl Builder<'_> {
         }
     }
 
+    /// Whether it is one of a few constants, as an enum's tag often is.
+    fn is_choice(&self, value: Value, depth: u32) -> bool {
+        match self.defs.get(value) {
+            Some(Op::Select(_, a, b)) => {
+                depth > 0 && [a, b].iter().all(|&it| self.is_choice(it, depth - 1))
+            }
+            _ => value.bits().is_some(),
+        }
+    }
+
     fn comparison(&mut self, op: Binary, a: Value, b: Value) -> Option<Value> {
         let truth = |holds: bool| Some(Const(Type::Bool, holds.into()));
         match (op, a, b) {
@@ -88,11 +101,16 @@ impl Builder<'_> {
                 let differ = self.binary(Xor, a, b);
                 Some(if op == Ne { differ } else { self.not(differ) })
             }
+            (_, Const(..), _) if self.is_choice(b, MAX_CHOICES) => {
+                let Op::Select(which, x, y) = self.defs.get(b)? else { return None };
+                let (x, y) = (self.binary(op, a, x), self.binary(op, a, y));
+                Some(self.op(Op::Select(which, x, y)))
+            }
             (_, _, Const(ty, bits)) => match self.defs.get(a)? {
                 Op::Binary(Add, x, Const(_, more)) if matches!(op, Eq | Ne) => {
                     Some(self.binary(op, x, Value::new(ty, bits.wrapping_sub(more))))
                 }
-                Op::Select(which, x @ Const(..), y @ Const(..)) => {
+                Op::Select(which, x, y) if self.is_choice(a, MAX_CHOICES) => {
                     let (x, y) = (self.binary(op, x, b), self.binary(op, y, b));
                     Some(self.op(Op::Select(which, x, y)))
                 }

@@ -9,7 +9,9 @@
 
 use super::builder::{Builder, edit};
 use crate::rust::analysis::{Defs, Loops, Ranges};
-use crate::rust::ir::{Binary, End, Function, Kind, Op, Reg, Region, Type, Unary, Value};
+use crate::rust::ir::{
+    Binary, End, Function, Intrinsic, Kind, Op, Reg, Region, Type, Unary, Value,
+};
 
 pub fn run(function: &mut Function) -> bool {
     let defs = Defs::of(function);
@@ -64,6 +66,27 @@ fn improve(builder: &mut Builder, ranges: &Ranges, to: Reg, op: Op) -> Option<Op
             Op::Unary(Unary::ZeroExtend, a)
         }
         Op::Binary(Binary::UnsignedAddSat, a, b) if known.is_exact => Op::Binary(Binary::Add, a, b),
+        // A division by zero may give any value.
+        Op::Binary(Binary::UnsignedRem, a, Value::Reg(by)) if ranges.known(by).is_power => {
+            Op::Binary(
+                Binary::And,
+                a,
+                builder.binary(Binary::Sub, Value::Reg(by), Value::new(ty, 1)),
+            )
+        }
+        Op::Binary(Binary::UnsignedDiv, a, Value::Reg(by)) if ranges.known(by).is_power => {
+            let mask = builder.binary(Binary::Sub, Value::Reg(by), Value::new(ty, 1));
+            let mask = if ranges.known(by).range.is_small() {
+                builder.resize(mask, Type::I32)
+            } else {
+                mask
+            };
+            Op::Binary(
+                Binary::UnsignedShr,
+                a,
+                builder.op(Op::intrinsic(Intrinsic::CountOnes, &[mask])),
+            )
+        }
         // The constant comes out, so that the copies of an unrolled loop share the rest.
         Op::Binary(Binary::UnsignedShr, Value::Reg(sum), shift @ Value::Const(_, count @ ..32)) => {
             let Op::Binary(Binary::Add, a, Value::Const(_, more)) =

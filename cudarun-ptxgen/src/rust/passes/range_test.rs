@@ -48,6 +48,12 @@ pub struct RangeTest<'a> {
     is_exact: bool,
 }
 
+/// Whether three such differences add up without wrapping. Order is transitive only among those.
+fn is_far_from_wrapping(difference: &Polynomial) -> bool {
+    let is_small = |number: i64| number.unsigned_abs() < 1 << (difference.ty.bits() - 3);
+    is_small(difference.constant) && difference.terms.iter().all(|term| is_small(term.1))
+}
+
 impl<'a> RangeTest<'a> {
     pub fn new(builder: &Builder, sums: &'a mut Polynomials) -> Self {
         let (parts, spans, widths, conditions, sizes, lowered, untaken) = Default::default();
@@ -171,6 +177,9 @@ impl<'a> RangeTest<'a> {
     /// Whether `a <= b` if nothing wraps. The parameters that must not be zero for it are added to `sizes`.
     fn is_in_order(&self, a: &Polynomial, b: &Polynomial, sizes: &mut Vec<Reg>) -> bool {
         let difference = b.minus(a);
+        if !is_far_from_wrapping(&difference) {
+            return false;
+        }
         if self.is_natural(&difference) {
             return true;
         }
@@ -192,7 +201,10 @@ impl<'a> RangeTest<'a> {
     pub fn add_both(&mut self, op: Binary, [a, b]: [Polynomial; 2], limit: Value) {
         let (low, high) = if self.is_natural(&a.minus(&b)) { (b, a) } else { (a, b) };
         let width = high.minus(&low);
-        if self.is_natural(&width) && self.width_for(&width).is_some() {
+        if self.is_natural(&width)
+            && is_far_from_wrapping(&width)
+            && self.width_for(&width).is_some()
+        {
             return self.add_span(Span { op, limit, low, high, alone: None });
         }
         for index in [low, high] {
@@ -223,7 +235,7 @@ impl<'a> RangeTest<'a> {
             pair.map(|(less, more)| (less.clone(), more.clone()))
         };
         let (low, high) = (sorted(&a.low, &b.low)?.0, sorted(&a.high, &b.high)?.1);
-        self.width_for(&high.minus(&low))?;
+        self.width_for(&Some(high.minus(&low)).filter(is_far_from_wrapping)?)?;
         Some((Span { low, high, alone: None, ..*a }, sizes))
     }
 

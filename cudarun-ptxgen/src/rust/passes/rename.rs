@@ -67,7 +67,7 @@ impl Renames {
         });
     }
 
-    fn fresh_reg(&mut self, builder: &mut Builder, reg: Reg) -> Reg {
+    pub fn fresh_reg(&mut self, builder: &mut Builder, reg: Reg) -> Reg {
         let fresh = builder.function.new_reg(builder.type_of(Value::Reg(reg)));
         self.set(reg, Value::Reg(fresh));
         fresh

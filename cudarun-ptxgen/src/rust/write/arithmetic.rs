@@ -7,8 +7,10 @@ use crate::rust::ir::{Binary, Op, Reg, Type, Unary, Value, eval};
 impl Writer<'_> {
     pub fn binary(&mut self, to: Reg, op: Binary, a: Value, b: Value) {
         let (ty, to) = (self.function.type_of(a), self.register(to));
-        if ty == Type::I64 && self.widening(to, op, a, b).is_some() {
-            return;
+        if ty == Type::I64
+            && let Some((suffix, a, b)) = self.factors(op, a, b)
+        {
+            return put!(self, "mul.wide.{suffix} {to}, {a}, {b}");
         }
         let (a, b) = (self.operand(a), self.operand(b));
         // Without a rounding mode, the assembler fuses a product with a sum.
@@ -56,7 +58,12 @@ impl Writer<'_> {
     }
 
     /// A 64-bit product of 32-bit numbers is one instruction, which can take a sum in too.
-    fn widening(&mut self, to: Register, op: Binary, a: Value, b: Value) -> Option<()> {
+    fn factors(
+        &mut self,
+        op: Binary,
+        a: Value,
+        b: Value,
+    ) -> Option<(&'static str, Operand, Operand)> {
         let b = match (op, b) {
             (Binary::Mul, _) => b,
             (Binary::Shl, Value::Const(_, shift @ ..31)) => Value::i64(1 << shift),
@@ -71,9 +78,7 @@ impl Writer<'_> {
             Some(factors) => ("u32", factors),
             None => ("s32", sign_extended(a).zip(sign_extended(b))?),
         };
-        let (a, b) = (self.operand(a), self.operand(b));
-        put!(self, "mul.wide.{suffix} {to}, {a}, {b}");
-        Some(())
+        Some((suffix, self.operand(a), self.operand(b)))
     }
 
     /// A 64-bit division is a long routine, and most have operands that fit the short one.

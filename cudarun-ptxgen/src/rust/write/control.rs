@@ -22,6 +22,9 @@ impl Writer<'_> {
         self.place(label);
         loc.into_iter().for_each(|loc| self.locate(loc));
         let was_cold = mem::replace(&mut self.is_cold, true);
+        if !was_cold {
+            self.panic_exits.1 = 0;
+        }
         write(self);
         self.is_cold = was_cold;
         self.cold += &mem::replace(&mut self.text, text);
@@ -75,7 +78,9 @@ impl Writer<'_> {
                 if repeat.body.is_cold() || matches!(repeat.unroll, Unroll::By(_)) {
                     self.put(".pragma \"nounroll\"");
                 }
+                self.loops += u32::from(!self.is_cold);
                 self.region(&repeat.body, None);
+                self.loops -= u32::from(!self.is_cold);
             }
             End::Return | End::Unreachable => self.put("ret"),
         }

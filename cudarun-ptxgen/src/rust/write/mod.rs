@@ -65,6 +65,10 @@ struct Writer<'a> {
     is_cold: bool,
     /// The most values of any check, if there is one.
     panic_values: Option<usize>,
+    /// How many loops are around the present node.
+    loops: u32,
+    /// How many copies of the code that reports a panic there are, besides the first, and the one in use.
+    panic_exits: (u32, u32),
     prints: bool,
     /// The oldest that have every instruction so far.
     target: Target,
@@ -110,6 +114,8 @@ pub fn write(
         tables: String::new(),
         is_cold: false,
         panic_values: None,
+        loops: 0,
+        panic_exits: (0, 0),
         prints: false,
         target: architecture.target,
         version: options.version.max(version::of_target(architecture.target)),

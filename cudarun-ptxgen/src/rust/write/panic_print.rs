@@ -6,6 +6,13 @@ use super::Writer;
 use super::operand::{Operand, plain, unsigned};
 use crate::rust::ir::{Binary, Check, Op, SiteId, Type, Value};
 
+/// The most copies of the code that reports a panic, besides the first.
+const MAX_EXITS: u32 = 6;
+
+fn exit_label(number: u32) -> String {
+    if number == 0 { "$panic".to_owned() } else { format!("$panic_{number}") }
+}
+
 impl Writer<'_> {
     pub fn reports(&self) -> bool {
         self.prints || self.panic_values.is_some()
@@ -20,7 +27,13 @@ impl Writer<'_> {
             }
             put!(writer, "mov.b32 %panic_site, {}", check.site.0);
             writer.note_phase();
-            writer.put("bra $panic");
+            // Branches that end in the same code make the assembler keep track of who has left each loop.
+            let (count, own) = &mut writer.panic_exits;
+            if *own == 0 && writer.loops > 0 && *count < MAX_EXITS && writer.phase.is_none() {
+                *count += 1;
+                *own = *count;
+            }
+            put!(writer, "bra {}", exit_label(writer.panic_exits.1));
         });
         self.panic_values = self.panic_values.max(Some(check.values.len()));
     }
@@ -64,9 +77,12 @@ impl Writer<'_> {
     pub fn panic_exit(&mut self) {
         self.text += &std::mem::take(&mut self.cold);
         if let Some(values) = self.panic_registers() {
-            self.text += &format!("$panic:\n{}", panic_print::panic("%panic_site", &values));
-            self.zero_on_panic();
-            self.put("exit");
+            for number in 0..=self.panic_exits.0 {
+                let label = exit_label(number);
+                self.text += &format!("{label}:\n{}", panic_print::panic("%panic_site", &values));
+                self.zero_on_panic();
+                self.put("exit");
+            }
         }
     }
 

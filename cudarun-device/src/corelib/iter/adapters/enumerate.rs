@@ -48,6 +48,12 @@ impl<I: Iterator> Iterator for Enumerate<I> {
         Some((count_up(&mut self.next), item))
     }
 
+    fn stride(&mut self, step: usize) -> Option<Self::Item> {
+        let item = (self.next, self.iter.stride(step)?);
+        self.next += step;
+        Some(item)
+    }
+
     fn advance(&mut self, count: usize) -> usize {
         let missing = self.iter.advance(count);
         self.next += count - missing;

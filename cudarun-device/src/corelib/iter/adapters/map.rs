@@ -123,6 +123,10 @@ impl<'a, T: Copy + 'a, I: Iterator<Item = &'a T>> Iterator for Copied<I> {
         Some(*self.iter.nth(count)?)
     }
 
+    fn stride(&mut self, step: usize) -> Option<T> {
+        Some(*self.iter.stride(step)?)
+    }
+
     fn advance(&mut self, count: usize) -> usize {
         self.iter.advance(count)
     }

@@ -55,6 +55,10 @@ impl<I: Iterator> Iterator for Skip<I> {
         self.iter.nth(left)
     }
 
+    fn stride(&mut self, step: usize) -> Option<I::Item> {
+        self.iter.stride(step)
+    }
+
     fn advance(&mut self, count: usize) -> usize {
         let pending = self.pending();
         let both = pending.saturating_add(count);

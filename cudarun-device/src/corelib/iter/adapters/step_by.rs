@@ -23,7 +23,7 @@ impl<I: Iterator> StepBy<I> {
 
     /// As `next`, which differs in asking for the first item by `nth(0)`.
     fn next_to_fold(&mut self) -> Option<I::Item> {
-        if I::TRUST == trust::PURE || self.is_behind {
+        if I::CAN_STRIDE || self.is_behind {
             return self.next();
         }
         self.is_behind = true;
@@ -36,7 +36,7 @@ impl<I: Iterator> Iterator for StepBy<I> {
     const TRUST: u8 = if I::TRUST >= trust::INDEXED { trust::LENGTH } else { trust::NONE };
 
     fn next(&mut self) -> Option<I::Item> {
-        if I::TRUST == trust::PURE {
+        if I::CAN_STRIDE {
             return self.iter.stride(self.step);
         }
         let skipped = select(self.is_behind, self.step - 1, 0);
@@ -50,7 +50,7 @@ impl<I: Iterator> Iterator for StepBy<I> {
     }
 
     fn nth(&mut self, mut count: usize) -> Option<I::Item> {
-        if I::TRUST == trust::PURE {
+        if I::CAN_STRIDE {
             self.iter.advance(count.saturating_mul(self.step));
             return self.next();
         }

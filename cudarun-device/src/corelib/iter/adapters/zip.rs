@@ -45,6 +45,10 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
         self.a.is_spent() || self.b.is_spent()
     }
 
+    fn stride(&mut self, step: usize) -> Option<Self::Item> {
+        Some((self.a.stride(step)?, self.b.stride(step)?))
+    }
+
     fn advance(&mut self, count: usize) -> usize {
         if Self::TRUST < trust::PURE {
             return walk(self, count);

@@ -114,7 +114,7 @@ impl Lowerer<'_> {
                     let is_present = self.scalar(Cell::Bool);
                     values.push(self.convert(Prim::Bool, Prim::I32, is_present));
                 }
-                values.push(self.receive(Type::Ptr, |reg| Param::Pointer { reg, align, is_mutable }));
+                values.push(self.receive(Type::Ptr, |reg| Param::Pointer { reg, size, align, is_mutable }));
                 values.push(self.receive(Type::I64, |reg| Param::Length { reg }));
                 Ok((Passing::Slice { is_optional, size, align }, values))
             }

@@ -92,6 +92,11 @@ pub enum Bounds {
     BelowBlock(usize),
     /// The block's size along this axis.
     Block(usize),
+    /// The same for the grid.
+    BelowGrid(usize),
+    Grid(usize),
+    /// The launch's bytes of dynamic shared memory.
+    SharedBytes,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -202,11 +207,15 @@ impl Row {
     /// The least and the greatest result, given the first operand's type and the block, if it is declared.
     pub fn limits(&self, ty: Type, block: Option<[u32; 3]>) -> Option<(u64, u64)> {
         let threads = |axis: usize| block.map(|block| u64::from(block[axis].max(1)));
+        let blocks = |axis: usize| if axis == 0 { 0x7fff_ffff } else { 0xffff };
         Some(match self.bounds {
             Bounds::Any => return None,
             Bounds::Within(least, greatest) => (least, greatest),
             Bounds::Width => (0, ty.bits().into()),
             Bounds::BelowBlock(axis) => (0, threads(axis).unwrap_or(1024) - 1),
+            Bounds::BelowGrid(axis) => (0, blocks(axis) - 1),
+            Bounds::SharedBytes => (0, 0x7fff_ffff),
+            Bounds::Grid(axis) => (1, blocks(axis)),
             Bounds::Block(axis) => threads(axis).map_or((1, 1024), |size| (size, size)),
         })
     }

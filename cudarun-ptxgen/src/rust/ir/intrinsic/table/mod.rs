@@ -3,7 +3,7 @@
 use cudarun_device::device::{F8E4M3, F8E5M2};
 use cudarun_ptx::Target;
 
-use super::Bounds::{Any, BelowBlock, Block, Width, Within};
+use super::Bounds::{Any, BelowBlock, BelowGrid, Block, Grid, SharedBytes, Width, Within};
 use super::Cost::{Cheap, Slow};
 use super::Form::{Immediate, Only, Signed, Unsigned};
 use super::Memory::{Anything, Flag, Nothing, Operand};

@@ -35,32 +35,32 @@ rows! {
     }
     BlockIdxX = "block_idx" [] () -> (I32) {
         form: Immediate(0), reads: Nothing, writes: Nothing, convergence: Convergence::None,
-        uniformity: ByOperands, bounds: Within(0, 0x7fff_fffe), cost: Cheap, sm: 10, isa: (2, 0),
+        uniformity: ByOperands, bounds: BelowGrid(0), cost: Cheap, sm: 10, isa: (2, 0),
         fold: None, ptx: Text("mov.u32 $0, %ctaid.x;"),
     }
     BlockIdxY = "block_idx" [] () -> (I32) {
         form: Immediate(1), reads: Nothing, writes: Nothing, convergence: Convergence::None,
-        uniformity: ByOperands, bounds: Within(0, 0xfffe), cost: Cheap, sm: 10, isa: (2, 0),
+        uniformity: ByOperands, bounds: BelowGrid(1), cost: Cheap, sm: 10, isa: (2, 0),
         fold: None, ptx: Text("mov.u32 $0, %ctaid.y;"),
     }
     BlockIdxZ = "block_idx" [] () -> (I32) {
         form: Immediate(2), reads: Nothing, writes: Nothing, convergence: Convergence::None,
-        uniformity: ByOperands, bounds: Within(0, 0xfffe), cost: Cheap, sm: 10, isa: (2, 0),
+        uniformity: ByOperands, bounds: BelowGrid(2), cost: Cheap, sm: 10, isa: (2, 0),
         fold: None, ptx: Text("mov.u32 $0, %ctaid.z;"),
     }
     GridDimX = "grid_dim" [] () -> (I32) {
         form: Immediate(0), reads: Nothing, writes: Nothing, convergence: Convergence::None,
-        uniformity: ByOperands, bounds: Within(1, 0x7fff_ffff), cost: Cheap, sm: 10, isa: (2, 0),
+        uniformity: ByOperands, bounds: Grid(0), cost: Cheap, sm: 10, isa: (2, 0),
         fold: None, ptx: Text("mov.u32 $0, %nctaid.x;"),
     }
     GridDimY = "grid_dim" [] () -> (I32) {
         form: Immediate(1), reads: Nothing, writes: Nothing, convergence: Convergence::None,
-        uniformity: ByOperands, bounds: Within(1, 0xffff), cost: Cheap, sm: 10, isa: (2, 0),
+        uniformity: ByOperands, bounds: Grid(1), cost: Cheap, sm: 10, isa: (2, 0),
         fold: None, ptx: Text("mov.u32 $0, %nctaid.y;"),
     }
     GridDimZ = "grid_dim" [] () -> (I32) {
         form: Immediate(2), reads: Nothing, writes: Nothing, convergence: Convergence::None,
-        uniformity: ByOperands, bounds: Within(1, 0xffff), cost: Cheap, sm: 10, isa: (2, 0),
+        uniformity: ByOperands, bounds: Grid(2), cost: Cheap, sm: 10, isa: (2, 0),
         fold: None, ptx: Text("mov.u32 $0, %nctaid.z;"),
     }
     Lane = "lane" [] () -> (I32) {
@@ -70,8 +70,14 @@ rows! {
     }
     DynamicSharedBytes = "dynamic_shared_bytes" [] () -> (I32) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
-        uniformity: ByOperands, bounds: Within(0, 0x7fff_ffff), cost: Cheap, sm: 20, isa: (4, 1),
+        uniformity: ByOperands, bounds: SharedBytes, cost: Cheap, sm: 20, isa: (4, 1),
         fold: None, ptx: Text("mov.u32 $0, %dynamic_smem_size;"),
+    }
+    /// Its operand, or `false`, as the optimiser finds best. `speculation` puts the answer in its place.
+    IsProved = "is_proved" [] (Bool) -> (Bool) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 10, isa: (1, 0),
+        fold: Some(|_, [condition, ..]| condition), ptx: Text("mov.pred $0, $1;"),
     }
     /// Whether the image is for this architecture or a later one. The operand is a constant, such as 80, and
     /// `specialisation` puts the answer in its place.
