@@ -137,6 +137,8 @@ macro_rules! signed {
 signed!(F32x2 F32x4 F64x2 I32x2 I32x4);
 
 /// Multiplies each of the four bytes of `a` by that of `b`, and adds the products to `accumulator`. It wraps.
+///
+/// A kernel gets the same instruction from a plain sum of such products.
 #[doc(alias = "__dp4a")]
 #[inline]
 pub fn dp4a(a: u32, b: u32, accumulator: u32) -> u32 {

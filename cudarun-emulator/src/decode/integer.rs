@@ -134,12 +134,16 @@ impl Decoder<'_, '_> {
             c.wrapping_add((0..32 / bits).map(term).sum::<i128>() as u64)
         });
         let mut from = self.sources(&[Type::U32; 3])?;
-        // A byte that is multiplied by zero may have no value, as a pixel's padding has none.
+        // A byte that is left out or multiplied by zero may have no value, as a pixel's padding has none.
         for (own, other) in [(0, 1), (1, 0)].into_iter().filter(|_| !has_halves) {
             let used = lane(|[a, b, ..]| {
                 a & u64::from_le_bytes(b.to_le_bytes().map(|byte| if byte == 0 { 0 } else { 0xFF }))
             });
             from[own] = self.derive(32, &[from[own], from[other]], Propagation::Bits, used);
+        }
+        if has_halves {
+            let used = lane(move |[b, ..]| b & 0xFFFF << skipped);
+            from[1] = self.derive(32, &from[1..2], Propagation::Bits, used);
         }
         let to = self.destination(&self.operands[0])?;
         self.set(to, &from, Propagation::Whole, formula);

@@ -24,6 +24,10 @@ idioms! { "byte_permutes":
     a_signed_byte [("prmt", 1)] |a: u32| (a >> 8) as i8 as u32;
     a_signed_half_of_two_words [("prmt", 1)] |a: u64| (a >> 40) as i16 as u32;
     a_sign_under_other_bytes [("prmt", 1)] |a: u32, b: u32| (a >> 16) as i8 as u16 as u32 | b << 16;
+    each_byte_alike [("prmt", 0), ("xor.b32", 2), ("and.b32", 1)] |a: u32, b: u32, c: u32| { let [a, b, c] = [a, b, c].map(u32::to_le_bytes); u32::from_le_bytes(core::array::from_fn(|k| a[k] ^ b[k] & c[k] ^ [1, 2, 4, 8][k])) };
+    each_byte_inverted [("prmt", 1), ("not.b32", 2)] |a: u32, b: u32| u32::from_le_bytes(a.to_le_bytes().map(|it| 255 - it)) * u32::from_be_bytes(b.to_le_bytes().map(|it| !it));
+    each_bytes_distance [("vabsdiff4", 2), ("prmt", 0)] |a: u64, b: u64| u64::from_le_bytes(core::array::from_fn(|k| a.to_le_bytes()[k].abs_diff(b.to_le_bytes()[k])));
+    not_the_distances_of_signed_bytes [("vabsdiff4", 0)] |a: u32, b: u32| u32::from_le_bytes(core::array::from_fn(|k| (a.to_le_bytes()[k] as i8).abs_diff(b.to_le_bytes()[k] as i8)));
     not_parts_that_overlap [("prmt", 0)] |a: u32, b: u32| (a & 0x1ff) | b << 8;
     not_a_sum_that_carries [("prmt", 0)] |a: u32, b: u32| (a & 0xffff) + (b << 8);
     not_a_field_between_bytes [("prmt", 0)] |a: u32, b: u32| (a >> 4 & 255) ^ (b >> 8 & 127);

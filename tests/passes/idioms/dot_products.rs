@@ -23,6 +23,11 @@ idioms! { "dot_products":
     signed_weights [("dp4a.s32.u32", 1)] |a: u32| { let [x, y, z, w] = a.to_le_bytes().map(i32::from); x - 2 * y + (z << 2) - w * 128 };
     weights_of_16_bits [("dp4a", 2)] |a: u32| { let [r, g, b, _] = a.to_le_bytes().map(u32::from); (19595 * r + 38470 * g + 7471 * b + 32768) >> 16 };
     signed_weights_of_16_bits [("dp4a", 2)] |a: u32| { let [r, g, b, _] = a.to_le_bytes().map(i32::from); 200 * r - 21709 * g - b };
+    halves_and_bytes [("dp2a.lo.s32.s32", 2)] |a: u64, b: u32| (0..4).map(|k| (b >> 8 * k) as i8 as i32 * (a >> 16 * k) as i16 as i32).sum::<i32>();
+    halves_of_unlike_signs [("dp2a.lo.s32.u32", 1), ("dp2a.lo.u32.s32", 1)] |a: u32, b: u32| (0..2).map(|k| (a >> 16 * k) as i16 as i32 * (b >> 8 * k & 255) as i32 - (b >> 16 * k & 0xffff) as i32 * (a >> 8 * k) as i8 as i32).sum::<i32>();
+    a_sum_of_halves [("dp2a.lo.u32.u32", 2)] |a: u64| (0..4).map(|k| (a >> 16 * k) as u16 as u32 * (k + 1)).sum::<u32>();
+    not_halves_and_halves [("dp2a", 0)] |a: u32, b: u32| (a & 0xffff) * (b & 0xffff) + (a >> 16) * (b >> 16);
+    not_halves_with_large_weights [("dp2a", 0)] |a: u32, b: u32| (a & 0xffff) * 256 + (a >> 16) * 3 + (b >> 8 & 0xffff) + (b >> 16);
     distances [("vabsdiff4", 2)] |a: u64, b: u64| (0..8).map(|k| a.to_le_bytes()[k].abs_diff(b.to_le_bytes()[k]) as u32).sum::<u32>();
     signed_distances [("vabsdiff4", 1)] |a: u32, b: u32| (1..4).map(|k| (a.to_le_bytes()[k] as i8 as i16 - b.to_le_bytes()[k] as i8 as i16).abs() as i32).sum::<i32>();
     squared_distances [("vabsdiff4", 1), ("dp4a", 1)] |a: u32, b: u32| (0..4).map(|k| (a.to_le_bytes()[k] as i32 - b.to_le_bytes()[k] as i32).pow(2)).sum::<i32>();
@@ -35,20 +40,24 @@ idioms! { "dot_products":
 }
 
 #[test]
-fn the_emulator_lets_a_byte_with_no_value_be_multiplied_by_zero() {
-    let outcome = |weights: u32| {
+fn the_emulator_lets_a_byte_with_no_value_count_for_nothing() {
+    let outcome = |instruction: &str| {
         let ptx = Ptx::new(format!(
             ".version 7.4\n.target sm_70\n.address_size 64\n.visible .entry test() {{
                 .shared .align 4 .b8 pixel[4]; .reg .b32 %r; .reg .pred %p;
                 st.shared.u16 [pixel], 1; ld.shared.u32 %r, [pixel];
-                dp4a.u32.u32 %r, %r, {weights}, 0; setp.eq.u32 %p, %r, 0; @%p trap; ret;
+                {instruction}; setp.eq.u32 %p, %r, 0; @%p trap; ret;
             }}"
         ));
         let gpu = EmulatorOptions::new().open().unwrap();
         // SAFETY: it takes nothing, and runs on the emulator.
         unsafe { ptx.launch("test", gpu.grid(1, 1), &[]) }.and_then(|()| gpu.sync())
     };
-    outcome(0x0101).unwrap();
-    let error = outcome(0x01_0101).unwrap_err().to_string();
-    assert!(error.contains("uninitialised"), "{error}");
+    for sound in ["dp4a.u32.u32 %r, %r, 0x101, 0", "dp2a.lo.u32.u32 %r, 1, %r, 0"] {
+        outcome(sound).unwrap();
+    }
+    for unsound in ["dp4a.u32.u32 %r, %r, 0x10101, 0", "dp2a.hi.u32.u32 %r, 1, %r, 0"] {
+        let error = outcome(unsound).unwrap_err().to_string();
+        assert!(error.contains("uninitialised"), "{error}");
+    }
 }

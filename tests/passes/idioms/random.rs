@@ -16,6 +16,8 @@ use crate::run::{Compiled, Inputs, Outcome};
 
 const SAMPLES: usize = 12;
 const RESULTS: usize = 4;
+/// The style of a field that is an unsigned byte.
+const PLAIN: u64 = 7680;
 
 /// An operand, and what it is for each sample of the kernel's parameters.
 type Traced = (Value, [Value; SAMPLES]);
@@ -98,14 +100,25 @@ impl Maker {
         let (words, styles) =
             ([(); 2].map(|()| self.any(Type::I32)), [(); 2].map(|()| self.random.bits()));
         let (kind, mut sum, turn) =
-            (self.random.below(5), self.any(ty), self.random.bits() % 6 / 3);
+            (self.random.below(7), self.any(ty), self.random.bits() % 6 / 3);
         for lane in 0..2 + self.random.bits() % 4 {
             let a = self.field(words[0], lane % 4, styles[0]);
             let b = self.field(words[1], (lane + turn) % 4, styles[kind % 2]);
             let difference = self.binary(Sub, a, b);
             let weight =
                 *self.random.pick(&[1, 2, 127, 128, 255, 256, 65535, !0, !127, !128, !999]);
+            let half = self.shift(
+                if styles[0] & 1 == 0 { UnsignedShr } else { Shr },
+                words[0],
+                lane % 2 * 16,
+            );
+            let half = match styles[0] & 2 {
+                0 => self.unary(Unary::SignExtend16, half),
+                _ => self.binary(And, half, constant(Type::I32, 0xffff)),
+            };
             let term = match kind {
+                5 => self.binary(Mul, half, b),
+                6 => self.binary(Mul, half, constant(Type::I32, weight)),
                 0 | 1 => self.binary(Mul, a, b),
                 2 => self.unary(Unary::Abs, difference),
                 3 => self.binary(Mul, a, constant(Type::I32, weight)),
@@ -119,12 +132,20 @@ impl Maker {
 
     fn joined_fields(&mut self, ty: Type) -> Traced {
         let (mut all, join) = (constant(ty, 0), *self.random.pick(&[Or, Or, Xor, Add]));
+        let (words, op) =
+            ([(); 2].map(|()| self.any(Type::I32)), *self.random.pick(&[Xor, And, Or, Sub, Add]));
         for place in 0..u64::from(ty.bits() / 8) {
-            let (word, lane) = (self.any(Type::I32), self.random.bits() % 4);
-            let byte = self.field(word, lane, 0x200 * 15);
+            let byte = if op == Add {
+                let (word, lane) = (self.any(Type::I32), self.random.bits() % 4);
+                self.field(word, lane, PLAIN)
+            } else {
+                let [a, b] = words.map(|word| self.field(word, place % 4, PLAIN));
+                let both = self.binary(op, a, b);
+                if op == Sub { self.unary(Unary::Abs, both) } else { both }
+            };
             let byte = self.resize(byte, ty);
             let placed = self.shift(Shl, byte, 8 * place);
-            all = if self.random.below(5) == 0 { all } else { self.binary(join, all, placed) };
+            all = if self.random.below(12) == 0 { all } else { self.binary(join, all, placed) };
         }
         all
     }
@@ -233,7 +254,8 @@ fn kernel(seed: u64) -> (Function, Vec<([u64; 4], Vec<u32>)>) {
 
 #[test]
 fn the_chosen_instructions_give_the_same_bits() {
-    let kinds = ["dp4a.u", "dp4a.s32.u", "vabsdiff4", "prmt", "shf", "addc.cc", "subc.cc", "sad"];
+    let kinds =
+        ["dp2a", "dp4a.u", "dp4a.s32.u", "vabsdiff4", "prmt", "shf", "addc.cc", "subc.cc", "sad"];
     let (gpu, mut seen) = (Gpu::auto().unwrap(), BTreeSet::new());
     for seed in seeds(0..200) {
         let (function, samples) = kernel(seed);

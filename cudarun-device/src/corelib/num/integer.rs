@@ -132,10 +132,11 @@ macro_rules! integer {
             }
 
             pub fn overflowing_mul(this: $ty, other: $ty) -> ($ty, bool) {
-                let product = this * other;
                 if $bytes < 8 {
-                    return (product, this as u64 * other as u64 != product as u64);
+                    let exact = this as u64 * other as u64;
+                    return (exact as $ty, (exact - $ty::MIN as u64).wrapping_shr($ty::BITS) != 0);
                 }
+                let product = this * other;
                 let high = match $bytes {
                     8 => intrinsics::mul_high(this as u64, other as u64) as $ty,
                     _ => wide::product_high(this as u128, other as u128) as $ty,

@@ -3,9 +3,11 @@
 //! ```text
 //! before                                after
 //! r = (w & 0xff) << 8 | w >> 8 & 0xff   r = permute(w, 0, 0x4401)
+//! s = the bytes of a ^ those of b       s = a ^ b
 //! ```
 
 use super::builder::Builder;
+use super::byte_lanes::Lanes;
 use super::replacement::replace;
 use crate::rust::analysis::{Defs, KnownBits, Source, Uses};
 use crate::rust::ir::Binary::*;
@@ -63,6 +65,13 @@ fn permute(
         sources.push(from);
         halves[byte / 4][byte % 4] = Some(source);
     }
+    let lanes = |bytes| Lanes::of(&builder.defs, known, bytes, 0);
+    if let Some(words) = halves.iter().map(lanes).collect::<Option<Vec<_>>>()
+        && words.iter().any(|word| matches!(word, Lanes::Pair(..)))
+    {
+        let words: Vec<_> = words.iter().map(|word| word.emit(builder, known)).collect();
+        return Some(builder.join(&words));
+    }
     let before = 1 + saved(builder, uses, op, &sources);
     let after: usize = halves.iter().map(|bytes| cost(known, bytes)).sum();
     // At the same cost, it may still be the last use of an operand that it passes by.
@@ -80,7 +89,7 @@ fn permute(
         return None;
     }
     let words: Vec<_> = halves.iter().map(|bytes| gather(builder, known, bytes)).collect();
-    Some(if let [low, high] = words[..] { builder.join(low, high) } else { words[0] })
+    Some(builder.join(&words))
 }
 
 /// How many operations between `op` and the sources go with it.

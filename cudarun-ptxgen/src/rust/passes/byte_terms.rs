@@ -1,4 +1,4 @@
-//! Reads a term of a sum as an operation on bytes, or on narrower fields of words.
+//! Reads a term of a sum as an operation on bytes, on narrower fields of words, or on a half and a byte.
 
 use crate::rust::analysis::{Defs, KnownBits, Source, low_ones};
 use crate::rust::ir::Binary::*;
@@ -14,9 +14,12 @@ pub struct Format {
     pub bias: i8,
     /// Whether the number fits an `i8`, and not a `u8`.
     pub is_signed: bool,
+    /// Whether it is two whole bytes instead.
+    pub is_half: bool,
 }
 
-const BYTE: Format = Format { shift: 0, mask: 0xff, flip: 0, bias: 0, is_signed: false };
+const BYTE: Format =
+    Format { shift: 0, mask: 0xff, flip: 0, bias: 0, is_signed: false, is_half: false };
 
 #[derive(Clone, Copy)]
 pub struct Field {
@@ -48,7 +51,8 @@ impl Reader<'_> {
             }
             _ => {}
         }
-        let weighed = |a, weight| Some((self.field(a)?, Partner::Weight(weight)));
+        let weighed =
+            |a, weight| Some((self.field(a).or_else(|| self.half(a))?, Partner::Weight(weight)));
         let apart = |a, b, is_squared| {
             let (a, b) = (self.field(a)?, self.field(b)?);
             (a.format.is_signed == b.format.is_signed)
@@ -59,9 +63,13 @@ impl Reader<'_> {
             Some(Op::Binary(Shl, a, Const(_, count @ ..16))) => weighed(a, 1 << count),
             Some(Op::Binary(Mul, a, b)) => {
                 let squared = self.difference(a).filter(|_| a == b);
-                squared
-                    .and_then(|(a, b)| apart(a, b, true))
-                    .or_else(|| Some((self.field(a)?, Partner::Factor(self.field(b)?))))
+                squared.and_then(|(a, b)| apart(a, b, true)).or_else(|| {
+                    match (self.field(a), self.field(b)) {
+                        (Some(a), Some(b)) => Some((a, Partner::Factor(b))),
+                        (Some(byte), None) => Some((self.half(b)?, Partner::Factor(byte))),
+                        (None, byte) => Some((self.half(a)?, Partner::Factor(byte?))),
+                    }
+                })
             }
             Some(Op::Intrinsic(..)) => self.difference(value).and_then(|(a, b)| apart(a, b, false)),
             _ => None,
@@ -96,6 +104,15 @@ impl Reader<'_> {
         Some(plain)
     }
 
+    fn half(&self, value: Value) -> Option<Field> {
+        let bits = self.known.get(value);
+        let Source::Bits(word, start) = self.known.source(self.defs, (value, 0), 16, 16) else {
+            return None;
+        };
+        let format = Format { is_signed: bits.least < 0, is_half: true, ..BYTE };
+        (bits.width() <= 16 && word != value).then_some(Field { word, start, format })
+    }
+
     fn unbiased(&self, value: Value) -> Option<Field> {
         let bits = self.known.get(value);
         let (width, is_signed) = (bits.width(), bits.least < 0);
@@ -112,7 +129,7 @@ impl Reader<'_> {
                     // A short signed field is an unsigned one with its top bit flipped, less that bit's weight.
                     let flip = if is_signed && width < 8 { 1u8 << (width - 1) } else { 0 };
                     let (shift, mask, bias) = (start % 8, low_ones(width) as u8, -(flip as i8));
-                    (word, start - shift, Format { shift, mask, flip, bias, is_signed })
+                    (word, start - shift, Format { shift, mask, flip, bias, ..whole })
                 }
                 _ => (value, 0, whole),
             },

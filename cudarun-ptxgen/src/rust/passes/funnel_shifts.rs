@@ -54,7 +54,7 @@ fn funnel(builder: &mut Builder, op: Op) -> Option<Value> {
     let (first, second) = (pick(0), pick(1));
     let third = if high == low { first } else { pick(2) };
     let (low, high) = (shift(builder, first, second), shift(builder, second, third));
-    Some(builder.join(low, high))
+    Some(builder.join(&[low, high]))
 }
 
 /// A count without the masks that keep it below the width, as the instruction does that too.

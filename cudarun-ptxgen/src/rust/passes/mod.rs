@@ -2,6 +2,8 @@
 
 mod address_reduction;
 mod builder;
+mod byte_groups;
+mod byte_lanes;
 mod byte_permutes;
 mod byte_terms;
 mod carry_chains;

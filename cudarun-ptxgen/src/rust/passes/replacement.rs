@@ -39,7 +39,9 @@ impl Builder<'_> {
         self.resize(shifted, Type::I32)
     }
 
-    pub fn join(&mut self, low: Value, high: Value) -> Value {
+    /// The integer that has these one or two words, the low one first.
+    pub fn join(&mut self, words: &[Value]) -> Value {
+        let &[low, high] = words else { return words[0] };
         if let Some(Op::Unary(Unary::Truncate, whole)) = self.defs.get(low)
             && let Some(Op::Unary(Unary::Truncate, upper)) = self.defs.get(high)
             && self.defs.get(upper) == Some(Op::Binary(Binary::UnsignedShr, whole, Value::i32(32)))

@@ -91,7 +91,8 @@ impl Writer<'_> {
         let (long, done) = (self.new_label(), self.new_label());
         put!(self, "or.b64 {wide}, {a}, {b}");
         put!(self, "shr.u64 {wide}, {wide}, 32");
-        put!(self, "setp.ne.u64 {is_long}, {wide}, 0");
+        put!(self, "cvt.u32.u64 {x}, {wide}");
+        put!(self, "setp.ne.u32 {is_long}, {x}, 0");
         put!(self, "@{is_long} bra ${long}");
         self.copy(wide, a);
         put!(self, "cvt.u32.u64 {x}, {wide}");

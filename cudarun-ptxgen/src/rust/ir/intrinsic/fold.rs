@@ -3,10 +3,22 @@
 use crate::rust::ir::Type;
 use crate::rust::ir::eval::{real, rounded, signed};
 
-pub fn dp4a([a, b, accumulator]: [u64; 3], are_signed: [bool; 2]) -> u64 {
-    let byte = |bits: u64, is_signed| if is_signed { bits as i8 as i64 } else { bits as u8 as i64 };
-    let product = |shift: u32| byte(a >> shift, are_signed[0]) * byte(b >> shift, are_signed[1]);
-    accumulator.wrapping_add_signed([0, 8, 16, 24].map(product).iter().sum())
+/// The products of each field of `a`, which has `width` bits, and a byte of `b`, plus an accumulator.
+fn dot([a, b, accumulator]: [u64; 3], width: u32, are_signed: [bool; 2]) -> u64 {
+    let field = |word: u64, width: u32, index: u32, is_signed| {
+        let top = word << (64 - width * (index + 1));
+        if is_signed { top as i64 >> (64 - width) } else { (top >> (64 - width)) as i64 }
+    };
+    let product = |index| field(a, width, index, are_signed[0]) * field(b, 8, index, are_signed[1]);
+    accumulator.wrapping_add_signed((0..32 / width).map(product).sum())
+}
+
+pub fn dp4a(operands: [u64; 3], are_signed: [bool; 2]) -> u64 {
+    dot(operands, 8, are_signed)
+}
+
+pub fn dp2a(operands: [u64; 3], are_signed: [bool; 2]) -> u64 {
+    dot(operands, 16, are_signed)
 }
 
 pub fn permute(_: Type, [a, b, selector]: [u64; 3]) -> u64 {

@@ -40,6 +40,31 @@ rows! {
         fold: Some(|_, operands| fold::dp4a(operands, [true, false])),
         ptx: Text("dp4a.s32.u32 $0, $1, $2, $3;"),
     }
+    /// The two halves of `a` and the low two bytes of `b`.
+    Dp2aU32 = "dp2a_u32" [] (I32, I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 61, isa: (5, 0),
+        fold: Some(|_, operands| fold::dp2a(operands, [false, false])),
+        ptx: Text("dp2a.lo.u32.u32 $0, $1, $2, $3;"),
+    }
+    Dp2aI32 = "dp2a_i32" [] (I32, I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 61, isa: (5, 0),
+        fold: Some(|_, operands| fold::dp2a(operands, [true, true])),
+        ptx: Text("dp2a.lo.s32.s32 $0, $1, $2, $3;"),
+    }
+    Dp2aSignedHalves = "dp2a_signed_halves" [] (I32, I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 61, isa: (5, 0),
+        fold: Some(|_, operands| fold::dp2a(operands, [true, false])),
+        ptx: Text("dp2a.lo.s32.u32 $0, $1, $2, $3;"),
+    }
+    Dp2aSignedBytes = "dp2a_signed_bytes" [] (I32, I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 61, isa: (5, 0),
+        fold: Some(|_, operands| fold::dp2a(operands, [false, true])),
+        ptx: Text("dp2a.lo.u32.s32 $0, $1, $2, $3;"),
+    }
     /// Each digit of `c` picks one of the eight bytes of `a` and `b`, and with its top bit that byte's sign.
     Permute = "permute" [] (I32, I32, I32) -> (I32) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
