@@ -32,7 +32,7 @@ pub use points_to::{Pointee, PointsTo, Space, UNKNOWN};
 use polynomial::gcd;
 pub use polynomial::{Monomial, Polynomial};
 pub use polynomials::Polynomials;
-pub use ranges::Ranges;
+pub use ranges::{Known, Ranges};
 pub use symbolic::{Indices, MAX_SPELLING, Precondition, Prover, spelt};
 pub use uniformity::Uniformity;
 pub use uses::Uses;

@@ -126,9 +126,21 @@ fn flatten(builder: &mut Builder, results: &[Reg], body: Region) {
     builder.has_changed = true;
 }
 
-/// Joins a bare return to one just before it.
+/// Joins a bare way out to the same one just before it.
 fn add_exit(builder: &mut Builder, mut condition: Value, body: Region) {
-    let is_bare = |body: &Region| body.nodes.is_empty() && matches!(body.end, End::Return);
+    let is_same = |other: &Region| match (&body.end, &other.end) {
+        _ if !body.nodes.is_empty() || !other.nodes.is_empty() => false,
+        (End::Jump(a, x), End::Jump(b, y)) => a == b && x == y,
+        (a, b) => matches!((a, b), (End::Return, End::Return)),
+    };
+    // A loop's own test has to stay as it is.
+    let is_header = |before: &[Node], test: Value| {
+        let compares = |node: &Node| matches!(node.kind, Kind::Let(to, Op::Binary(op, a, _)) if Value::Reg(to) == test && op.is_comparison() && builder.type_of(a).is_integer());
+        !matches!(body.end, End::Return)
+            && before.len() <= MAX_COST
+            && before.iter().all(|node| matches!(node.kind, Kind::Let(..)))
+            && before.iter().any(compares)
+    };
     let lets = builder
         .nodes
         .iter()
@@ -138,8 +150,8 @@ fn add_exit(builder: &mut Builder, mut condition: Value, body: Region) {
         .count();
     if let Some(place) = builder.nodes.len().checked_sub(lets + 1)
         && let Kind::If { condition: earlier, body: other } = &builder.nodes[place].kind
-        && is_bare(&body)
-        && is_bare(other)
+        && is_same(other)
+        && !is_header(&builder.nodes[..place], *earlier)
     {
         condition = builder.binary(Binary::Or, *earlier, condition);
         builder.nodes.remove(place);

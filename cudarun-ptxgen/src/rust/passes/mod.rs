@@ -27,6 +27,7 @@ mod jump_threading;
 mod load_hoisting;
 mod load_scheduling;
 mod load_speculation;
+mod load_splitting;
 mod loop_merging;
 mod loop_rotation;
 mod loop_versioning;
@@ -47,6 +48,7 @@ mod scalar_replacement;
 mod simplify_cfg;
 mod specialisation;
 mod speculation;
+mod trip_counting;
 mod upper_bound;
 mod value_numbering;
 mod vectorisation;
@@ -79,10 +81,12 @@ passes! {
     SCALAR_REPLACEMENT = "scalar_replacement", scalar_replacement::run;
     OBJECT_SPLITTING = "object_splitting", object_splitting::run;
     INDEX_EXPANSION = "index_expansion", index_expansion::run;
+    LOAD_SPLITTING = "load_splitting", load_splitting::run;
     VOTE_FOLDING = "vote_folding", vote_folding::run;
     LOOP_MERGING = "loop_merging", loop_merging::run;
     FULL_UNROLLING = "full_unrolling", full_unrolling::run;
     INVARIANT_MOTION = "invariant_motion", invariant_motion::run;
+    TRIP_COUNTING = "trip_counting", trip_counting::run;
     EXIT_MERGING = "exit_merging", exit_merging::run;
     RANGE_PROPAGATION = "range_propagation", range_propagation::run;
     LOOP_VERSIONING = "loop_versioning", loop_versioning::run;
@@ -159,6 +163,8 @@ pub fn speculate(function: &mut Function, options: &Options) -> Result<Precondit
         optimiser.tidy();
         optimiser.run(INVARIANT_MOTION);
     }
+    // Predication hides what bounds them.
+    optimiser.run_as(NARROWING.0, &narrowing::carried);
     optimiser.cheapen_checks();
     // Unrolling has made new indices.
     if optimiser.function.body.has_loop()
@@ -242,6 +248,7 @@ impl Optimiser<'_> {
             if !self.run(FULL_UNROLLING)
                 && !self.run(OBJECT_SPLITTING)
                 && !self.run(INDEX_EXPANSION)
+                && !self.run(LOAD_SPLITTING)
             {
                 return;
             }
@@ -252,6 +259,10 @@ impl Optimiser<'_> {
     fn settle_ranges(&mut self) {
         // An iterator's own checks follow from its own test, so they go before that is merged with another.
         self.propagate_ranges();
+        if self.run(TRIP_COUNTING) {
+            self.tidy();
+            self.propagate_ranges();
+        }
         if self.run(EXIT_MERGING) {
             self.tidy();
             self.propagate_ranges();

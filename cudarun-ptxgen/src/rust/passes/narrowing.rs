@@ -6,7 +6,7 @@
 //! ```
 
 use super::builder::{Builder, edit};
-use crate::rust::analysis::{Defs, Loops, PointsTo, Ranges, Space};
+use crate::rust::analysis::{Defs, Known, Loops, PointsTo, Ranges, Space};
 use crate::rust::ir::{Binary, End, Function, Kind, Op, Reg, Region, Type, Unary, Value};
 
 /// How far the operands of a narrow result are made narrow too.
@@ -14,6 +14,8 @@ const MAX_DEPTH: u32 = 3;
 
 struct Narrow {
     ranges: Ranges,
+    /// If there are these, nothing else changes.
+    only: Option<Vec<Reg>>,
     /// Whether each register is added to a 64-bit address.
     is_offset: Vec<bool>,
     /// Which of each label's registers have become narrow.
@@ -26,9 +28,27 @@ pub fn run(function: &mut Function) -> bool {
 
 /// `is_small` tells of registers that are known by other means to be below 2^31.
 pub fn given(function: &mut Function, is_small: &[bool]) -> bool {
+    narrow(function, is_small, None)
+}
+
+/// Treats only the parameters of loops that do not count, such as the depth of a stack.
+pub fn carried(function: &mut Function) -> bool {
+    let (defs, loops, mut only) = (Defs::of(function), Loops::of(function), Vec::new());
+    function.body.regions(&mut |region| {
+        let End::Loop(repeat) = &region.end else { return };
+        for (index, &(reg, _)) in repeat.params.iter().enumerate() {
+            let is_wide = function.regs[reg.index()] == Type::I64;
+            only.extend((is_wide && loops.step(repeat, index, &defs).is_none()).then_some(reg));
+        }
+    });
+    !only.is_empty() && narrow(function, &[], Some(only))
+}
+
+fn narrow(function: &mut Function, is_small: &[bool], only: Option<Vec<Reg>>) -> bool {
     let (defs, points_to) = (Defs::of(function), PointsTo::of(function));
     let mut pass = Narrow {
         ranges: Ranges::given(function, &defs, &Loops::of(function), is_small),
+        only,
         is_offset: vec![false; function.regs.len()],
         labels: vec![Vec::new(); function.labels as usize],
     };
@@ -55,6 +75,10 @@ fn low_within(builder: &mut Builder, value: Value, depth: u32) -> Value {
             let [a, b] = [a, b].map(|operand| low_within(builder, operand, depth - 1));
             builder.binary(op, a, b)
         }
+        Some(Op::Select(which, a, b)) => {
+            let [a, b] = [a, b].map(|operand| low_within(builder, operand, depth - 1));
+            builder.op(Op::Select(which, a, b))
+        }
         _ => builder.resize(value, Type::I32),
     }
 }
@@ -75,7 +99,7 @@ impl Narrow {
                 builder.loc = node.loc;
                 let mut narrowed = Vec::new();
                 match &mut node.kind {
-                    Kind::Let(to, op) => {
+                    Kind::Let(to, op) if self.only.is_none() => {
                         if let Some(narrow) = self.op(builder, *to, *op) {
                             builder.defs.set(*to, narrow);
                             (*op, builder.has_changed) = (narrow, true);
@@ -125,7 +149,8 @@ impl Narrow {
         narrowed: &mut Vec<(Reg, Reg)>,
     ) -> bool {
         let fits = builder.type_of(Value::Reg(*reg)) == Type::I64
-            && self.ranges.known(*reg).range.is_small();
+            && self.ranges.known(*reg).range.is_small()
+            && self.only.as_ref().is_none_or(|only| only.contains(reg));
         if fits {
             let narrow = builder.function.new_reg(Type::I32);
             narrowed.push((std::mem::replace(reg, narrow), narrow));
@@ -134,29 +159,51 @@ impl Narrow {
         fits
     }
 
+    /// A float that becomes a `usize` may become a `u32` instead, where it is that small or is compared with what is.
+    fn with_short_conversions(&self, builder: &mut Builder, known: Known, op: Op) -> Option<Op> {
+        let Op::Binary(binary, a, b) = op else { return None };
+        let float = |builder: &Builder, value| match builder.defs.get(value)? {
+            Op::Unary(Unary::FloatToUnsigned(Type::I64), float) => Some(float),
+            _ => None,
+        };
+        float(builder, a).or(float(builder, b))?;
+        // Both widths saturate, so a small limit hides the difference.
+        let has_limit = [a, b].iter().any(|&it| self.ranges.range(it).high < u32::MAX.into());
+        let is_limited = has_limit
+            && matches!(binary, Binary::UnsignedLt | Binary::UnsignedLe | Binary::UnsignedMin);
+        if !known.has_small_operands && !is_limited {
+            return None;
+        }
+        let [a, b] = [a, b].map(|value| match float(builder, value) {
+            Some(float) => {
+                let narrow = builder.unary(Unary::FloatToUnsigned(Type::I32), float);
+                builder.op(extended(narrow))
+            }
+            None => value,
+        });
+        Some(match binary {
+            Binary::UnsignedMin => extended(on_low(builder, binary, a, b)),
+            _ if is_limited => Op::copy(on_low(builder, binary, a, b)),
+            _ => Op::Binary(binary, a, b),
+        })
+    }
+
     fn op(&self, builder: &mut Builder, to: Reg, op: Op) -> Option<Op> {
         use Binary::*;
         let known = self.ranges.known(to);
         let (fits, is_offset) = (known.range.is_small(), self.is_offset[to.index()]);
+        if let Some(op) = self.with_short_conversions(builder, known, op) {
+            return matches!(op, Op::Binary(..))
+                .then(|| self.op(builder, to, op))
+                .flatten()
+                .or(Some(op));
+        }
+        let is_natural = |value| self.ranges.range(value).is_natural(Type::I32);
         Some(match op {
             Op::Unary(Unary::UnsignedToFloat(ty) | Unary::SignedToFloat(ty), a)
                 if builder.type_of(a) == Type::I64 && self.ranges.range(a).is_small() =>
             {
                 Op::Unary(Unary::UnsignedToFloat(ty), low(builder, a))
-            }
-            // Both widths saturate, so a small limit hides the difference.
-            Op::Binary(UnsignedMin, a, limit) | Op::Binary(UnsignedMin, limit, a)
-                if fits
-                    && matches!(
-                        builder.defs.get(a),
-                        Some(Op::Unary(Unary::FloatToUnsigned(Type::I64), _))
-                    )
-                    && self.ranges.range(limit).is_small() =>
-            {
-                let Op::Unary(_, float) = builder.defs.get(a)? else { return None };
-                let (narrow, limit) =
-                    (builder.unary(Unary::FloatToUnsigned(Type::I32), float), low(builder, limit));
-                extended(builder.binary(UnsignedMin, narrow, limit))
             }
             Op::Unary(Unary::SignExtend, a) if fits => extended(a),
             Op::Select(which, a, b) if builder.type_of(a) == Type::I64 && fits => {
@@ -179,6 +226,9 @@ impl Narrow {
             }
             Op::Binary(Shl | UnsignedShr, _, shift) if self.ranges.range(shift).high >= 32 => {
                 return None;
+            }
+            Op::Binary(Sub, a, b) if !fits && is_natural(a) && is_natural(b) => {
+                Op::Unary(Unary::SignExtend, on_low(builder, Sub, a, b))
             }
             // The writer makes one widening multiplication of this, which takes in the address too.
             Op::Binary(op @ (Mul | Shl), a, b)

@@ -71,9 +71,6 @@ fn batch_size(repeat: &Loop, counted: &Counted, points_to: &PointsTo) -> Option<
         Kind::Call(call) => call.intrinsic.row().cost == Cost::Slow,
         _ => matches!(kind, Kind::Print { .. }),
     };
-    // Threads that write a row together have mostly just read it, so there is no latency to hide.
-    let is_output = |kind: &Kind| matches!(*kind, Kind::Store { at, .. } if points_to.space(at) == Space::Global);
-    let writes_row = counted.step.bits().is_some_and(|step| step >= 32) && body.has(is_output);
     if body.is_cold()
         || body.has_loop()
         || body.nodes[counted.header + 1..].iter().any(|node| node.kind.may_leave())
@@ -84,18 +81,20 @@ fn batch_size(repeat: &Loop, counted: &Counted, points_to: &PointsTo) -> Option<
     if let Unroll::By(rounds) = repeat.unroll {
         return requested_unrolling::suits(repeat, rounds).then_some(rounds.into());
     }
-    // Loads do not overlap across a branch. In a loop over a whole grid, the other threads hide most of the wait.
     let branches = body.has(|kind| matches!(kind, Kind::Block { .. }));
-    let most = match (counted.step.bits(), branches) {
-        (Some(_), false) => MAX_SIZE,
-        (None, true) => 0,
-        _ => MAX_ROUND,
+    let waits = body.has(|kind| {
+        matches!(*kind, Kind::Load { at, .. } | Kind::LoadMany { at, .. } if matches!(points_to.space(at), Space::Global | Space::ReadOnly))
+    });
+    let most = match counted.step.bits() {
+        Some(_) if !body.has(|kind| kind.address().is_some()) => MAX_ROUND,
+        Some(_) if !branches => MAX_SIZE,
+        Some(_) if waits => 2 * MAX_ROUND,
+        Some(_) => MAX_ROUND,
+        // In a loop over a whole grid, the other threads hide most of the wait.
+        None if waits && !branches => MAX_ROUND,
+        None => 0,
     };
-    if writes_row
-        || body.size() > most
-        || body.has(is_slow)
-        || !body.nodes.iter().any(|it| it.kind.address().is_some())
-    {
+    if body.size() > most || body.has(is_slow) {
         return None;
     }
     let suits = |&rounds: &u64| {

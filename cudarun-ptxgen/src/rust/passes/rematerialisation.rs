@@ -30,6 +30,7 @@ struct Rematerialiser {
 }
 
 pub fn run(function: &mut Function) -> bool {
+    set_reports_apart(function);
     let (defs, count) = (Defs::of(function), function.regs.len());
     let mut pass = Rematerialiser {
         may_move: movable(function, &defs),
@@ -43,6 +44,44 @@ pub fn run(function: &mut Function) -> bool {
     hot_regions(&mut function.body, &mut |region| pass.delay(region));
     edit(function, defs, |builder, body| pass.supply(builder, body));
     true
+}
+
+/// Gives a seldom run region to each check that reports a value which nothing else needs.
+fn set_reports_apart(function: &mut Function) {
+    if !function.body.has(|kind| matches!(kind, Kind::Check(_))) {
+        return;
+    }
+    let mut is_used = vec![false; function.regs.len()];
+    let mut note =
+        |value: &Value| value.reg().into_iter().for_each(|reg| is_used[reg.index()] = true);
+    hot_regions(&mut function.body, &mut |region| {
+        region
+            .nodes
+            .iter()
+            .filter(|node| !matches!(node.kind, Kind::Check(_)))
+            .for_each(|node| node.kind.inputs(&mut note));
+        region.end.inputs(&mut note);
+    });
+    edit(function, Defs::of(function), |builder, body| {
+        hot_regions(body, &mut |region| {
+            builder.refill(region, |builder, nodes, _| {
+                for mut node in nodes {
+                    let is_apart = |value: &Value| {
+                        builder.defs.get(*value).is_some()
+                            && value.reg().is_some_and(|reg| !is_used[reg.index()])
+                    };
+                    match &mut node.kind {
+                        Kind::Check(check) if check.values.iter().any(is_apart) => {
+                            let holds = std::mem::replace(&mut check.holds, Value::FALSE);
+                            builder.loc = node.loc;
+                            builder.fail_unless(holds, vec![node]);
+                        }
+                        _ => builder.nodes.push(node),
+                    }
+                }
+            });
+        });
+    });
 }
 
 fn cold_body(kind: &Kind) -> Option<&Region> {

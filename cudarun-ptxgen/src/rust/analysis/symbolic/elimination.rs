@@ -214,7 +214,7 @@ impl Prover<'_> {
         let defined = op.and_then(|op| self.attempt(|this| this.by_operation(op, is_upper)));
         // Data seldom reaches the end of its type, but a few bits that are picked from it do.
         let is_picked = matches!(op, Some(Op::Binary(And | UnsignedShr, ..) | Op::Intrinsic(..)))
-            && range.high < 1 << 16;
+            && range.high < 1 << 12;
         defined.or_else(|| {
             if !is_natural
                 && self.precision == Precision::Rough

@@ -24,6 +24,17 @@ impl Indices {
         // Each register that makes another an index by being one.
         let (mut links, mut work) = (Vec::new(), Vec::new());
         function.body.walk(&mut |node| {
+            if let Kind::Check(check) = &node.kind
+                && let Some(Op::Binary(
+                    Binary::UnsignedLt | Binary::UnsignedLe,
+                    Value::Const(..),
+                    len,
+                )) = defs.get(check.holds)
+                && defs.get(len).is_none()
+                && !this.is_launch(len)
+            {
+                work.push(len);
+            }
             let Kind::Let(to, op) = node.kind else { return };
             let mut is_launch = match op {
                 Op::Intrinsic(it, _) => {
