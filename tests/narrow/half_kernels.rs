@@ -89,6 +89,23 @@ macro_rules! half_kernels {
                 c[1] = Eight(std::array::from_fn(|i| b[i].mul_add(b[i], sums[i])));
             }
 
+            #[kernel(block = 32)]
+            pub fn fold_lanes(x: &mut [Eight]) {
+                let mut own = x[thread::index()].0;
+                for distance in [1, 2] {
+                    let other = warp::shuffle_xor(own, distance);
+                    own = std::array::from_fn(|i| own[i] + other[i]);
+                }
+                x[thread::index()] = Eight(own);
+            }
+
+            #[kernel(block = 32)]
+            pub fn swap_results(x: &mut [H]) {
+                let own = x[thread::index()];
+                let own = if own > H::ZERO { Ok([own; 3]) } else { Err(-own) };
+                x[thread::index()] = warp::shuffle_xor(own, 1).map(|it| it[2] + it[1]).unwrap_or_else(|it| it);
+            }
+
             #[kernel]
             pub fn widen(x: &[Eight], y: &mut [[f32; 8]]) {
                 y[thread::index()] = x[thread::index()].0.map(H::to_f32);

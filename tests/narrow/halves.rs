@@ -178,7 +178,31 @@ macro_rules! halves {
                 let exact = H::from_f32(near.to_f32() * near.to_f32() - 1.0);
                 assert_ne!(exact, near * near - H::ONE);
                 assert!(sums.to_vec()?.iter().all(|sums| sums.0 == [exact; 8]));
+                // An older GPU runs another image, in which only `f16` has the instruction.
+                let gpu = devices().swap_remove(0);
+                let (x, mut sums) = (gpu.upload(&x.to_vec()?)?, gpu.filled(2, Eight([H::NEG_ONE; 8]))?);
+                kernels::fused(gpu.grid(1, 1), &x, &x, &mut sums)?;
+                assert_eq!(sums.to_vec()?[0].0[0] == exact, stringify!($ty) == "f16");
                 assert_eq!([count("fused", "fma.rn.#x2"), count("fused", "x2 ")], [8, 8]);
+                Ok(())
+            }
+
+            #[test]
+            fn a_shuffle_carries_two_halves() -> Result<()> {
+                let values: Vec<_> = (0..256).map(|i| H::from((i * 7 % 23 - 11) as i8)).collect();
+                for gpu in devices() {
+                    let (mut x, mut y) = (gpu.upload(&eights(&values))?, gpu.upload(&values[..32])?);
+                    kernels::fold_lanes(gpu.grid(1, 32), &mut x)?;
+                    for (i, sum) in x.to_vec()?.into_iter().flat_map(|it| it.0).enumerate() {
+                        assert_eq!(sum, [0, 8, 16, 24].map(|apart| values[i ^ apart]).iter().sum());
+                    }
+                    kernels::swap_results(gpu.grid(1, 32), &mut y)?;
+                    for (other, y) in (0..).map(|i: usize| values[i ^ 1]).zip(y.to_vec()?) {
+                        assert_eq!(y, if other > H::ZERO { other + other } else { -other });
+                    }
+                }
+                let counts = ["shfl", "add.rn.#x2", "%a0"].map(|it| count("fold_lanes", it));
+                assert_eq!(counts, [8, 8, 0]);
                 Ok(())
             }
 

@@ -12,7 +12,9 @@ mod halves;
 mod images;
 
 use cudarun::__private::compiled_images;
+use cudarun::jit::Code;
 use cudarun::{EmulatorOptions, Gpu, Kernel};
+use cudarun_ptx::Target;
 
 /// An emulated GPU of each generation that may have an image, and the real one if there is one.
 fn devices() -> Vec<Gpu> {
@@ -56,11 +58,23 @@ fn around(sizes: impl Iterator<Item = f32>) -> Vec<f32> {
     near.chain(far.map(f32::from_bits)).flat_map(|x| [x, -x]).collect()
 }
 
+fn all_images() -> impl Iterator<Item = (Target, &'static str)> {
+    Kernel::all().filter(|kernel| kernel.source_path().ends_with(".rs")).flat_map(compiled_images)
+}
+
+/// The loader would hide a refusal, by taking an older image.
+#[test]
+fn no_image_is_refused() {
+    let gpu = Gpu::auto().unwrap();
+    for (_, ptx) in all_images().filter(|image| image.0.runs_on(gpu.compute_capability())) {
+        gpu.load(&Code::ptx(ptx)).unwrap();
+    }
+}
+
 #[test]
 #[ignore = "needs ptxas"]
 fn toolkit_ptxas_accepts_every_image() {
-    let ours = Kernel::all().filter(|kernel| kernel.source_path().ends_with(".rs"));
-    for (_, ptx) in ours.flat_map(compiled_images) {
+    for (_, ptx) in all_images() {
         cudarun_tests::toolkit::assemble(ptx);
     }
 }

@@ -82,7 +82,16 @@ impl Lowerer<'_> {
         let word = |this: &mut Self, value| -> Flow<Value> {
             Ok(this.call_row("shuffle", None, &[&[value], &a[cells.len()..]].concat())?[0])
         };
-        for (&cell, &value) in cells.iter().zip(a) {
+        let mut scalars = cells.iter().zip(a).peekable();
+        while let Some((&cell, &value)) = scalars.next() {
+            // Two halves go in one word, and `arrived` clears the rest of the low one.
+            if let Some((_, &high)) = scalars.next_if(|next| [cell, *next.0] == [Cell::U16; 2]) {
+                let high = self.op2(Binary::Shl, high, Value::i32(16));
+                let pair = self.op2(Binary::Or, value, high);
+                let pair = word(self, pair)?;
+                values.extend([pair, self.op2(Binary::UnsignedShr, pair, Value::i32(16))]);
+                continue;
+            }
             let value = self.departing(cell, value);
             if carrier(cell).size() == 4 {
                 values.push(word(self, value)?);
