@@ -144,7 +144,7 @@ impl Maker {
 }
 
 fn kernel(seed: u64) -> Function {
-    let rows = if seed % 2 == 0 { [ToF16, FromF16] } else { [ToBf16, FromBf16] };
+    let rows = if seed.is_multiple_of(2) { [ToF16, FromF16] } else { [ToBf16, FromBf16] };
     let mut maker =
         Maker { build: Build::new(), random: Random(seed), rows, made: Vec::new(), stored: 0 };
     let x = maker.build.x.at;
