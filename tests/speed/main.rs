@@ -3,6 +3,7 @@
 #[path = "../../examples/benches/kernels/corpus/mod.rs"]
 mod corpus;
 mod cost;
+mod spellings;
 #[expect(dead_code, reason = "the benchmark uses the rest")]
 #[path = "../../examples/benches/kernels/suites/mod.rs"]
 mod suites;

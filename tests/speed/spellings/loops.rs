@@ -236,7 +236,14 @@ pub mod column {
     #[kernel(block = 64)]
     pub fn mapped_first(x: &[u32], y: &mut [u32], n: usize) {
         let i = thread::index();
-        y[i] = x[..n * 64].iter().zip(x).enumerate().skip(i).step_by(64).map(|(_, (a, b))| a * b).sum();
+        y[i] = x[..n * 64]
+            .iter()
+            .zip(x)
+            .enumerate()
+            .skip(i)
+            .step_by(64)
+            .map(|(_, (a, b))| a * b)
+            .sum();
     }
 
     #[kernel(block = 64)]

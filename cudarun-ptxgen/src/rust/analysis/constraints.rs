@@ -138,6 +138,14 @@ impl<'a> Constraints<'a> {
             {
                 self.assume_within(a, holds, reach - 1);
                 self.assume_within(b, holds, reach - 1);
+                // The second may bound what the first compares with, as in `start <= end && end <= len`.
+                for part in [a, b] {
+                    if let Some(Op::Binary(op @ Binary::UnsignedLe, a, b)) =
+                        self.defs.get(part).filter(|_| holds)
+                    {
+                        self.assume_comparison(op, a, b, holds);
+                    }
+                }
             }
             Some(Op::Binary(op, a, b)) if self.function.type_of(a).is_integer() => {
                 self.assume_comparison(op, a, b, holds);

@@ -62,8 +62,8 @@ impl Ranges {
         Self::within(function, defs, loops, &[])
     }
 
-    /// `is_small` tells of registers that are known by other means to be below 2^31. This also finds the 64-bit
-    /// parameters of loops that fit 32 bits, by supposing so and dropping each guess that a round breaks.
+    /// `is_small` tells of registers that are known by other means to be below 2^31. This also finds the
+    /// parameters of loops that fit 31 or 32 bits, by supposing so and dropping each guess that a round breaks.
     pub fn given(function: &Function, defs: &Defs, loops: &Loops, is_small: &[bool]) -> Self {
         let known = |index| if is_small.get(index) == Some(&true) { SMALL.high } else { u64::MAX };
         let (mut limits, mut guesses): (Vec<_>, _) =
@@ -71,7 +71,7 @@ impl Ranges {
         function.body.regions(&mut |region| {
             let End::Loop(repeat) = &region.end else { return };
             let is_open = |reg: &Reg| {
-                function.regs[reg.index()] == Type::I64 && limits[reg.index()] == u64::MAX
+                function.regs[reg.index()].is_integer() && limits[reg.index()] == u64::MAX
             };
             let each = repeat
                 .params
@@ -263,7 +263,10 @@ impl Sweep<'_> {
                     self.constraints.range(at).zeros.min(self.constraints.range(bytes).zeros),
                 );
             }
-            Op::Unary(op, a) if !ty.is_float() => {
+            Op::Unary(_, a) if ty.is_float() => {
+                known.has_small_operands = self.constraints.range(a).is_small()
+            }
+            Op::Unary(op, a) => {
                 let (from, range) = (self.function.type_of(a), self.constraints.range(a));
                 known.range = Range::unary(op, from, range).unwrap_or(any);
                 known.has_natural_operands = range.is_natural(from);
@@ -342,6 +345,10 @@ impl Sweep<'_> {
             Binary::UnsignedMin | Binary::And => {
                 self.constraints.order(result, 0, a);
                 self.constraints.order(result, 0, b);
+            }
+            Binary::UnsignedMax => {
+                self.constraints.order(a, 0, result);
+                self.constraints.order(b, 0, result);
             }
             Binary::UnsignedRem if least > 0 => self.constraints.order(result, 1, b),
             Binary::UnsignedDiv if least > 0 => self.constraints.order(result, 0, a),

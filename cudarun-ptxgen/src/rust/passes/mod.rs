@@ -34,6 +34,7 @@ mod loop_versioning;
 mod mask_removal;
 mod narrowing;
 mod object_splitting;
+mod orderings;
 mod pairing;
 mod partial_unrolling;
 mod peeling;

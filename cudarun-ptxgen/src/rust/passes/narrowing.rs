@@ -201,9 +201,15 @@ impl Narrow {
         let is_natural = |value| self.ranges.range(value).is_natural(Type::I32);
         Some(match op {
             Op::Unary(Unary::UnsignedToFloat(ty) | Unary::SignedToFloat(ty), a)
-                if builder.type_of(a) == Type::I64 && self.ranges.range(a).is_small() =>
+                if builder.type_of(a) == Type::I64 && known.has_small_operands =>
             {
-                Op::Unary(Unary::UnsignedToFloat(ty), low(builder, a))
+                let narrow = match builder.defs.get(a) {
+                    Some(Op::Unary(Unary::FloatToUnsigned(_), float)) => {
+                        builder.unary(Unary::FloatToUnsigned(Type::I32), float)
+                    }
+                    _ => low(builder, a),
+                };
+                Op::Unary(Unary::UnsignedToFloat(ty), narrow)
             }
             Op::Unary(Unary::SignExtend, a) if fits => extended(a),
             Op::Select(which, a, b) if builder.type_of(a) == Type::I64 && fits => {

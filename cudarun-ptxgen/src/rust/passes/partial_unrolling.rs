@@ -15,12 +15,16 @@ use super::rename::Renames;
 use super::requested_unrolling;
 use crate::rust::analysis::{Counted, Defs, Loops, PointsTo, Ranges, Space, Test, Uniformity};
 use crate::rust::ir::intrinsic::Cost;
-use crate::rust::ir::{Binary, End, Function, Kind, Loop, Node, Op, Reg, Region, Unroll, Value};
+use crate::rust::ir::{
+    Binary, Convergence, End, Function, Kind, Loop, Node, Op, Reg, Region, Unroll, Value,
+};
 
 /// The most nodes in a batch.
 const MAX_SIZE: usize = 420;
 /// The most nodes in a round that gains little.
 const MAX_ROUND: usize = 48;
+/// The same when the number of rounds is unknown. A larger batch tends to cost registers.
+const USUAL_SIZE: usize = 280;
 /// The most rounds in a batch when their number is unknown. With more, a short loop would miss out.
 const USUAL_ROUNDS: u64 = 4;
 
@@ -36,7 +40,7 @@ pub fn run(function: &mut Function) -> bool {
         hot_regions(body, &mut |region| {
             if let End::Loop(repeat) = &mut region.end
                 && let Some(counted) = loops.counted(repeat, &builder.defs, &builder.function.regs)
-                && let Some(rounds) = batch_size(repeat, &counted, &points_to)
+                && let Some(rounds) = batch_size(repeat, &counted, &points_to, &uniformity)
                 && stays_together(repeat, &counted, &uniformity)
             {
                 builder.loc = repeat.body.nodes[counted.header].loc;
@@ -65,7 +69,12 @@ fn stays_together(repeat: &Loop, counted: &Counted, uniformity: &Uniformity) -> 
     })
 }
 
-fn batch_size(repeat: &Loop, counted: &Counted, points_to: &PointsTo) -> Option<u64> {
+fn batch_size(
+    repeat: &Loop,
+    counted: &Counted,
+    points_to: &PointsTo,
+    uniformity: &Uniformity,
+) -> Option<u64> {
     let body = &repeat.body;
     let is_slow = |kind: &Kind| match kind {
         Kind::Call(call) => call.intrinsic.row().cost == Cost::Slow,
@@ -85,8 +94,14 @@ fn batch_size(repeat: &Loop, counted: &Counted, points_to: &PointsTo) -> Option<
     let waits = body.has(|kind| {
         matches!(*kind, Kind::Load { at, .. } | Kind::LoadMany { at, .. } if matches!(points_to.space(at), Space::Global | Space::ReadOnly))
     });
+    let diverges =
+        [counted.first, counted.end].iter().any(|&it| !uniformity.agree(Convergence::Warp, it));
     let most = match counted.step.bits() {
-        Some(_) if !body.has(|kind| kind.address().is_some()) => MAX_ROUND,
+        // Some lanes would be in the new loop while others are in the old one.
+        Some(1) if branches && diverges => 0,
+        Some(_) if body.has(Kind::is_collective) || !body.has(|it| it.address().is_some()) => {
+            MAX_ROUND
+        }
         Some(_) if !branches => MAX_SIZE,
         Some(_) if waits => 2 * MAX_ROUND,
         Some(_) => MAX_ROUND,
@@ -98,7 +113,8 @@ fn batch_size(repeat: &Loop, counted: &Counted, points_to: &PointsTo) -> Option<
         return None;
     }
     let suits = |&rounds: &u64| {
-        rounds as usize * body.size() <= MAX_SIZE
+        rounds as usize * body.size()
+            <= if total_rounds(counted).is_some() { MAX_SIZE } else { USUAL_SIZE }
             && total_rounds(counted).map_or(rounds <= USUAL_ROUNDS, |total| {
                 total % rounds == 0 || rounds <= USUAL_ROUNDS && rounds < total
             })

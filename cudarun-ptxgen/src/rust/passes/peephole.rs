@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use crate::rust::ir::Binary::{self, *};
 use crate::rust::ir::Value::Const;
-use crate::rust::ir::{Op, Type, Unary, Value, eval};
+use crate::rust::ir::{Intrinsic, Op, Type, Unary, Value, eval};
 
 /// How deep a comparison is taken into selections between constants.
 const MAX_CHOICES: u32 = 3;
@@ -162,6 +162,17 @@ impl Builder<'_> {
         match op {
             Sub | Xor if a == b => Some(zero),
             And | Or | Min | Max | UnsignedMin | UnsignedMax if a == b => Some(a),
+            And | Or if self.type_of(a) == Type::Bool => self.joined_comparisons(op, a, b),
+            // Some bits of one number and the rest of another are one instruction.
+            Xor => [(a, b), (b, a)].into_iter().find_map(|(own, change)| {
+                let Op::Binary(And, both, mask @ Const(Type::I32, _)) = self.defs.get(change)?
+                else {
+                    return None;
+                };
+                let Op::Binary(Xor, x, y) = self.defs.get(both)? else { return None };
+                let other = if x == own { y } else { (y == own).then_some(x)? };
+                Some(self.op(Op::intrinsic(Intrinsic::BitSelect, &[own, other, mask])))
+            }),
             UnsignedAddSat if a == zero => Some(b),
             Sub => match self.defs.get(a)? {
                 Op::Binary(Add, x, y) | Op::Binary(Add, y, x) if x == b => Some(y),
@@ -208,6 +219,16 @@ impl Builder<'_> {
         {
             let which = self.and(which, inner);
             return Some(self.op(Op::Select(which, both, b)));
+        }
+        if let Some(extreme) = self.extreme(which, a, b) {
+            return Some(extreme);
+        }
+        // Two branches that give the same are one.
+        if let Some(Op::Select(inner, same, other)) = self.defs.get(b)
+            && same == a
+            && let Some(which) = self.joined_comparisons(Or, which, inner)
+        {
+            return Some(self.op(Op::Select(which, a, other)));
         }
         Some(match (a, b, self.defs.get(which)) {
             _ if a == b => a,

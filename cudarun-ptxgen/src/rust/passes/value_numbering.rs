@@ -136,14 +136,6 @@ impl Numbering {
                 (to, Key::Op(Op::Binary(op, b, a)))
             }
             Kind::Let(to, op) => (to, Key::Op(op)),
-            // It gives zeros by itself where its guard is false.
-            Kind::LoadMany { ref to, cell, guard, .. } if guard != Value::TRUE => {
-                for value in to.iter().copied().map(Value::Reg) {
-                    let zero = Value::Const(cell.ty(), 0);
-                    self.table.find_or_add(Key::Op(Op::Select(guard, value, zero)), value);
-                }
-                return true;
-            }
             Kind::Load { to, cell, at } => (to, self.memory(cell, at)),
             Kind::If { ref mut body, .. } | Kind::Block { ref mut body, .. } => {
                 self.region(body);

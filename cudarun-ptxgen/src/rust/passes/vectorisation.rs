@@ -12,7 +12,7 @@ use std::mem;
 
 use super::builder::{Builder, edit, hot_regions};
 use crate::rust::analysis::{Defs, Loops, Pointee, PointsTo, Ranges, Space};
-use crate::rust::ir::{Binary, Cell, Function, Kind, Node, Op, Type, Unary, Value};
+use crate::rust::ir::{Binary, Cell, Function, Kind, Node, Op, Storage, Type, Unary, Value};
 
 const VECTOR_BYTES: i64 = 16;
 const MAX_GROUPS: usize = 16;
@@ -47,7 +47,8 @@ struct Vector {
 
 pub fn run(function: &mut Function) -> bool {
     for object in &mut function.objects {
-        if object.size.is_multiple_of(VECTOR_BYTES as u64) {
+        let is_roomy = object.storage == Storage::Local && object.size > VECTOR_BYTES as u64;
+        if is_roomy || object.size.is_multiple_of(VECTOR_BYTES as u64) {
             object.align = object.align.max(VECTOR_BYTES as u64);
         }
     }

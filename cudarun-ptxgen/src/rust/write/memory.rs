@@ -109,7 +109,10 @@ impl Writer<'_> {
             _ => to.iter().map(|&reg| self.register(reg)).collect(),
         };
         if guard != Value::TRUE {
-            registers.iter().for_each(|&to| self.copy(to, Operand::Literal(to.0, 0)));
+            for (&register, reg) in registers.iter().zip(to) {
+                let bits = self.defaults[reg.index()].and_then(Value::bits).unwrap_or(0);
+                self.copy(register, Operand::Literal(register.0, bits));
+            }
         }
         let prefix = self.guard(guard);
         let (count, names) = vector(&registers);

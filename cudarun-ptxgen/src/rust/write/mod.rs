@@ -13,6 +13,7 @@ mod atomic;
 mod control;
 mod convert;
 mod declare;
+mod defaults;
 mod half_atomic;
 mod intrinsic;
 mod memory;
@@ -46,6 +47,8 @@ struct Writer<'a> {
     barriers_are_aligned: bool,
     /// Whether anything but an address operand needs each register.
     is_needed: Vec<bool>,
+    /// What the results of some skipped loads are, in place of zero.
+    defaults: Vec<Option<Value>>,
     registers: Vec<Option<Register>>,
     /// How many registers of each class there are.
     counts: [u32; 5],
@@ -100,6 +103,7 @@ pub fn write(
         zeroing: &zeroing,
         phase: None,
         asms,
+        defaults: defaults::of(function, &defs),
         is_needed: needed(function, &defs),
         defs,
         points_to,
@@ -175,6 +179,13 @@ impl Writer<'_> {
         match op {
             Op::Unary(op, a) => self.unary(to, op, a),
             Op::Binary(op, a, b) => self.binary(to, op, a, b),
+            Op::Select(_, loaded @ Value::Reg(reg), _)
+            | Op::Select(_, _, loaded @ Value::Reg(reg))
+                if self.defaults[reg.index()].is_some() =>
+            {
+                let (to, loaded) = (self.register(to), self.operand(loaded));
+                self.copy(to, loaded);
+            }
             Op::Select(which, a, b) => self.select(to, which, a, b),
             Op::Offset(at, bytes) => self.offset(to, at, bytes),
             Op::Intrinsic(intrinsic, operands) => {

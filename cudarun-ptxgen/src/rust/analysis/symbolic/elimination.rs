@@ -4,15 +4,15 @@ use super::precondition::{Atom, is_atom};
 use super::{
     Conditional, Precision, Prover, constant, magnitude, modest, negated, product, room, single,
 };
-use crate::rust::analysis::Polynomial;
+use crate::rust::analysis::{Monomial, Polynomial};
 use crate::rust::ir::intrinsic::Bounds;
 use crate::rust::ir::{Binary, Op, Reg, Type, Value};
 
 /// How many of the latest facts about a variable are tried.
 const MAX_FACTS: usize = 3;
 
-/// No likely launch has a size small enough to be multiplied by more.
-const MAX_FACTOR: u64 = 1 << 22;
+/// A larger factor of a size is likely to come from the end of a type.
+const MAX_FACTOR: u64 = 1 << 17;
 
 impl Prover<'_> {
     /// Has the proof need that `sum` not be negative, which the kernel itself asks for.
@@ -42,10 +42,13 @@ impl Prover<'_> {
             let is_natural = |reg| self.precondition.interval(&single(reg)).0 >= 0;
             least.terms.retain(|term| term.1 < 0 || !term.0.factors().all(is_natural));
         }
-        (high >= 0
-            && least.terms.iter().all(|term| term.1.unsigned_abs() < MAX_FACTOR)
-            && is_likely(&least))
-        .then(|| self.needs.push(least))
+        let is_modest = |&(monomial, by): &(Monomial, i64)| {
+            by.unsigned_abs() < MAX_FACTOR
+                || self.precision == Precision::Tight
+                || monomial.factors().any(|it| self.precondition.is_grid(it))
+        };
+        (high >= 0 && least.terms.iter().all(is_modest) && is_likely(&least))
+            .then(|| self.needs.push(least))
     }
 
     /// An upper or a lower bound, in atoms.

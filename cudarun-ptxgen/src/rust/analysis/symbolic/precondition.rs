@@ -126,6 +126,10 @@ impl Precondition {
         single(Reg(FIRST_ATOM + place as u32))
     }
 
+    pub(super) fn is_grid(&self, atom: Reg) -> bool {
+        matches!(self.atoms[(atom.0 - FIRST_ATOM) as usize].0, Atom::Grid(_))
+    }
+
     /// Has the host test that an argument's field is a size.
     pub fn add_size(&mut self, field: Field) {
         self.atom(Atom::Size(field));

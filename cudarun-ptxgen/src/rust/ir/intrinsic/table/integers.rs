@@ -20,6 +20,12 @@ rows! {
         fold: Some(|ty, [a, ..]| a.reverse_bits() >> (64 - ty.bits())),
         ptx: Text("brev.$b $0, $1;"),
     }
+    /// The bits of `b` where the mask has ones, and those of `a` elsewhere.
+    BitSelect = "bit_select" [] (I32, I32, I32) -> (I32) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 50, isa: (4, 3),
+        fold: Some(|_, [a, b, mask]| a & !mask | b & mask), ptx: Text("lop3.b32 $0, $1, $2, $3, 0xd8;"),
+    }
     /// The dot product of the four bytes of `a` and of `b`, plus an accumulator. It wraps.
     Dp4aU32 = "dp4a_u32" [] (I32, I32, I32) -> (I32) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,

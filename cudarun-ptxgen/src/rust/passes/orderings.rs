@@ -1,0 +1,73 @@
+//! Identities on comparisons of the same two integers. They undo the detour through `Ordering` that `min`, `max_by_key`
+//! and a derived `PartialOrd` take.
+
+use super::builder::Builder;
+use crate::rust::ir::Binary::{self, *};
+use crate::rust::ir::{Op, Type, Value};
+
+/// The outcomes for which a comparison is true, as bits.
+const LESS: u8 = 1;
+const EQUAL: u8 = 2;
+const GREATER: u8 = 4;
+
+/// Its two operands, the outcomes, and whether it is signed, if that matters.
+type Relation = ([Value; 2], u8, Option<bool>);
+
+fn mirrored(outcomes: u8) -> u8 {
+    outcomes & EQUAL | (outcomes & LESS) << 2 | outcomes >> 2
+}
+
+impl Builder<'_> {
+    fn relation(&self, condition: Value) -> Option<Relation> {
+        let Op::Binary(op, a, b) = self.defs.get(condition)? else { return None };
+        let outcomes = match op {
+            Eq => EQUAL,
+            Ne => LESS | GREATER,
+            Lt | UnsignedLt => LESS,
+            Le | UnsignedLe => LESS | EQUAL,
+            _ => return None,
+        };
+        let is_signed = (!matches!(op, Eq | Ne)).then_some(matches!(op, Lt | Le));
+        let relation = if a <= b {
+            ([a, b], outcomes, is_signed)
+        } else {
+            ([b, a], mirrored(outcomes), is_signed)
+        };
+        self.type_of(a).is_integer().then_some(relation)
+    }
+
+    /// `a < b || a == b` is `a <= b`.
+    pub fn joined_comparisons(&mut self, op: Binary, one: Value, other: Value) -> Option<Value> {
+        let (one, other) = (self.relation(one)?, self.relation(other)?);
+        (one.0 == other.0 && one.2.zip(other.2).is_none_or(|(a, b)| a == b)).then_some(())?;
+        let outcomes = if op == And { one.1 & other.1 } else { one.1 | other.1 };
+        let ([a, b], is_signed) = (one.0, one.2.or(other.2) == Some(true));
+        let (less, at_most) = if is_signed { (Lt, Le) } else { (UnsignedLt, UnsignedLe) };
+        Some(match outcomes {
+            0 | 7 => Value::new(Type::Bool, (outcomes == 7).into()),
+            EQUAL => self.binary(Eq, a, b),
+            LESS => self.binary(less, a, b),
+            GREATER => self.binary(less, b, a),
+            _ if outcomes == LESS | GREATER => self.binary(Ne, a, b),
+            _ if outcomes == LESS | EQUAL => self.binary(at_most, a, b),
+            _ => self.binary(at_most, b, a),
+        })
+    }
+
+    /// `if a < b { a } else { b }` is their minimum.
+    pub fn extreme(&mut self, which: Value, a: Value, b: Value) -> Option<Value> {
+        let (operands, outcomes, is_signed) = self.relation(which)?;
+        let outcomes = if operands == [a, b] {
+            outcomes
+        } else {
+            (operands == [b, a]).then(|| mirrored(outcomes))?
+        };
+        let op = match (outcomes & LESS != 0, is_signed?) {
+            (true, true) => Min,
+            (true, false) => UnsignedMin,
+            (false, true) => Max,
+            (false, false) => UnsignedMax,
+        };
+        Some(self.binary(op, a, b))
+    }
+}
