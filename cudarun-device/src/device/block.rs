@@ -158,9 +158,9 @@ fn earlier_warps<T: Copy>(
     end: u32,
     join: impl Fn(T, T) -> T,
 ) -> Option<T> {
-    // The limit changes no value. It shows the optimiser how short the loop is.
-    let warps = 0..(end as usize).min(MAX_WARPS);
     if is_whole {
+        // The limit changes no value. It shows the optimiser how short the loop is.
+        let warps = 0..(end as usize).min(MAX_WARPS);
         return warps.map(|warp| intrinsics::fetch(totals, warp)).reduce(join);
     }
     // Some warps may have returned, so those that have not say so.
@@ -173,6 +173,10 @@ fn earlier_warps<T: Copy>(
         atomic::or(live, 1 << warp_number());
     }
     sync();
-    let warps = warps.filter(|&warp| *live >> warp & 1 == 1);
-    warps.map(|warp| intrinsics::fetch(totals, warp)).reduce(join)
+    let (mut left, mut all) = (*live & !(u64::MAX << end) as u32, None);
+    while left != 0 {
+        let total = intrinsics::fetch(totals, left.trailing_zeros() as usize);
+        (left, all) = (left & (left - 1), Some(all.map_or(total, |all| join(all, total))));
+    }
+    all
 }

@@ -35,16 +35,22 @@ fn turned(n: u32, sine: f64, cosine: f64) -> f64 {
     if n & 2 == 0 { value } else { -value }
 }
 
+/// [`turned`] of [`near_zero`], with only the one polynomial that it needs.
+fn sine_of((n, r): (u32, f64)) -> f64 {
+    let (square, terms) = (r * r, &fits64::SIN_AND_COS[n as usize & 1]);
+    let p = terms[0].mul_add(square, terms[1]).mul_add(square, terms[2]).mul_add(square, terms[3]);
+    let p = p.mul_add(square, terms[4]).mul_add(square, terms[5]).mul_add(square, terms[6]);
+    let (power, first) = if n & 1 == 0 { (r.mul_add(square, 0.0), r) } else { (square, 1.0) };
+    let value = power.mul_add(p, first);
+    turned(n, value, value)
+}
+
 pub fn sin(x: f64) -> f64 {
-    let (n, r) = reduce(x, 0);
-    let (sine, cosine) = near_zero(r);
-    turned(n, sine, cosine)
+    sine_of(reduce(x, 0))
 }
 
 pub fn cos(x: f64) -> f64 {
-    let (n, r) = reduce(x, 1);
-    let (sine, cosine) = near_zero(r);
-    turned(n, sine, cosine)
+    sine_of(reduce(x, 1))
 }
 
 pub fn sin_cos(x: f64) -> (f64, f64) {

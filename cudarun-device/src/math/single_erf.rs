@@ -16,7 +16,7 @@ pub fn erf(x: f32) -> f32 {
 /// `erfc a` for `a` of at least a half, as `e^(-a^2) (1 + p) / (1 + 2a)` with a small and smooth `p`.
 fn upper_tail(a: f32) -> f32 {
     let a = a.min(10.1);
-    let p = fits32::erfc((a - 2.0) / (a + 2.0));
+    let p = fits32::erfc((a - 2.0) * intrinsics::reciprocal_approx(a + 2.0));
     let (factor, factor_low) = quotient(sum(1.0, p), sum(a + a, 1.0));
     let (exponent, exponent_low) = product(a, -a);
     let (k, r, tail) = single_exp::split(exponent, exponent_low);
