@@ -4,6 +4,7 @@
 //! uses them throughout a kernel. On the host they are the exact functions.
 //!
 //! ```
+//! # extern crate cudarun_device as cudarun;
 //! use cudarun::device::approx;
 //!
 //! fn sigmoid(x: f32) -> f32 {

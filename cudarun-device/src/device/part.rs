@@ -21,7 +21,7 @@ pub struct Part<const WIDTH: usize>(());
 /// Divides the warp into parts of `WIDTH` lanes, and gives this thread's. `WIDTH` is 1, 2, 4, 8, 16 or 32.
 ///
 /// ```
-/// # use cudarun::device::{thread, warp};
+/// # use cudarun_device::device::{thread, warp};
 /// /// Eight lanes add up each row.
 /// fn row_sums(rows: &[[f32; 8]], sums: &mut [f32]) {
 ///     let (part, row) = (warp::part::<8>(), thread::index() / 8);

@@ -135,7 +135,7 @@ pub fn max<T: Number>(value: T) -> T {
 /// Joins the lanes' values, for each of them. `join` must be associative and commutative.
 ///
 /// ```
-/// # use cudarun::device::warp;
+/// # use cudarun_device::device::warp;
 /// /// The greatest value, and the first lane that has it.
 /// fn argmax(value: f32) -> (f32, u32) {
 ///     warp::reduce((value, warp::lane()), |a, b| if (b.0, a.1) > (a.0, b.1) { b } else { a })
