@@ -2,6 +2,8 @@
 
 #[cfg(test)]
 mod planted;
+#[cfg(test)]
+mod shrunk;
 
 use std::env;
 use std::process::{Command, ExitCode};

@@ -34,7 +34,7 @@ struct Access {
 /// Accesses that differ only in their offsets and cells, and that nothing between them keeps apart.
 struct Group {
     members: Vec<Access>,
-    /// The stores at the same base that have come between its loads.
+    /// The stores at the same base that have come between its loads, or may move there.
     written: Vec<Access>,
 }
 
@@ -145,7 +145,14 @@ fn groups(nodes: &[Node], defs: &Defs, points_to: &PointsTo) -> Vec<Group> {
         }
         match open.iter_mut().find(|group| group.members[0].is_like(&access)) {
             Some(group) => group.members.push(access),
-            None => open.push(Group { members: vec![access], written: Vec::new() }),
+            None => {
+                // A store from before these loads may yet move down among them.
+                let earlier = open.iter().flat_map(|group| &group.members);
+                let is_due =
+                    |it: &&Access| it.is_store && !access.is_store && it.base == access.base;
+                let written = earlier.filter(is_due).copied().collect();
+                open.push(Group { members: vec![access], written });
+            }
         }
         ended.extend(open.drain(..open.len().saturating_sub(MAX_GROUPS)));
     }
