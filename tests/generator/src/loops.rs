@@ -44,6 +44,20 @@ impl Generator {
         Some(if form == 3 { block + ");" } else { block })
     }
 
+    /// In some programs, asks for some of the loops that start a line to be unrolled.
+    pub fn with_hints(&mut self, text: &str) -> String {
+        let (share, mut hinted) = (self.pick(&[0, 0, 40]), String::new());
+        for line in text.split_inclusive('\n') {
+            if ["for ", "while ", "'l"].iter().any(|start| line.starts_with(start))
+                && self.chance(share)
+            {
+                hinted += &format!("#[unroll{}] ", self.one_of("; (1); (2); (2); (3); (4)"));
+            }
+            hinted += line;
+        }
+        hinted
+    }
+
     /// Going back after `step_by` needs an exact length, which only some ranges have.
     fn adapter(&mut self, has_length: bool) -> &'static str {
         match self.one_of(ADAPTERS) {

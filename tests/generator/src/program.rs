@@ -92,7 +92,7 @@ let t = thread::index();\nseen[t] = run(a, b, {}, {}, s, n, t, || ());\n}}\n",
         {
             text += &format!("{item}\n");
         }
-        let text = text.replace('§', "@");
+        let text = generator.with_hints(&text.replace('§', "@"));
         let mut source = indented(&format!("#[kernels]\npub mod p{seed} {{\n{IMPORTS}\n{text}}}"));
         if generator.has_record {
             source += &element_impl(&format!("p{seed}"), a);
@@ -107,10 +107,11 @@ let t = thread::index();\nseen[t] = run(a, b, {}, {}, s, n, t, || ());\n}}\n",
         let declared =
             if generator.chance(75) { format!("block = ({x}, {y}, {z}), ") } else { String::new() };
         let (threads, body) = (x * y * z, generator.teamwork());
+        let hinted = generator.with_hints(&body);
         let size = format!("const T: u32 = {threads};");
         let source = indented(&format!(
             "#[kernels]\npub mod p{seed} {{\n{IMPORTS}\n{size}\n#[kernel({declared}__without = {without:?})]
-pub fn launch(a: &[u32], x: &mut [u32], n: u32, seen: &mut [u32]) {{\n{body}}}\n}}
+pub fn launch(a: &[u32], x: &mut [u32], n: u32, seen: &mut [u32]) {{\n{hinted}}}\n}}
 pub mod h{seed} {{\nuse cudarun_tests::compare::team::*;\n{size}
 pub fn run(a: &[u32], mut x: Memory<u32>, n: u32, mut seen: Memory<u32>) {{\n{body}}}\n}}"
         ));

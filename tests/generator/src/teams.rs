@@ -5,7 +5,7 @@
 
 use crate::scope::Generator;
 
-/// `@` is a `u32` of this thread's, and `~` is `warp` or `block`. Floats are small whole numbers, whose sums are exact.
+/// `@` is a `u32` of this thread's, and `~::` is `part.`, `warp::` or `block::`. Floats are small whole numbers, whose sums are exact.
 const COLLECTIVES: &str = "~::sum(@); ~::min(@); ~::max(@); ~::max(@ as i32) as u32; ~::min(@ as i32) as u32; \
     (~::sum((@ as u64) << 9) >> 16) as u32; (~::min(-(@ as i64) * 77) >> 8) as u32; ~::sum((@ & 255) as f32) as u32; \
     ~::max((@ & 255) as f64 - 99.5) as i32 as u32; ~::prefix_sum(@); ~::prefix_sum((@ & 63) as f32) as u32; \
@@ -13,12 +13,14 @@ const COLLECTIVES: &str = "~::sum(@); ~::min(@); ~::max(@); ~::max(@ as i32) as 
     ~::reduce(@ as u8, |p, q| p + q) as u32; ~::reduce(@ as i16, |p, q| p.max(q)) as u32; \
     ~::scan(@, |p, q| p + q); ~::scan(@, |p, q| if q & 3 == 0 { q } else { p }); \
     ~::scan([@ | 1, t], |p, q| [p[0] * q[0], p[1] * q[0] + q[1]])[1]; ~::any(?) as u32; ~::all(?) as u32; \
-    ~::sum(1u32); ~::all(true) as u32";
+    ~::reduce((@ & 15, t), |p, q| if q > p { q } else { p }).1; ~::reduce((@ as u8, t as u64), |p, q| (p.0 + q.0, p.1 + q.1)).0 as u32; \
+    ~::reduce(?.then_some(@), |p, q| p.max(q)).unwrap_or(5); ~::scan((?, @), |p, q| (p.0 | q.0, if q.0 { q.1 } else { p.1 + q.1 })).1; \
+    (~::sum((@ as u128) << 50) >> 60) as u32; ~::sum(1u32); ~::all(true) as u32";
 
 const SHUFFLES: &str = "warp::shuffle(@, $); warp::shuffle_up(@, $); warp::shuffle_down(@, $); warp::shuffle_xor(@, $); \
     warp::shuffle_xor(@ as i8, $) as u32; (warp::shuffle_down((@ as u64) << 20, $) >> 24) as u32; \
     warp::shuffle([@ as u16, t as u16, 7], $)[1] as u32; warp::ballot(?); warp::ballot(true); \
-    warp::ballot(?).count_ones(); warp::shuffle(@, warp::ballot(?).trailing_zeros())";
+    warp::shuffle_xor((?, @ as i16, t), $).1 as u32; warp::ballot(?).count_ones(); warp::shuffle(@, warp::ballot(?).trailing_zeros())";
 
 /// `^` is a variable, and `$` a small number.
 const VALUES: &str = "^; ^; ^; t; n; warp::lane(); (^ + ^); (^ * 0x9e37_79b9); (^ >> $); (^ ^^ t); (^ & 7); \
@@ -44,8 +46,9 @@ enum Use {
 }
 
 /// Which threads come to a place together.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Together {
+    Part,
     Warp,
     Block,
 }
@@ -59,12 +62,14 @@ impl Generator {
     /// A body that has the slices `a` and `x`, `n`, and the constant `T`, which is the size of the block.
     pub fn teamwork(&mut self) -> String {
         let count = 3 + self.below(4);
+        let width = self.pick(&[1, 2, 4, 8, 8, 16, 16, 32]);
         let tile = self.one_of("u32; u32; u8; u16; u64");
         let body = Team { random: self, uses: [None; 3] }.statements(count, 2, Together::Block);
         format!(
             "let t = (thread::idx().z * block::dim().y + thread::idx().y) * block::dim().x + thread::idx().x;
 let (mut first, mut second) = (shared::<[u32; 2 * T as usize]>(), shared::<[{tile}; 2 * T as usize]>());
 let (base, me) = (2 * T * block::idx().x, (T * block::idx().x + t) as usize);
+let (part, own_part) = (warp::part::<{width}>(), t / {width});
 let (mut v0, mut v1, mut v2) = (a[me], t * 7 + n, 1u32);\n{body}{LEAVE}\n"
         )
     }
@@ -105,14 +110,22 @@ impl Team<'_> {
 
     fn statement(&mut self, depth: usize, together: Together) -> String {
         let is_block = together == Together::Block;
+        let scope = match self.narrower(together) {
+            Together::Part => "part.",
+            Together::Warp => "warp::",
+            Together::Block => "block::",
+        };
         match self.random.below(if depth == 0 { 14 } else { 19 }) {
-            0..3 => {
-                let scope = if is_block && self.random.chance(50) { "block" } else { "warp" };
-                self.fill("^ += ; ^ = ") + &self.fill(COLLECTIVES).replace('~', scope) + ";"
-            }
+            0..3 => self.fill("^ += ; ^ = ") + &self.fill(COLLECTIVES).replace("~::", scope) + ";",
             3 if is_block => self.fill("^ += block::count(?);; ^ += block::count(true);"),
+            3 if together == Together::Warp => {
+                self.fill("^ += warp::match_any(@ & 3);; ^ = warp::match_any((@ as u64) << 62);")
+            }
             4..10 if is_block => self.access(),
-            3..12 => self.fill("^ += ; ^ = ") + &self.fill(SHUFFLES) + ";",
+            3..12 => {
+                let shuffle = self.fill(SHUFFLES).replace("warp::", &scope.replace("block", "warp"));
+                self.fill("^ += ; ^ = ") + &shuffle + ";"
+            }
             12 => self.fill(
                 "if ? { ^ = @ * 3 }; for i in 0..@ % 5 { ^ = ^ * 3 + a[(t + i) as usize] }; ^ -= @;",
             ),
@@ -156,10 +169,23 @@ impl Team<'_> {
         }
     }
 
-    /// A branch or a loop that a whole block, or a whole warp, takes together.
+    fn narrower(&mut self, than: Together) -> Together {
+        than.min(self.random.pick(&[
+            Together::Part,
+            Together::Warp,
+            Together::Block,
+            Together::Block,
+        ]))
+    }
+
+    /// A branch or a loop that a block, a warp or a part of one takes together.
     fn control(&mut self, depth: usize, outer: Together) -> String {
-        let inner = if self.random.chance(35) { Together::Warp } else { outer };
+        let inner = self.narrower(outer);
         let head = self.fill(match inner {
+            Together::Part => {
+                "if own_part % 2 == n % 2 {; if part.any(?) {; for _ in 0..own_part % 3 {; \
+                 for _ in 0..part.max(@ % 4) {; for _ in 0..5 {\nif part.all(?) { break }"
+            }
             Together::Warp => {
                 "if t / 32 == n % 2 {; if t < 32 {; if warp::any(?) {; for _ in 0..t / 32 + 1 {; \
                  for _ in 0..warp::max(@ % 4) {; for _ in 0..5 {\nif warp::all(?) { break }"

@@ -102,103 +102,129 @@ pub mod atomic {
     operations!(or: std::ops::BitOr::bitor, xor: std::ops::BitXor::bitxor);
 }
 
-/// What a warp and a block both have.
+/// The `WIDTH` neighbours that this thread is among.
+#[derive(Clone, Copy)]
+pub struct Part<const WIDTH: usize>;
+
+/// Defines the methods of a [`Part`], and the same as functions for a warp and for a block.
 macro_rules! collectives {
-    ($group:ident) => {
-        use super::*;
-
-        /// The values of the threads that have not returned, and how many of those come before this one.
-        fn live<T: Value>(value: T) -> (Vec<T>, usize) {
-            let (position, group) = (POSITION.get(), POSITION.get().$group());
-            let all = gather(group.clone(), value);
-            let earlier = all[..position.thread - group.start].iter().flatten().count();
-            (all.into_iter().flatten().collect(), earlier)
+    ($(fn $name:ident $([$($generics:tt)*])? ($this:ident $(, $param:ident: $ty:ty)*) -> $result:ty $body:block)*) => {
+        impl<const WIDTH: usize> Part<WIDTH> {
+            $(pub fn $name<$($($generics)*)?>($this, $($param: $ty),*) -> $result $body)*
         }
 
-        pub fn sync() {
-            live(());
+        pub mod warp {
+            use super::*;
+
+            pub fn part<const WIDTH: usize>() -> Part<WIDTH> {
+                Part
+            }
+
+            $(pub fn $name<$($($generics)*)?>($($param: $ty),*) -> $result {
+                Part::<32>.$name($($param),*)
+            })*
         }
 
-        pub fn any(vote: bool) -> bool {
-            live(vote).0.contains(&true)
-        }
+        pub mod block {
+            use super::*;
 
-        pub fn all(vote: bool) -> bool {
-            !any(!vote)
-        }
+            pub fn idx() -> Dim3 {
+                dim3([POSITION.get().block, 0, 0])
+            }
 
-        pub fn reduce<T: Value>(value: T, join: impl Fn(T, T) -> T) -> T {
-            live(value).0.into_iter().reduce(join).expect("its own value")
-        }
+            pub fn dim() -> Dim3 {
+                dim3(POSITION.get().sides)
+            }
 
-        pub fn sum<T: Value + Add<Output = T>>(value: T) -> T {
-            reduce(value, T::add)
-        }
-
-        pub fn min<T: Value + PartialOrd>(value: T) -> T {
-            reduce(value, |a, b| if b < a { b } else { a })
-        }
-
-        pub fn max<T: Value + PartialOrd>(value: T) -> T {
-            reduce(value, |a, b| if b > a { b } else { a })
-        }
-
-        pub fn scan<T: Value>(value: T, join: impl Fn(T, T) -> T) -> T {
-            let (all, earlier) = live(value);
-            all.into_iter().take(earlier + 1).reduce(join).expect("its own value")
-        }
-
-        pub fn prefix_sum<T: Value + Default + Add<Output = T>>(value: T) -> T {
-            let (all, earlier) = live(value);
-            all.into_iter().take(earlier).fold(T::default(), T::add)
+            $(pub fn $name<$($($generics)*)?>($($param: $ty),*) -> $result {
+                Part::<1024>.$name($($param),*)
+            })*
         }
     };
 }
 
-pub mod block {
-    collectives!(whole_block);
-
-    pub fn idx() -> Dim3 {
-        dim3([POSITION.get().block, 0, 0])
+impl<const WIDTH: usize> Part<WIDTH> {
+    /// The value of each lane that has not returned.
+    fn gather<T: Value>(self, value: T) -> Vec<Option<T>> {
+        gather(POSITION.get().group(WIDTH), value)
     }
 
-    pub fn dim() -> Dim3 {
-        dim3(POSITION.get().sides)
+    /// Joins those of the lanes below `end`.
+    fn join<T: Value>(self, value: T, end: u32, join: impl Fn(T, T) -> T) -> Option<T> {
+        self.gather(value).into_iter().take(end as usize).flatten().reduce(join)
     }
 
-    pub fn count(vote: bool) -> u32 {
-        sum(u32::from(vote))
+    fn from<T: Value>(self, value: T, lane: u32) -> T {
+        self.gather(value).get(lane as usize).copied().flatten().unwrap_or(value)
     }
 }
 
-pub mod warp {
-    collectives!(warp);
-
-    pub fn lane() -> u32 {
-        POSITION.get().thread as u32 % 32
+collectives! {
+    fn lane(self) -> u32 {
+        (POSITION.get().thread % WIDTH) as u32
     }
 
-    pub fn ballot(vote: bool) -> u32 {
-        sum(u32::from(vote) << lane())
+    fn sync(self) -> () {
+        self.gather(());
     }
 
-    fn from<T: Value>(value: T, lane: u32) -> T {
-        gather(POSITION.get().warp(), value).get(lane as usize).copied().flatten().unwrap_or(value)
+    fn count(self, vote: bool) -> u32 {
+        self.sum(u32::from(vote))
     }
 
-    pub fn shuffle<T: Value>(value: T, lane: u32) -> T {
-        from(value, lane % 32)
+    fn any(self, vote: bool) -> bool {
+        self.count(vote) > 0
     }
 
-    pub fn shuffle_up<T: Value>(value: T, distance: u32) -> T {
-        from(value, lane().wrapping_sub(distance % 32))
+    fn all(self, vote: bool) -> bool {
+        !self.any(!vote)
     }
 
-    pub fn shuffle_down<T: Value>(value: T, distance: u32) -> T {
-        from(value, lane() + distance % 32)
+    fn ballot(self, vote: bool) -> u32 {
+        self.sum(u32::from(vote) << self.lane())
     }
 
-    pub fn shuffle_xor<T: Value>(value: T, mask: u32) -> T {
-        from(value, lane() ^ (mask % 32))
+    fn match_any[T: Value + PartialEq](self, value: T) -> u32 {
+        self.gather(value).into_iter().rev().fold(0, |bits, it| bits * 2 + u32::from(it == Some(value)))
+    }
+
+    fn reduce[T: Value](self, value: T, join: impl Fn(T, T) -> T) -> T {
+        self.join(value, u32::MAX, join).expect("its own value")
+    }
+
+    fn sum[T: Value + Add<Output = T>](self, value: T) -> T {
+        self.reduce(value, T::add)
+    }
+
+    fn min[T: Value + PartialOrd](self, value: T) -> T {
+        self.reduce(value, |a, b| if b < a { b } else { a })
+    }
+
+    fn max[T: Value + PartialOrd](self, value: T) -> T {
+        self.reduce(value, |a, b| if b > a { b } else { a })
+    }
+
+    fn scan[T: Value](self, value: T, join: impl Fn(T, T) -> T) -> T {
+        self.join(value, self.lane() + 1, join).expect("its own value")
+    }
+
+    fn prefix_sum[T: Value + Default + Add<Output = T>](self, value: T) -> T {
+        self.join(value, self.lane(), T::add).unwrap_or_default()
+    }
+
+    fn shuffle[T: Value](self, value: T, lane: u32) -> T {
+        self.from(value, lane % WIDTH as u32)
+    }
+
+    fn shuffle_up[T: Value](self, value: T, distance: u32) -> T {
+        self.from(value, self.lane().wrapping_sub(distance % WIDTH as u32))
+    }
+
+    fn shuffle_down[T: Value](self, value: T, distance: u32) -> T {
+        self.from(value, self.lane() + distance % WIDTH as u32)
+    }
+
+    fn shuffle_xor[T: Value](self, value: T, mask: u32) -> T {
+        self.from(value, self.lane() ^ (mask % WIDTH as u32))
     }
 }

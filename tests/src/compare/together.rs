@@ -91,12 +91,10 @@ impl Block {
 }
 
 impl Position {
-    pub fn whole_block(self) -> Range<usize> {
-        0..self.sides.iter().product()
-    }
-
-    pub fn warp(self) -> Range<usize> {
-        self.thread / 32 * 32..(self.thread / 32 * 32 + 32).min(self.whole_block().end)
+    /// The `width` neighbours that it is among, as far as the block has them.
+    pub fn group(self, width: usize) -> Range<usize> {
+        let first = self.thread / width * width;
+        first..(first + width).min(self.sides.iter().product())
     }
 }
 
@@ -120,8 +118,9 @@ impl Drop for Leaving {
     fn drop(&mut self) {
         let (position, mut block) = (POSITION.get(), TURN.take().unwrap_or_else(take_turn));
         block.threads[position.thread] = State::Returned;
-        block.release(position.warp());
-        block.release(position.whole_block());
+        for width in [1, 2, 4, 8, 16, 32, 1024] {
+            block.release(position.group(width));
+        }
     }
 }
 
