@@ -1,5 +1,6 @@
 //! The kernels of the speed benchmark, at small sizes.
 
+mod agreement;
 #[path = "../../examples/benches/kernels/corpus/mod.rs"]
 mod corpus;
 mod cost;

@@ -5,7 +5,7 @@
 
 #![allow(clippy::needless_range_loop, clippy::too_many_arguments, reason = "users write so")]
 
-mod agreement;
+pub mod agreement;
 mod trial;
 
 use std::num::NonZero;
