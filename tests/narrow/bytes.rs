@@ -37,7 +37,10 @@ macro_rules! bytes {
                     let i = thread::index();
                     if i < x.len() {
                         paired[i] = Eight(x[i].map(B::from_f32));
-                        alone[i] = x[i - back].map(B::from_f32);
+                        // `back` is 0, which hides that these are neighbours.
+                        for (k, &x) in x[i - back].iter().enumerate() {
+                            alone[i][k ^ back] = B::from_f32(x);
+                        }
                     }
                 }
 

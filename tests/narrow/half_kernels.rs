@@ -116,7 +116,10 @@ macro_rules! half_kernels {
                 let i = thread::index();
                 if i < x.len() {
                     paired[i] = Eight(x[i].map(H::from_f32));
-                    alone[i] = x[i - back].map(H::from_f32);
+                    // `back` is 0, which hides that these are neighbours.
+                    for (k, &x) in x[i - back].iter().enumerate() {
+                        alone[i][k ^ back] = H::from_f32(x);
+                    }
                 }
             }
 

@@ -11,7 +11,7 @@ mod bytes;
 mod halves;
 mod images;
 
-use cudarun::__private::compiled_images;
+use cudarun::__private::{compiled_images, general};
 use cudarun::jit::Code;
 use cudarun::{EmulatorOptions, Gpu, Kernel};
 use cudarun_ptx::Target;
@@ -59,7 +59,8 @@ fn around(sizes: impl Iterator<Item = f32>) -> Vec<f32> {
 }
 
 fn all_images() -> impl Iterator<Item = (Target, &'static str)> {
-    Kernel::all().filter(|kernel| kernel.source_path().ends_with(".rs")).flat_map(compiled_images)
+    let ours = Kernel::all().filter(|kernel| kernel.source_path().ends_with(".rs"));
+    ours.flat_map(|kernel| [kernel, general(kernel)]).flat_map(compiled_images)
 }
 
 /// The loader would hide a refusal, by taking an older image.
