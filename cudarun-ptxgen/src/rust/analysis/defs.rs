@@ -51,6 +51,21 @@ impl Defs {
         }
     }
 
+    /// Whether one of two conditions is true just when the other is false.
+    pub fn are_opposite(&self, function: &Function, a: Value, b: Value) -> bool {
+        use Binary::*;
+        [(a, b), (b, a)].into_iter().any(|(a, b)| match (self.get(a), self.get(b)) {
+            (Some(Op::Unary(Unary::Not, inner)), _) => inner == b,
+            (Some(Op::Binary(Eq, x, y)), Some(Op::Binary(Ne, u, v))) => (x, y) == (u, v),
+            (Some(Op::Binary(less, x, y)), Some(Op::Binary(at_most, u, v))) => {
+                matches!((less, at_most), (Lt, Le) | (UnsignedLt, UnsignedLe))
+                    && (x, y) == (v, u)
+                    && function.type_of(x).is_integer()
+            }
+            _ => false,
+        })
+    }
+
     /// A pointer as another one and a constant number of bytes, which is small enough for an instruction.
     pub fn displaced(&self, at: Value) -> (Value, i64) {
         let (base, bytes) = match (at, self.get(at)) {

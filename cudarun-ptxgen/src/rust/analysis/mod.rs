@@ -17,6 +17,7 @@ mod symbolic;
 mod thread_run;
 mod uniformity;
 mod uses;
+mod variation;
 mod written;
 mod zeroing;
 
@@ -36,4 +37,5 @@ pub use ranges::{Known, Ranges};
 pub use symbolic::{Indices, MAX_SPELLING, Precondition, Prover, spelt};
 pub use uniformity::Uniformity;
 pub use uses::Uses;
+pub use variation::likely_to_differ;
 pub use zeroing::Zeroing;

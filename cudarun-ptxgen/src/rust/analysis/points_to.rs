@@ -60,7 +60,7 @@ impl PointsTo {
         let objects = function.objects.iter().map(|object| match object.storage {
             Storage::Local => Space::Local,
             Storage::Shared | Storage::DynamicShared => Space::Shared,
-            Storage::Table(_) => Space::ReadOnly,
+            Storage::Table(_) | Storage::Constant(_) | Storage::Argument(_) => Space::ReadOnly,
         });
         let mut points_to = Self {
             regs: vec![None; function.regs.len()],
@@ -173,6 +173,25 @@ impl PointsTo {
     /// The object that a pointer always leads into.
     pub fn object(&self, at: Value) -> Option<usize> {
         self.pointee(at).origin.filter(|&origin| origin < self.objects.len())
+    }
+
+    /// Whether each object's address is only loaded from, or stored to, through pointers that lead nowhere else.
+    pub fn confined(&self, function: &Function) -> Vec<bool> {
+        let mut is_confined = vec![true; self.objects.len()];
+        let mut leave = |value: Value| {
+            self.object(value).into_iter().for_each(|object| is_confined[object] = false)
+        };
+        for (from, to) in flows(function) {
+            if self.object(from) != self.object(Value::Reg(to)) {
+                leave(from);
+            }
+        }
+        function.body.walk(&mut |node| match &node.kind {
+            Kind::Let(..) | Kind::Load { .. } | Kind::LoadMany { .. } => {}
+            Kind::Store { value, .. } => leave(*value),
+            kind => kind.inputs(&mut |&value| leave(value)),
+        });
+        is_confined
     }
 
     /// The position of the parameter that a pointer always comes from.

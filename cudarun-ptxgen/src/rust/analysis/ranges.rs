@@ -377,10 +377,11 @@ impl Sweep<'_> {
                 }
                 // It keeps pace with the counter.
                 (Some((counted, own)), Some((step, false)), _) if ty.is_integer() => {
-                    let rounds =
-                        (own.high - own.low).checked_div(self.constraints.range(counted.step).low);
-                    let travel =
-                        rounds.and_then(|rounds| rounds.checked_add(1)?.checked_mul(step.high));
+                    let pace =
+                        Some(self.constraints.range(counted.step).low).filter(|&pace| pace > 0);
+                    let travel = pace.and_then(|pace| {
+                        (own.high - own.low).div_ceil(pace).checked_mul(step.high)
+                    });
                     let high = travel.and_then(|travel| start.high.checked_add(travel));
                     range = high
                         .filter(|&high| high <= ty.mask())

@@ -97,6 +97,11 @@ pub enum Storage {
     DynamicShared,
     /// Never written.
     Table(Vec<u8>),
+    /// The same in the constant bank. Only passes make this and the next, and a pointer into one is only loaded from,
+    /// and never may lead elsewhere.
+    Constant(Vec<u8>),
+    /// The bytes of the parameter at this position.
+    Argument(usize),
 }
 
 /// What a [`Loc`] stands for.

@@ -66,7 +66,7 @@ pub enum Kind {
         value: Value,
     },
     /// One, two or four cells in a row, aligned to their whole size. If `guard` is false, it reads
-    /// nothing and gives zeros. Only passes make this and the next.
+    /// nothing and gives any values. Only passes make this and the next.
     LoadMany {
         to: Vec<Reg>,
         cell: Cell,

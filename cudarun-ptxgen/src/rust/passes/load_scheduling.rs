@@ -1,4 +1,4 @@
-//! Moves loads from buffers up, past stores to other memory and past slow arithmetic, so that they wait together.
+//! Moves loads from buffers up, past stores to other memory, slow arithmetic and shuffles, so that they wait together.
 //! The assembler cannot: it does not know that two slices are apart, and a division is a branch to it.
 //!
 //! ```text
@@ -9,7 +9,7 @@
 //! ```
 
 use super::builder::hot_regions;
-use crate::rust::analysis::{Defs, Pointee, PointsTo, Space};
+use crate::rust::analysis::{Defs, Pointee, PointsTo, Space, UNKNOWN};
 use crate::rust::ir::intrinsic::Cost;
 use crate::rust::ir::{Binary, Function, Kind, Node, Op, Type, Value};
 
@@ -80,6 +80,11 @@ impl Scheduler {
                         (slot, has_changed) = (Some(start + count), has_changed || count > 0);
                     }
                     false
+                }
+                // Only what nothing writes may pass.
+                Kind::Call(_) if kind.is_collective() => {
+                    stored.push(Span(UNKNOWN, Value::FALSE, 0..0));
+                    true
                 }
                 Kind::Block { body, .. }
                     if !kind.may_leave()

@@ -11,8 +11,9 @@
 
 use std::collections::BTreeMap;
 
+use super::builder::hot_regions;
 use crate::rust::analysis::{Defs, Loops, PointsTo, Ranges, Space};
-use crate::rust::ir::{End, Function, Kind, Node, Op, Reg, Region, Type, Value};
+use crate::rust::ir::{Cell, End, Function, Kind, Node, Op, Reg, Region, Type, Value};
 
 /// The widest load.
 const MAX_BYTES: u64 = 16;
@@ -34,6 +35,7 @@ struct Speculation<'a> {
 
 pub fn run(function: &mut Function) -> bool {
     let (defs, points_to) = (Defs::of(function), PointsTo::of(function));
+    let has_merged = merge_sides(function, &defs);
     let is_field = |kind: &Kind| {
         kind.address().is_some_and(|&at| {
             points_to.space(at) == Space::ReadOnly
@@ -41,7 +43,7 @@ pub fn run(function: &mut Function) -> bool {
         })
     };
     if !function.body.has(is_field) {
-        return false;
+        return has_merged;
     }
     let ranges = Ranges::of(function, &defs, &Loops::of(function));
     let mut body = std::mem::take(&mut function.body);
@@ -65,6 +67,36 @@ pub fn run(function: &mut Function) -> bool {
         }
     });
     pass.function.body = body;
+    has_changed || has_merged
+}
+
+/// A load that both sides of a branch had needs no condition.
+fn merge_sides(function: &mut Function, defs: &Defs) -> bool {
+    let (mut body, mut has_changed) = (std::mem::take(&mut function.body), false);
+    hot_regions(&mut body, &mut |region| {
+        let mut open: Vec<(usize, Reg, (Cell, Value), Value)> = Vec::new();
+        for place in 0..region.nodes.len() {
+            match region.nodes[place].kind {
+                Kind::LoadMany { ref to, cell, at, guard }
+                    if to.len() == 1 && guard != Value::TRUE =>
+                {
+                    let (to, mut latest) = (to[0], open.iter().rev().take(MAX_TRIES));
+                    let Some(&(first, value, ..)) = latest
+                        .find(|it| it.2 == (cell, at) && defs.are_opposite(function, it.3, guard))
+                    else {
+                        open.push((place, to, (cell, at), guard));
+                        continue;
+                    };
+                    region.nodes[first].kind = Kind::Load { to: value, cell, at };
+                    region.nodes[place].kind = Kind::Let(to, Op::copy(Value::Reg(value)));
+                    has_changed = true;
+                }
+                Kind::Let(..) | Kind::Load { .. } | Kind::LoadMany { .. } => {}
+                _ => open.clear(),
+            }
+        }
+    });
+    function.body = body;
     has_changed
 }
 
@@ -123,7 +155,7 @@ impl Speculation<'_> {
             Kind::Load { to: value, cell, at: Value::Reg(address) },
         ];
         self.moved.entry(first).or_default().extend(kinds.map(|kind| Node { kind, loc: node.loc }));
-        node.kind = Kind::Let(to, Op::Select(guard, Value::Reg(value), Value::Const(cell.ty(), 0)));
+        node.kind = Kind::Let(to, Op::copy(Value::Reg(value)));
         Some(())
     }
 }

@@ -10,6 +10,7 @@ mod carry_chains;
 mod check_hoisting;
 mod check_sinking;
 mod check_widening;
+mod constant_bank;
 mod constant_folding;
 mod dead_code;
 mod division;
@@ -111,6 +112,7 @@ passes! {
     CARRY_CHAINS = "carry_chains", carry_chains::run;
     DIVISION = "division", division::run;
     VOTE_MERGING = "vote_merging", vote_merging::run;
+    CONSTANT_BANK = "constant_bank", constant_bank::tables;
     LOOP_ROTATION = "loop_rotation", loop_rotation::run;
     REMATERIALISATION = "rematerialisation", rematerialisation::run;
 }
@@ -134,6 +136,7 @@ struct Optimiser<'a> {
 pub fn simplify(function: &mut Function, options: &Options) -> Result<(), String> {
     let mut optimiser = Optimiser { function, options, error: None };
     optimiser.simplify();
+    optimiser.run_as(CONSTANT_BANK.0, &constant_bank::arguments);
     optimiser.run(INVARIANT_MOTION);
     optimiser.settle_ranges();
     optimiser.error.map_or(Ok(()), Err)
@@ -332,6 +335,7 @@ impl Optimiser<'_> {
         if self.run(LOOP_ROTATION) {
             self.clean();
         }
+        self.run(CONSTANT_BANK);
         self.run(REMATERIALISATION);
     }
 

@@ -13,11 +13,11 @@
 use super::builder::{Builder, edit, hot_regions};
 use super::rename::Renames;
 use super::requested_unrolling;
-use crate::rust::analysis::{Counted, Defs, Loops, PointsTo, Ranges, Space, Test, Uniformity};
-use crate::rust::ir::intrinsic::Cost;
-use crate::rust::ir::{
-    Binary, Convergence, End, Function, Kind, Loop, Node, Op, Reg, Region, Unroll, Value,
+use crate::rust::analysis::{
+    Counted, Defs, Loops, PointsTo, Ranges, Space, Test, Uniformity, likely_to_differ,
 };
+use crate::rust::ir::intrinsic::Cost;
+use crate::rust::ir::{Binary, End, Function, Kind, Loop, Node, Op, Reg, Region, Unroll, Value};
 
 /// The most nodes in a batch.
 const MAX_SIZE: usize = 420;
@@ -36,11 +36,12 @@ pub fn run(function: &mut Function) -> bool {
     let (ranges, mut renames) = (Ranges::of(function, &defs, &loops), Renames::default());
     let points_to = PointsTo::of(function);
     let uniformity = Uniformity::of(function, &defs, &points_to);
+    let is_own = likely_to_differ(function, &points_to);
     edit(function, defs, |builder, body| {
         hot_regions(body, &mut |region| {
             if let End::Loop(repeat) = &mut region.end
                 && let Some(counted) = loops.counted(repeat, &builder.defs, &builder.function.regs)
-                && let Some(rounds) = batch_size(repeat, &counted, &points_to, &uniformity)
+                && let Some(rounds) = batch_size(repeat, &counted, &points_to, &is_own)
                 && stays_together(repeat, &counted, &uniformity)
             {
                 builder.loc = repeat.body.nodes[counted.header].loc;
@@ -73,7 +74,7 @@ fn batch_size(
     repeat: &Loop,
     counted: &Counted,
     points_to: &PointsTo,
-    uniformity: &Uniformity,
+    is_own: &[bool],
 ) -> Option<u64> {
     let body = &repeat.body;
     let is_slow = |kind: &Kind| match kind {
@@ -94,8 +95,9 @@ fn batch_size(
     let waits = body.has(|kind| {
         matches!(*kind, Kind::Load { at, .. } | Kind::LoadMany { at, .. } if matches!(points_to.space(at), Space::Global | Space::ReadOnly))
     });
-    let diverges =
-        [counted.first, counted.end].iter().any(|&it| !uniformity.agree(Convergence::Warp, it));
+    let diverges = [counted.first, counted.end]
+        .iter()
+        .any(|&it| it.reg().is_some_and(|reg| is_own.get(reg.index()) == Some(&true)));
     let most = match counted.step.bits() {
         // Some lanes would be in the new loop while others are in the old one.
         Some(1) if branches && diverges => 0,

@@ -48,6 +48,9 @@ struct Vector {
 pub fn run(function: &mut Function) -> bool {
     for object in &mut function.objects {
         let is_roomy = object.storage == Storage::Local && object.size > VECTOR_BYTES as u64;
+        if matches!(object.storage, Storage::Argument(_)) {
+            continue;
+        }
         if is_roomy || object.size.is_multiple_of(VECTOR_BYTES as u64) {
             object.align = object.align.max(VECTOR_BYTES as u64);
         }

@@ -8,12 +8,15 @@ use super::operand::CLASSES;
 use crate::rust::ir::{Cell, Param, Storage, Value};
 use crate::rust::limits;
 
+const ROOMY_BLOCK: u32 = 256;
+
 impl Writer<'_> {
     pub fn object_name(&self, index: usize) -> String {
         let kind = match self.function.objects[index].storage {
+            Storage::Argument(param) => return self.param_name(param),
             Storage::Local => "local",
             Storage::Shared | Storage::DynamicShared => "shared",
-            Storage::Table(_) => "table",
+            Storage::Table(_) | Storage::Constant(_) => "table",
         };
         format!("{}_{kind}_{index}", self.function.name)
     }
@@ -47,7 +50,11 @@ impl Writer<'_> {
         let mut text = format!(".version {version}\n.target {target}\n.address_size 64\n\n");
         let (outer, inner) = self.variables();
         text += &format!("{outer}.visible .entry {}({})\n", self.function.name, self.params());
-        if let Some([x, y, z]) = self.function.block {
+        // A smaller block can have all the registers that a thread may. Told of it, the assembler would spill some
+        // to fit more blocks.
+        if let Some([x, y, z]) = self.function.block
+            && (x * y * z > ROOMY_BLOCK || self.function.min_blocks.is_some())
+        {
             text += &format!(".reqntid {x}, {y}, {z}\n");
         }
         if let Some(blocks) = self.function.min_blocks {
@@ -93,10 +100,16 @@ impl Writer<'_> {
                 Storage::Local => inner += &format!("\t.local {array}[{size}];\n"),
                 Storage::Shared => inner += &format!("\t.shared {array}[{size}];\n"),
                 Storage::DynamicShared => outer += &format!(".extern .shared {array}[];\n"),
-                Storage::Table(bytes) => {
+                Storage::Argument(_) => {}
+                Storage::Table(bytes) | Storage::Constant(bytes) => {
+                    let space = if matches!(object.storage, Storage::Table(_)) {
+                        "global"
+                    } else {
+                        "const"
+                    };
                     let byte = |index| bytes.get(index).unwrap_or(&0).to_string();
                     let bytes: Vec<_> = (0..size as usize).map(byte).collect();
-                    outer += &format!(".global {array}[{size}] = {{{}}};\n", bytes.join(", "));
+                    outer += &format!(".{space} {array}[{size}] = {{{}}};\n", bytes.join(", "));
                 }
             }
         }

@@ -1,8 +1,8 @@
-//! A load under a condition need not give zeros where it is skipped. If a selection only replaces those by a constant,
-//! the register starts as that constant, and the selection goes.
+//! Where a load under a condition is skipped, a selection often puts a constant in its place. Then the register
+//! starts as that constant, and the selection goes.
 
 use crate::rust::analysis::Defs;
-use crate::rust::ir::{Binary, Cell, Function, Kind, Op, Unary, Value};
+use crate::rust::ir::{Cell, Function, Kind, Op, Value};
 
 /// For each register that such a load sets, what it starts as.
 pub fn of(function: &Function, defs: &Defs) -> Vec<Option<Value>> {
@@ -19,7 +19,7 @@ pub fn of(function: &Function, defs: &Defs) -> Vec<Option<Value>> {
         }
         Kind::Let(_, Op::Select(which, other @ Value::Const(..), Value::Reg(reg)))
             if guards[reg.index()]
-                .is_some_and(|guard| are_opposite(function, defs, guard, which)) =>
+                .is_some_and(|guard| defs.are_opposite(function, guard, which)) =>
         {
             defaults[reg.index()] = Some(other);
         }
@@ -36,18 +36,4 @@ pub fn of(function: &Function, defs: &Defs) -> Vec<Option<Value>> {
         });
     }
     defaults
-}
-
-fn are_opposite(function: &Function, defs: &Defs, a: Value, b: Value) -> bool {
-    use Binary::*;
-    [(a, b), (b, a)].into_iter().any(|(a, b)| match (defs.get(a), defs.get(b)) {
-        (Some(Op::Unary(Unary::Not, inner)), _) => inner == b,
-        (Some(Op::Binary(Eq, x, y)), Some(Op::Binary(Ne, u, v))) => (x, y) == (u, v),
-        (Some(Op::Binary(less, x, y)), Some(Op::Binary(at_most, u, v))) => {
-            matches!((less, at_most), (Lt, Le) | (UnsignedLt, UnsignedLe))
-                && (x, y) == (v, u)
-                && function.type_of(x).is_integer()
-        }
-        _ => false,
-    })
 }

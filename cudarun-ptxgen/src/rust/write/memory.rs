@@ -3,7 +3,7 @@
 use super::Writer;
 use super::operand::{Operand, Register, address_type, signed, unsigned};
 use crate::rust::analysis::Space;
-use crate::rust::ir::{Cell, Reg, Type, Value};
+use crate::rust::ir::{Cell, Reg, Storage, Type, Value};
 
 pub fn modifier(space: Space) -> &'static str {
     match space {
@@ -99,8 +99,14 @@ impl Writer<'_> {
 
     pub fn load(&mut self, to: &[Reg], cell: Cell, at: Value, guard: Value) {
         let (space, address) = self.address(at);
-        let cache = if space == Space::ReadOnly { ".nc" } else { "" };
-        self.load_from(&format!("{}{cache}", modifier(space)), &address, to, cell, guard);
+        let space =
+            match self.points_to.object(at).map(|object| &self.function.objects[object].storage) {
+                Some(Storage::Constant(_)) => ".const",
+                Some(Storage::Argument(_)) => ".param",
+                _ if space == Space::ReadOnly => ".global.nc",
+                _ => modifier(space),
+            };
+        self.load_from(space, &address, to, cell, guard);
     }
 
     pub fn load_from(&mut self, space: &str, address: &str, to: &[Reg], cell: Cell, guard: Value) {
