@@ -2,7 +2,7 @@
 
 use core::f64::consts::FRAC_PI_2;
 
-use super::double_parts::sum;
+use super::double_parts::{reciprocal, sum};
 use super::fits64;
 
 /// So many quarter turns, less `head + tail`.
@@ -47,10 +47,11 @@ fn atan_tail(t: f64) -> f64 {
 
 pub fn atan(x: f64) -> f64 {
     let a = x.abs();
-    let t = if a > 1.0 { 1.0 / a } else { a };
-    let tail = atan_tail(t);
-    let size = if a > 1.0 { short_of(1.0, t, tail) } else { t + tail };
-    size.copysign(x)
+    let inverse = reciprocal(if a > 1e30 { 1e30 } else { a });
+    let t = if a > 1.0 { inverse } else { a };
+    let (cube, p) = (t * t * t, fits64::atan(t * t));
+    let far = FRAC_PI_2 - (t + cube.mul_add(p, -fits64::FRAC_PI_2_REST));
+    (if a > 1.0 { far } else { cube.mul_add(p, t) }).copysign(x)
 }
 
 pub fn atan2(y: f64, x: f64) -> f64 {

@@ -1,31 +1,29 @@
 //! The error function of `f64`.
 
-use super::double_parts::{product, quotient, scale, sum};
+use super::double_parts::{power_of_two, product, reciprocal, scale};
 use super::{double_exp, fits64};
 
+/// For a positive `a`, it is `1 - e^(-a (1 + p))`.
 pub fn erf(x: f64) -> f64 {
-    let a = x.abs();
-    let size = if a >= 1.0 { 1.0 - upper_tail(a) } else { a.mul_add(fits64::erf(a * a), a) };
-    size.copysign(x)
+    let a = if x.abs() > 6.0 { 6.0 } else { x.abs() };
+    let p = fits64::ln_erfc(a);
+    let exponent = a.mul_add(p, a);
+    let (k, r, tail) = double_exp::split(-exponent, a.mul_add(-p, exponent - a));
+    let power = power_of_two(k);
+    power.mul_add(-tail, power.mul_add(-r, 1.0 - power)).copysign(x)
 }
 
-/// `erfc a` for `a` of at least a half, as `e^(-a^2) (1 + p) / (1 + 2a)` with a small and smooth `p`.
-fn upper_tail(a: f64) -> f64 {
-    let a = a.min(27.3);
-    let p = fits64::erfc((a - 4.0) / (a + 4.0));
-    let (factor, factor_low) = quotient(sum(1.0, p), sum(a + a, 1.0));
-    let (exponent, exponent_low) = product(a, -a);
-    let (k, r, tail) = double_exp::split(exponent, exponent_low);
-    let low = factor.mul_add(tail, factor_low.mul_add(r + tail, factor_low));
-    scale(factor + factor.mul_add(r, low), k)
-}
-
+/// For a positive `a`, it is `e^(-a^2) (1 + p) / (1 + 1.5a)` with a small and smooth `p`.
 pub fn erfc(x: f64) -> f64 {
-    if x.abs() >= 0.5 {
-        let tail = upper_tail(x.abs());
-        if x < 0.0 { 2.0 - tail } else { tail }
-    } else {
-        let (high, low) = sum(1.0, -x);
-        high + x.mul_add(-fits64::erf(x * x), low)
-    }
+    let a = if x.abs() > 27.3 { 27.3 } else { x.abs() };
+    let p = fits64::erfc(a.mul_add(reciprocal(a + 4.0), -0.5));
+    let bottom = a.mul_add(1.5, 1.0);
+    let inverse = reciprocal(bottom);
+    let factor = p.mul_add(inverse, inverse);
+    // The part of itself that the factor lacks joins the exponent.
+    let missing = factor.mul_add(-a.mul_add(1.5, 1.0 - bottom), factor.mul_add(-bottom, 1.0) + p);
+    let (exponent, low) = product(a, -a);
+    let (k, r, tail) = double_exp::split(exponent, missing.mul_add(1.0 - p, low));
+    let upper = scale(factor.mul_add(r + tail, factor), k);
+    if x < 0.0 { 2.0 - upper } else { upper }
 }

@@ -2,7 +2,7 @@
 
 use core::f64::consts::{LN_2, LOG2_E};
 
-use super::double_parts::{ROUNDER, limit, power_of_two, product, reciprocal, scale};
+use super::double_parts::{ROUNDER, limit, power_of_two, product, reciprocal, scale, sum};
 use super::{fits64, intrinsics};
 
 /// `e^(r + low) - 1 - r`, for `|r|` up to `ln 2 / 2`.
@@ -47,10 +47,11 @@ pub fn exp_m1(x: f64) -> f64 {
     if x.abs() < power_of_two(-54) { x } else { result }
 }
 
-/// `e^a / 2`, which overflows later than `e^a`.
-fn half_exp(a: f64) -> f64 {
-    let (k, r, tail) = split(if a > 711.0 { 711.0 } else { a }, 0.0);
-    scale(1.0 + (r + tail), k.wrapping_sub(1))
+/// `e^a / 4`, which is finite wherever `cosh a` is.
+fn quarter_exp(a: f64) -> f64 {
+    let (k, r, tail) = split(if a > 710.5 { 710.5 } else { a }, 0.0);
+    let power = power_of_two(k.wrapping_sub(2));
+    power.mul_add(r + tail, power)
 }
 
 pub fn sinh(x: f64) -> f64 {
@@ -58,23 +59,24 @@ pub fn sinh(x: f64) -> f64 {
     let size = if a < 1.0 {
         a.mul_add(square * fits64::sinh(square), a)
     } else {
-        let half = half_exp(a);
-        half - 0.25 / half
+        let quarter = quarter_exp(a);
+        quarter.mul_add(2.0, -0.125 * reciprocal(quarter))
     };
     size.copysign(x)
 }
 
 pub fn cosh(x: f64) -> f64 {
-    let half = half_exp(x.abs());
-    half + 0.25 / half
+    let quarter = quarter_exp(x.abs());
+    quarter.mul_add(2.0, 0.125 * reciprocal(quarter))
 }
 
+/// It is `e / (e + 2)`, where `e` is `e^(2a) - 1`.
 pub fn tanh(x: f64) -> f64 {
-    let (a, square) = (x.abs(), x * x);
-    let size = if a < 0.8 {
-        a.mul_add(square * fits64::tanh(square), a)
-    } else {
-        1.0 - reciprocal(half_exp(if a > 20.0 { 40.0 } else { a + a }) + 0.5)
-    };
-    size.copysign(x)
+    let (k, r, tail) = split(if x.abs() > 20.0 { 40.0 } else { 2.0 * x.abs() }, 0.0);
+    let power = power_of_two(k);
+    let (e, e_low) = sum(power.mul_add(r, power - 1.0), power * tail);
+    let inverse = reciprocal(e + 2.0);
+    let guess = e * inverse;
+    let rest = 1.0 - guess;
+    rest.mul_add(e_low, rest.mul_add(e, -2.0 * guess)).mul_add(inverse, guess).copysign(x)
 }

@@ -1,6 +1,6 @@
 //! Logarithms and inverse hyperbolic functions of `f64`.
 
-use core::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, LOG10_E};
+use core::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, LOG10_2, LOG10_E};
 
 use super::double_parts::{power_of_two, product, quotient, reciprocal, scale, sum};
 use super::{double_root, fits64};
@@ -62,18 +62,22 @@ pub(super) fn ln_wide(x: f64) -> (f64, f64) {
     sum(high, (k as f64).mul_add(fits64::LN_2_SHORT_REST, low + series_low + high_low))
 }
 
-/// `ln x` times a pair. The extra bits make powers of the base come out whole.
-fn in_base(x: f64, factor: f64, factor_low: f64) -> f64 {
-    let (high, low) = ln_wide(x);
-    or_special(x, high.mul_add(factor, high.mul_add(factor_low, low * factor)))
+/// `(k, u, low)` such that a positive and finite `x` is `2^k * e^(u + low)`.
+fn exponents(x: f64) -> (f64, f64, f64) {
+    let (k, f) = split(x);
+    let (u, u_low) = series_variable(f);
+    (k as f64, u, (u * u * u).mul_add(fits64::ln(u * u), u_low))
 }
 
 pub fn log2(x: f64) -> f64 {
-    in_base(x, LOG2_E, fits64::LOG2_E_REST)
+    let (k, u, low) = exponents(x);
+    or_special(x, k + u.mul_add(LOG2_E, u.mul_add(fits64::LOG2_E_REST, low * LOG2_E)))
 }
 
 pub fn log10(x: f64) -> f64 {
-    in_base(x, LOG10_E, fits64::LOG10_E_REST)
+    let (k, u, low) = exponents(x);
+    let low = k.mul_add(fits64::LOG10_2_REST, u.mul_add(fits64::LOG10_E_REST, low * LOG10_E));
+    or_special(x, k.mul_add(LOG10_2, u.mul_add(LOG10_E, low)))
 }
 
 /// `ln((high + low) * 2^doublings)`, for a positive and finite pair.

@@ -131,16 +131,17 @@ pub(super) fn log2_erfc(x: f32) -> f32 {
     p.mul_add(x, -2.6684167)
 }
 
-/// `(1 + 2a) e^(a^2) erfc(a) - 1` at `x = (a - 2) / (a + 2)`, for `x` from -0.6 to 0.669.
-/// Its error moves the result by at most 2^-27.1 of itself.
+/// `(1 + 1.5a) e^(a^2) erfc(a) - 1` at `x = a / (a + 2) - 0.5`, for `x` from -0.5 to 0.335.
+/// Its error moves the result by at most 2^-26.7 of itself.
 pub(super) fn erfc(x: f32) -> f32 {
-    let p = x.mul_add(-0.00023869472, -0.0012860845);
-    let p = p.mul_add(x, 0.0011655436);
-    let p = p.mul_add(x, 0.008676702);
-    let p = p.mul_add(x, -0.008014066);
-    let p = p.mul_add(x, -0.054216187);
-    let p = p.mul_add(x, 0.16405009);
-    let p = p.mul_add(x, -0.16603033);
-    let p = p.mul_add(x, -0.092763826);
-    p.mul_add(x, 0.27697837)
+    let p = x.mul_add(0.031515002, -0.11931193);
+    let p = p.mul_add(x, -0.23951136);
+    let p = p.mul_add(x, 0.090593055);
+    let p = p.mul_add(x, 0.40126127);
+    let p = p.mul_add(x, -0.13704859);
+    let p = p.mul_add(x, -0.6355374);
+    let p = p.mul_add(x, 0.8263598);
+    let p = p.mul_add(x, -0.25643578);
+    let p = p.mul_add(x, -0.35273874);
+    p.mul_add(x, 0.021582713)
 }

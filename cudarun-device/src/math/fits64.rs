@@ -17,6 +17,9 @@ pub(super) const FRAC_PI_2_REST: f64 = 6.123233995736766e-17;
 /// What 1 / 12 loses by being rounded.
 pub(super) const TWELFTH_REST: f64 = 4.625929269271485e-18;
 
+/// What log10 2 loses by being rounded.
+pub(super) const LOG10_2_REST: f64 = -2.8037281277851704e-18;
+
 /// ln 2 as a sum, whose first part times an exponent is exact.
 pub(super) const LN_2_SHORT: f64 = 0.6931471805598903;
 pub(super) const LN_2_SHORT_REST: f64 = 5.497923018708371e-14;
@@ -135,65 +138,60 @@ pub(super) fn sinh(x: f64) -> f64 {
     p.mul_add(x, 0.16666666666666669)
 }
 
-/// `(tanh(r) - r) / r^3` at `x = r^2`, for `x` from 0 to 0.64.
-/// Its error moves the result by at most 2^-56.9 of itself.
-pub(super) fn tanh(x: f64) -> f64 {
-    let p = x.mul_add(-1.232343559925195e-6, 8.544284478062058e-6);
-    let p = p.mul_add(x, -3.2048608400796135e-5);
-    let p = p.mul_add(x, 9.193383984328342e-5);
-    let p = p.mul_add(x, -0.00023668496408746576);
-    let p = p.mul_add(x, 0.0005891691736687312);
-    let p = p.mul_add(x, -0.0014556197285555674);
-    let p = p.mul_add(x, 0.00359209041401712);
-    let p = p.mul_add(x, -0.008863231048578873);
-    let p = p.mul_add(x, 0.021869488191603424);
-    let p = p.mul_add(x, -0.053968253952572806);
-    let p = p.mul_add(x, 0.13333333333297281);
-    p.mul_add(x, -0.33333333333333043)
+/// `-ln(erfc(x)) / x - 1`, for `x` from 0 to 6.
+/// Its error moves the result by at most 2^-55.3 of itself.
+pub(super) fn ln_erfc(x: f64) -> f64 {
+    let p = x.mul_add(-3.597444977667567e-15, 1.6174326139715758e-13);
+    let p = p.mul_add(x, -3.3700536698519097e-12);
+    let p = p.mul_add(x, 4.309513868705513e-11);
+    let p = p.mul_add(x, -3.7678685818563823e-10);
+    let p = p.mul_add(x, 2.3653353346661938e-9);
+    let p = p.mul_add(x, -1.0797860597133383e-8);
+    let p = p.mul_add(x, 3.46811885657198e-8);
+    let p = p.mul_add(x, -6.603077355896231e-8);
+    let p = p.mul_add(x, -1.0981600839956407e-8);
+    let p = p.mul_add(x, 5.692181068115613e-7);
+    let p = p.mul_add(x, -2.0349938848613942e-6);
+    let p = p.mul_add(x, 3.130253889351631e-6);
+    let p = p.mul_add(x, 3.1723152543024053e-6);
+    let p = p.mul_add(x, -2.9577689989771744e-5);
+    let p = p.mul_add(x, 6.442166904196045e-5);
+    let p = p.mul_add(x, 2.5903961425424447e-5);
+    let p = p.mul_add(x, -0.0005901322507091084);
+    let p = p.mul_add(x, 0.0016962076270329346);
+    let p = p.mul_add(x, -0.00020919484694821466);
+    let p = p.mul_add(x, -0.019128446993815953);
+    let p = p.mul_add(x, 0.10277260330135773);
+    let p = p.mul_add(x, 0.6366197723675898);
+    p.mul_add(x, 0.12837916709551256)
 }
 
-/// `erf(r) / r - 1` at `x = r^2`, for `x` from 0 to 1.
-/// Its error moves the result by at most 2^-56.3 of itself.
-pub(super) fn erf(x: f64) -> f64 {
-    let p = x.mul_add(5.9452583453747e-11, -1.1365663808176905e-9);
-    let p = p.mul_add(x, 1.465787924740628e-8);
-    let p = p.mul_add(x, -1.635002512827963e-7);
-    let p = p.mul_add(x, 1.6460972807495446e-6);
-    let p = p.mul_add(x, -1.4925593506248637e-5);
-    let p = p.mul_add(x, 0.00012055331036870243);
-    let p = p.mul_add(x, -0.0008548326978741287);
-    let p = p.mul_add(x, 0.005223977624780847);
-    let p = p.mul_add(x, -0.026866170645072893);
-    let p = p.mul_add(x, 0.11283791670954857);
-    let p = p.mul_add(x, -0.3761263890318375);
-    p.mul_add(x, 0.1283791670955126)
-}
-
-/// `(1 + 2a) e^(a^2) erfc(a) - 1` at `x = (a - 4) / (a + 4)`, for `x` from -0.778 to 0.744.
-/// Its error moves the result by at most 2^-56.8 of itself.
+/// `(1 + 1.5a) e^(a^2) erfc(a) - 1` at `x = a / (a + 4) - 0.5`, for `x` from -0.5 to 0.372.
+/// Its error moves the result by at most 2^-57.2 of itself.
 pub(super) fn erfc(x: f64) -> f64 {
-    let p = x.mul_add(6.416819087650296e-9, -9.996245183086915e-9);
-    let p = p.mul_add(x, -3.3457281592447785e-8);
-    let p = p.mul_add(x, 1.0421224654049429e-7);
-    let p = p.mul_add(x, 9.736118564275215e-8);
-    let p = p.mul_add(x, -8.206471400757255e-7);
-    let p = p.mul_add(x, 2.750637370699255e-7);
-    let p = p.mul_add(x, 5.707255139908474e-6);
-    let p = p.mul_add(x, -1.1212450090096279e-5);
-    let p = p.mul_add(x, -2.4398369268348808e-5);
-    let p = p.mul_add(x, 0.000150618537734802);
-    let p = p.mul_add(x, -0.00019925688456377081);
-    let p = p.mul_add(x, -0.0007577726294479782);
-    let p = p.mul_add(x, 0.005031970005357262);
-    let p = p.mul_add(x, -0.016197734144052133);
-    let p = p.mul_add(x, 0.03716751553509263);
-    let p = p.mul_add(x, -0.06633036580563242);
-    let p = p.mul_add(x, 0.09373283499846409);
-    let p = p.mul_add(x, -0.10103906603656233);
-    let p = p.mul_add(x, 0.06809705425469019);
-    let p = p.mul_add(x, 0.015379652102623688);
-    let p = p.mul_add(x, -0.1396211168405625);
-    p.mul_add(x, 0.2329951186255525)
+    let p = x.mul_add(0.008230963909374842, 0.006365497758563536);
+    let p = p.mul_add(x, -0.021903300557699873);
+    let p = p.mul_add(x, -0.015216468952465588);
+    let p = p.mul_add(x, 0.041616972562815255);
+    let p = p.mul_add(x, 0.016594314189758763);
+    let p = p.mul_add(x, -0.07807498621690552);
+    let p = p.mul_add(x, 0.009718484268687842);
+    let p = p.mul_add(x, 0.1369862900067218);
+    let p = p.mul_add(x, -0.12582478712313003);
+    let p = p.mul_add(x, -0.15380764177769096);
+    let p = p.mul_add(x, 0.4396113677172622);
+    let p = p.mul_add(x, -0.2656188318271658);
+    let p = p.mul_add(x, -0.5875408218866842);
+    let p = p.mul_add(x, 1.8299882370842948);
+    let p = p.mul_add(x, -2.850108069640571);
+    let p = p.mul_add(x, 3.157075218653517);
+    let p = p.mul_add(x, -2.683072654632265);
+    let p = p.mul_add(x, 1.7447255148415353);
+    let p = p.mul_add(x, -0.7766160828406541);
+    let p = p.mul_add(x, 0.08006669213354531);
+    let p = p.mul_add(x, 0.2648586352261268);
+    let p = p.mul_add(x, -0.3389656996409296);
+    p.mul_add(x, -0.04100379662457027)
 }
 
 /// The terms of [`sin`] and of [`cos`], highest first. The last only pads a row, for wide loads.

@@ -1,6 +1,6 @@
 //! The error function of `f32`.
 
-use super::single_parts::{product, quotient, scale, sum};
+use super::single_parts::{product, scale};
 use super::{fits32, intrinsics, single_exp};
 
 pub fn erf(x: f32) -> f32 {
@@ -13,23 +13,17 @@ pub fn erf(x: f32) -> f32 {
     size.copysign(x)
 }
 
-/// `erfc a` for `a` of at least a half, as `e^(-a^2) (1 + p) / (1 + 2a)` with a small and smooth `p`.
-fn upper_tail(a: f32) -> f32 {
-    let a = a.min(10.1);
-    let p = fits32::erfc((a - 2.0) * intrinsics::reciprocal_approx(a + 2.0));
-    let (factor, factor_low) = quotient(sum(1.0, p), sum(a + a, 1.0));
-    let (exponent, exponent_low) = product(a, -a);
-    let (k, r, tail) = single_exp::split(exponent, exponent_low);
-    let low = factor.mul_add(tail, factor_low.mul_add(r + tail, factor_low));
-    scale(factor + factor.mul_add(r, low), k)
-}
-
+/// For a positive `a`, it is `e^(-a^2) (1 + p) / (1 + 1.5a)` with a small and smooth `p`.
 pub fn erfc(x: f32) -> f32 {
-    if x.abs() >= 0.5 {
-        let tail = upper_tail(x.abs());
-        if x < 0.0 { 2.0 - tail } else { tail }
-    } else {
-        let (high, low) = sum(1.0, -x);
-        high + x.mul_add(-fits32::erf(x * x), low)
-    }
+    let a = if x.abs() > 10.1 { 10.1 } else { x.abs() };
+    let p = fits32::erfc(a.mul_add(intrinsics::reciprocal_approx(a + 2.0), -0.5));
+    let bottom = a.mul_add(1.5, 1.0);
+    let inverse = intrinsics::reciprocal_approx(bottom);
+    let factor = p.mul_add(inverse, inverse);
+    // The part of itself that the factor lacks joins the exponent.
+    let missing = factor.mul_add(-a.mul_add(1.5, 1.0 - bottom), factor.mul_add(-bottom, 1.0) + p);
+    let (exponent, low) = product(a, -a);
+    let (k, r, tail) = single_exp::split(exponent, missing.mul_add(1.0 - p, low));
+    let upper = scale(factor.mul_add(r + tail, factor), k);
+    if x < 0.0 { 2.0 - upper } else { upper }
 }

@@ -2,7 +2,7 @@
 
 use core::f32::consts::{LN_2, LOG2_E};
 
-use super::single_parts::{ROUNDER, limit, power_of_two, scale};
+use super::single_parts::{ROUNDER, limit, power_of_two};
 use super::{fits32, intrinsics};
 
 /// `(k, 2^k)`, where `k` is the normal exponent next below `x * factor`.
@@ -44,26 +44,25 @@ pub fn exp_m1(x: f32) -> f32 {
     if x.abs() < power_of_two(-25) { x } else { result }
 }
 
-/// `e^a / 2`, which overflows later than `e^a`.
-fn half_exp(a: f32) -> f32 {
-    let (k, r, tail) = split(if a > 90.0 { 90.0 } else { a }, 0.0);
-    scale(1.0 + (r + tail), k.wrapping_sub(1))
+/// `e^a / 4`, which is finite wherever `cosh a` is.
+fn quarter_exp(a: f32) -> f32 {
+    let a = if a > 89.5 { 89.5 } else { a };
+    let biased = a.mul_add(LOG2_E, ROUNDER + 125.0);
+    let (k, power) = (biased - (ROUNDER + 125.0), f32::from_bits(biased.to_bits() << 23));
+    let r = k.mul_add(-fits32::LN_2_REST, k.mul_add(-LN_2, a));
+    power.mul_add((r * r).mul_add(fits32::exp(r), r), power)
 }
 
 pub fn sinh(x: f32) -> f32 {
-    let (a, square) = (x.abs(), x * x);
-    let size = if a < 1.0 {
-        a.mul_add(square * fits32::sinh(square), a)
-    } else {
-        let half = half_exp(a);
-        intrinsics::reciprocal_approx(half).mul_add(-0.25, half)
-    };
-    size.copysign(x)
+    let (square, quarter) = (x * x, quarter_exp(x.abs()));
+    let near = x.mul_add(square * fits32::sinh(square), x);
+    let far = quarter.mul_add(2.0, -0.125 * intrinsics::reciprocal_approx(quarter));
+    (if x.abs() < 1.0 { near } else { far }).copysign(x)
 }
 
 pub fn cosh(x: f32) -> f32 {
-    let half = half_exp(x.abs());
-    half + 0.25 / half
+    let quarter = quarter_exp(x.abs());
+    quarter.mul_add(2.0, 0.125 * intrinsics::reciprocal_approx(quarter))
 }
 
 pub fn tanh(x: f32) -> f32 {

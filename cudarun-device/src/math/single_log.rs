@@ -2,7 +2,7 @@
 
 use core::f32::consts::{LN_2, LOG2_E, LOG10_2, LOG10_E};
 
-use super::single_parts::{ROUNDER, power_of_two, product, quotient, scale, sum};
+use super::single_parts::{ROUNDER, power_of_two, product, quotient, sum};
 use super::{fits32, intrinsics};
 
 /// `(k, f)` such that `x` is `2^k * (1 + f)`, with `1 + f` within a factor of `sqrt 2` of 1.
@@ -54,62 +54,55 @@ pub fn log10(x: f32) -> f32 {
     k.mul_add(high, f.mul_add(LOG10_E, f.mul_add(rest, k * low)))
 }
 
-/// `ln((high + low) * 2^doublings)`, for a positive and finite pair.
-fn ln_of_pair(high: f32, low: f32, doublings: f32) -> f32 {
-    let (k, f) = split(high);
-    let (f, f_low) = sum(f, scale(low, -k as i32));
-    let tail = f.mul_add(f * fits32::ln(f), f_low.mul_add(-f, f_low));
-    (k + doublings).mul_add(LN_2, f + tail)
+/// `(k, f, 2^-k)` as [`split`] gives for `1 + x`, but `f` has the bits that this sum loses.
+fn split_1p(x: f32) -> (f32, f32, f32) {
+    let biased = intrinsics::log2_approx(1.0 + x) + ROUNDER;
+    let scaled = |it: f32| f32::from_bits(it.to_bits().wrapping_sub(biased.to_bits() << 23));
+    (biased - ROUNDER, scaled(x) + scaled(4.0).mul_add(0.25, -1.0), 0.25 * scaled(4.0))
 }
 
 pub fn ln_1p(x: f32) -> f32 {
-    // As in `split`, but `f` is `x / 2^k + (1 / 2^k - 1)`, so that it has the bits that `1 + x` loses.
-    let biased = intrinsics::log2_approx(1.0 + x) + ROUNDER;
-    let scaled = |it: f32| f32::from_bits(it.to_bits().wrapping_sub(biased.to_bits() << 23));
-    let f = scaled(x) + scaled(4.0).mul_add(0.25, -1.0);
-    (biased - ROUNDER).mul_add(LN_2, f.mul_add(f * fits32::ln(f), f)).copysign(x)
+    let (k, f, _) = split_1p(x);
+    k.mul_add(LN_2, f.mul_add(f * fits32::ln(f), f)).copysign(x)
 }
 
-/// `ln(a + sqrt(a^2 + one))`, where `one` is 1 or -1, and the root is positive and finite.
-fn inverse_hyperbolic(a: f32, one: f32) -> f32 {
-    let (square, square_low) = product(a, a);
-    let (shifted, shifted_low) = sum(square.max(one), square.min(one));
-    let (inside, inside_low) = sum(shifted, shifted_low + square_low);
-    let inverse = intrinsics::rsqrt_approx(inside);
-    let root = inside * inverse;
-    let root_low = (root.mul_add(-root, inside) + inside_low) * (0.5 * inverse);
-    let (total, total_low) = sum(a.max(root), a.min(root));
-    let (high, low) = sum(total, total_low + root_low);
-    // Far out the root is `a`, whose square may overflow.
-    let (high, low, doublings) = if a < 4096.0 { (high, low, 0.0) } else { (a, 0.0, 1.0) };
-    ln_of_pair(high, low, doublings)
+/// `ln((1 + high + low) * 2^doublings)`, for a finite pair that is not negative.
+fn ln_1p_of_pair((high, low): (f32, f32), doublings: f32) -> f32 {
+    let (k, f, shrink) = split_1p(high);
+    let low = low * shrink;
+    (k + doublings).mul_add(LN_2, f + f.mul_add(f.mul_add(fits32::ln(f), -low), low))
+}
+
+/// `ln(a + root)`, given that less 1 as a pair. Far out the root is `a`, whose square may overflow.
+fn inverse_hyperbolic(a: f32, near: (f32, f32)) -> f32 {
+    let (pair, doublings) = if a < 4096.0 { (near, 0.0) } else { ((a - 1.0, 0.0), 1.0) };
+    ln_1p_of_pair(pair, doublings)
 }
 
 pub fn asinh(x: f32) -> f32 {
-    let a = x.abs();
-    if a > power_of_two(-12) && a < f32::INFINITY {
-        inverse_hyperbolic(a, 1.0).copysign(x)
-    } else {
-        x
-    }
+    let (a, inside) = (x.abs(), x.mul_add(x, 1.0));
+    let inverse = intrinsics::rsqrt_approx(inside);
+    let root = inside * inverse;
+    let excess = a.mul_add(a, root.mul_add(-root, 1.0)).mul_add(0.5 * inverse, root - 1.0);
+    let size = inverse_hyperbolic(a, sum(a, excess));
+    if (a > power_of_two(-12)) & (a < f32::INFINITY) { size.copysign(x) } else { x }
 }
 
 pub fn acosh(x: f32) -> f32 {
-    if x > 1.0 && x < f32::INFINITY { inverse_hyperbolic(x, -1.0) } else { (x - 1.0).sqrt() }
+    let inside = x.mul_add(x, -1.0);
+    let inverse = intrinsics::rsqrt_approx(inside);
+    let guess = inside * inverse;
+    let (root, root_low) = sum(guess, guess.mul_add(-guess, inside) * (0.5 * inverse));
+    let (high, low) = sum(root, x - 1.0);
+    let size = inverse_hyperbolic(x, (high, low + root_low));
+    let edge = if x < 1.0 { f32::NAN } else { x - 1.0 };
+    if (x > 1.0) & (x < f32::INFINITY) { size } else { edge }
 }
 
 pub fn atanh(x: f32) -> f32 {
     let a = x.abs();
-    let size = if a < power_of_two(-12) {
-        a
-    } else if a < 1.0 {
-        let (ratio, ratio_low) = quotient(sum(1.0, a), sum(1.0, -a));
-        let (high, low) = sum(ratio, ratio_low);
-        0.5 * ln_of_pair(high, low, 0.0)
-    } else if a == 1.0 {
-        f32::INFINITY
-    } else {
-        f32::NAN
-    };
-    size.copysign(x)
+    let (ratio, low) = quotient((a + a, 0.0), sum(1.0, -a));
+    let size = 0.5 * ln_1p_of_pair(sum(ratio, low), 0.0);
+    // From 1 on, the inverse root is infinity and then NaN.
+    (if a < 1.0 { size } else { intrinsics::rsqrt_approx(1.0 - a) }).copysign(x)
 }
