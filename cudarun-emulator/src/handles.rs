@@ -1,19 +1,19 @@
 //! The numbers by which a caller names a device's objects.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// Names a stream, an event, a module, a kernel or a graph. It is never used again for another.
 pub type Handle = usize;
 
 pub(crate) struct Handles<T> {
-    pub items: BTreeMap<Handle, Arc<T>>,
+    pub items: HashMap<Handle, Arc<T>>,
     issued: usize,
 }
 
 impl<T> Default for Handles<T> {
     fn default() -> Self {
-        Self { items: BTreeMap::new(), issued: 0 }
+        Self { items: HashMap::new(), issued: 0 }
     }
 }
 

@@ -1,6 +1,6 @@
 //! How often a launch ran each line of its PTX.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use crate::Shape;
 use crate::machine::Launch;
@@ -15,14 +15,14 @@ pub struct Profile {
     /// The launch's configuration.
     pub shape: Shape,
     /// How often a thread came to each line that has an instruction, even one whose guard was false.
-    pub lines: BTreeMap<u32, u64>,
+    pub lines: HashMap<u32, u64>,
 }
 
 impl Profile {
     /// `visits` has those of each of the module's decoded instructions.
     pub(crate) fn new(launch: &Launch, visits: &[u64]) -> Self {
         let module = &launch.kernel.module;
-        let mut lines = BTreeMap::new();
+        let mut lines = HashMap::new();
         for (place, &visits) in module.code.places.iter().zip(visits) {
             let most: &mut u64 = lines.entry(place.ptx_line).or_default();
             *most = visits.max(*most);

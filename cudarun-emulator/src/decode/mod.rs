@@ -39,7 +39,7 @@ mod video;
 mod warp;
 
 pub(super) use body::function;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use cudarun_ptx::{Header, Operand, SourceFile};
 use modifiers::Type;
@@ -60,7 +60,7 @@ pub(super) struct ModuleBuilder<'a> {
     pub storage: Storage,
     symbols: Symbols<'a>,
     /// Each value's index in the code's constants.
-    constants: BTreeMap<u64, u32>,
+    constants: HashMap<u64, u32>,
     /// The targets of all indexed branches, which count as instructions towards the limit.
     branch_targets: usize,
     signatures: Signatures<'a>,
@@ -69,7 +69,7 @@ pub(super) struct ModuleBuilder<'a> {
 impl<'a> ModuleBuilder<'a> {
     pub fn new(symbols: Symbols<'a>, storage: Storage) -> Self {
         let code = Code { constants: vec![[0; WARP]], ..Code::default() };
-        let constants = BTreeMap::from([(0, 0)]);
+        let constants = HashMap::from([(0, 0)]);
         Self {
             code,
             storage,

@@ -1,6 +1,6 @@
 //! The names that a function declares.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use cudarun_ptx::Statement;
 
@@ -42,9 +42,9 @@ pub(super) struct Declared {
 
 #[derive(Default)]
 struct Scope<'a> {
-    names: BTreeMap<&'a str, Binding>,
+    names: HashMap<&'a str, Binding>,
     /// `%r<5>`, with its count.
-    ranges: BTreeMap<&'a str, (Declared, u32)>,
+    ranges: HashMap<&'a str, (Declared, u32)>,
     /// How much of the frame's parameter area was taken when it opened.
     params_before: u32,
 }
@@ -55,9 +55,9 @@ pub(super) struct Scopes<'a> {
     /// The scopes still to open, the next one last. They already hold their labels.
     unopened: Vec<Scope<'a>>,
     pub labels: Vec<Pc>,
-    pub targets: BTreeMap<usize, Vec<&'a str>>,
+    pub targets: HashMap<usize, Vec<&'a str>>,
     /// The first row of each register that has been used.
-    pub rows: BTreeMap<(u32, u32), u32>,
+    pub rows: HashMap<(u32, u32), u32>,
     pub declarations: u32,
     /// The bytes of the frame's parameter area that are taken now, and the most that ever were.
     pub params: u32,

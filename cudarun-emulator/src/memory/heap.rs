@@ -1,6 +1,6 @@
 //! A device's allocations.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -21,7 +21,7 @@ pub(crate) struct Heap {
 
 #[derive(Default)]
 struct Table {
-    by_slot: BTreeMap<u64, Arc<Allocation>>,
+    by_slot: HashMap<u64, Arc<Allocation>>,
     /// The address and size of the latest ones to be freed.
     freed: VecDeque<(Address, usize)>,
     used: u64,

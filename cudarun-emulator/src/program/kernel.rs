@@ -90,7 +90,8 @@ impl Kernel {
 
 /// The functions and shared variables that `kernel` can come to.
 fn reach(module: &Module, kernel: usize) -> (BTreeSet<usize>, BTreeSet<usize>) {
-    let (mut functions, mut shared) = (BTreeSet::from([kernel]), BTreeSet::new());
+    let (mut functions, mut shared) = (BTreeSet::new(), BTreeSet::new());
+    functions.insert(kernel);
     let mut unseen: Vec<&Uses> = vec![&module.functions[kernel].uses];
     let mut pointed_at = Some(&module.pointed_at);
     while let Some(uses) = unseen.pop() {

@@ -1,6 +1,6 @@
 //! Builds a module from one or more PTX texts.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use cudarun_ptx::{self as ptx, Linkage};
@@ -16,7 +16,7 @@ impl Module {
     pub fn link(texts: &[&str], heap: &Arc<Heap>) -> Result<Self> {
         let texts = texts.iter().map(|text| parse(text)).collect::<Result<Vec<_>>>()?;
         let mut storage = Storage::new(heap);
-        let (mut symbols, mut kernels) = (Symbols::default(), BTreeMap::new());
+        let (mut symbols, mut kernels) = (Symbols::default(), HashMap::new());
         let (mut function_count, mut variables) = (0, Vec::new());
 
         for (index, text) in texts.iter().enumerate() {

@@ -9,7 +9,7 @@ mod source;
 mod symbols;
 mod variables;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub(super) use kernel::Kernel;
@@ -34,7 +34,7 @@ pub(super) struct Module {
     pub texts: Vec<String>,
     pub functions: Vec<Function>,
     /// The kernels' indices among the functions.
-    kernels: BTreeMap<String, usize>,
+    kernels: HashMap<String, usize>,
     pub shared: Vec<SharedVariable>,
     /// The functions and shared variables that initialisers point at, and so any kernel may reach.
     pointed_at: Uses,

@@ -1,6 +1,6 @@
 //! Where instructions came from, for diagnostics.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use cudarun_ptx::{Location, SourceFile, SourcePoint};
@@ -31,9 +31,9 @@ pub(crate) struct Lines {
     paths: Vec<String>,
     lines: Vec<Line>,
     /// For the text being read, each `.file`'s index in `paths`.
-    files: BTreeMap<u32, usize>,
+    files: HashMap<u32, usize>,
     /// For the function being read, the latest line made for each point.
-    latest: BTreeMap<[u32; 3], u32>,
+    latest: HashMap<[u32; 3], u32>,
 }
 
 impl Lines {

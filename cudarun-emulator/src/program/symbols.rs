@@ -1,6 +1,6 @@
 //! The names that a module's texts define.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use cudarun_ptx::Linkage;
 
@@ -55,7 +55,7 @@ impl Symbol {
 /// Names by the text that can see them. `None` stands for all the texts.
 #[derive(Default)]
 pub(crate) struct Symbols<'a> {
-    defined: BTreeMap<(Option<usize>, &'a str), (Symbol, Linkage)>,
+    defined: HashMap<(Option<usize>, &'a str), (Symbol, Linkage)>,
 }
 
 impl<'a> Symbols<'a> {

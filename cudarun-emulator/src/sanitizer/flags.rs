@@ -3,7 +3,7 @@
 //! A *flag* is any word that is written and read by strong accesses. A write publishes on it what the
 //! thread has released, a read observes what is published there, and an acquire then comes after that.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::knowledge::ByScope;
 use super::vector_clock::VectorClock;
@@ -14,7 +14,7 @@ use crate::program::op::{MemoryOrder, Scope};
 
 /// What is published to one block, or to all, by the number of the flag's word.
 #[derive(Default)]
-pub(crate) struct Flags(BTreeMap<u64, VectorClock>);
+pub(crate) struct Flags(HashMap<u64, VectorClock>);
 
 /// One strong access of some lanes.
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ impl FlagAccess<'_> {
 }
 
 impl HappensBefore<'_> {
-    fn flags(&mut self) -> [&mut BTreeMap<u64, VectorClock>; 2] {
+    fn flags(&mut self) -> [&mut HashMap<u64, VectorClock>; 2] {
         [&mut self.block_order.flags.0, &mut self.flags.0]
     }
 

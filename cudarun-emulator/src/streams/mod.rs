@@ -7,7 +7,7 @@
 mod schedule;
 mod work;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::ThreadId;
 use std::time::Instant;
@@ -31,7 +31,7 @@ pub struct Streams {
 struct State {
     streams: BTreeMap<Handle, Stream>,
     /// Each event's latest record.
-    events: BTreeMap<Handle, Option<Arc<EventRecord>>>,
+    events: HashMap<Handle, Option<Arc<EventRecord>>>,
     /// Numbers the streams, events and work, in the order that they were made.
     count: usize,
 }

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::{LazyLock, Mutex};
@@ -55,7 +55,7 @@ impl Gpu {
     #[doc(alias = "cuDevicePrimaryCtxRetain")]
     pub fn open(ordinal: usize) -> Result<Self> {
         // Kept for good, like the primary contexts, so that modules load once.
-        static OPENED: Mutex<BTreeMap<usize, OpenDevice>> = Mutex::new(BTreeMap::new());
+        static OPENED: LazyLock<Mutex<HashMap<usize, OpenDevice>>> = LazyLock::new(Mutex::default);
         static MACHINE: LazyLock<Machine> = LazyLock::new(Machine::default);
 
         let driver = Driver::get()?;

@@ -1,6 +1,6 @@
 //! A graph in Graphviz's language.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::contents::{Contents, Step};
@@ -24,7 +24,7 @@ impl Step {
 
 impl Contents {
     pub(super) fn to_dot(&self) -> String {
-        let (mut lines, mut numbers) = (Vec::new(), BTreeMap::new());
+        let (mut lines, mut numbers) = (Vec::new(), HashMap::new());
         for (index, step) in self.steps.iter().enumerate() {
             lines.push(format!("step{index} [shape=box, label=\"{}\"]", step.label));
             if let Some(before) = index.checked_sub(1) {

@@ -1,6 +1,6 @@
 //! The one way to a backend, which remembers a fatal error.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Limits;
@@ -22,7 +22,7 @@ pub(crate) struct Device {
     /// See [`Backend::place`].
     pub place: (usize, usize),
     /// The numbers of the devices whose memory its kernels can reach.
-    pub peers: Mutex<BTreeSet<usize>>,
+    pub peers: Mutex<HashSet<usize>>,
     /// How many of its streams are capturing.
     pub captures: Mutex<usize>,
     pub ledger: Arc<Ledger>,

@@ -151,7 +151,8 @@ fn counts(sass: &Sass, graph: &FlowGraph, profile: &Profile, threads: f64) -> Ve
         }
     }
     let text: Vec<_> = profile.texts[0].lines().collect();
-    let lines: Vec<_> = profile.lines.iter().map(|(line, &visits)| (line, visits)).collect();
+    let mut lines: Vec<_> = profile.lines.iter().map(|(line, &visits)| (line, visits)).collect();
+    lines.sort_unstable();
     // Lines that say the same make one equation, with the sum of their weights.
     let mut weights = BTreeMap::<_, f64>::new();
     for stretch in lines.chunk_by(|a, b| a.1 == b.1) {

@@ -10,7 +10,7 @@ mod operands;
 mod pattern;
 mod role;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use cudarun_ptx::{Header, Instruction, Operand, Statement, Version};
@@ -34,7 +34,7 @@ struct Signature {
 
 /// The spellings that one text has used so far, each from its opcode on.
 #[derive(Default)]
-pub(crate) struct Signatures<'a>(BTreeMap<Vec<&'a str>, Option<Rc<Signature>>>);
+pub(crate) struct Signatures<'a>(HashMap<Vec<&'a str>, Option<Rc<Signature>>>);
 
 impl Signature {
     fn of(spelling: &Spelling<'_>, header: Header) -> Option<Self> {
@@ -118,8 +118,13 @@ impl<'a> Decoder<'_, 'a> {
         let forms = FORMS.iter().filter(|form| holds(form.0, spelling.opcode));
         let cure =
             if spelling.types.len() == 1 && !forms.clone().any(|form| spelling.has_types(form.2)) {
-                let types: BTreeSet<_> = forms.flat_map(|form| words(form.2)).collect();
-                format!("give it one of the types .{}", Vec::from_iter(types).join(", ."))
+                let mut types = Vec::new();
+                for name in forms.flat_map(|form| words(form.2)) {
+                    if let Err(place) = types.binary_search(&name) {
+                        types.insert(place, name);
+                    }
+                }
+                format!("give it one of the types .{}", types.join(", ."))
             } else {
                 "see the PTX manual for the modifiers that it needs with these types".into()
             };
@@ -149,11 +154,11 @@ impl<'a> Decoder<'_, 'a> {
 
 /// Refuses a name that one scope has twice, as when inline PTX is inlined twice.
 pub(super) fn check_names(statements: &[Statement<'_>], mut line: u32) -> Result<()> {
-    let mut scopes = vec![BTreeSet::new()];
+    let mut scopes = vec![HashSet::new()];
     for statement in statements {
         let (name, is_range) = match statement {
             Statement::Open => {
-                scopes.push(BTreeSet::new());
+                scopes.push(HashSet::new());
                 continue;
             }
             Statement::Close => {

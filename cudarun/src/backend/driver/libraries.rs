@@ -1,8 +1,8 @@
 //! What only the wrappers of other libraries ask of the driver.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ffi::c_int;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use super::PrimaryContext;
 use super::api::{self, Context, DevResourceDesc, GreenCtx, Stream};
@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::lock;
 
 /// Each device's green context, which one thread at a time may use. None is ever destroyed.
-static GREEN: Mutex<BTreeMap<usize, Context>> = Mutex::new(BTreeMap::new());
+static GREEN: LazyLock<Mutex<HashMap<usize, Context>>> = LazyLock::new(Mutex::default);
 
 impl PrimaryContext {
     /// Runs `work`, which may wait for "the whole device", and then waits for its default stream.

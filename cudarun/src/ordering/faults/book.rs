@@ -1,6 +1,6 @@
 //! What the ledger keeps under its lock.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use cudarun_ptx::panic_print::ring;
 
@@ -21,9 +21,9 @@ pub(super) struct Book {
     pub lineage: Lineage,
     pub checks: Checks,
     /// Panics whose launches are yet to be added, and those of each stream's last replay.
-    found: BTreeMap<LaunchTag, Found>,
+    found: HashMap<LaunchTag, Found>,
     /// The first panic of each stream's epochs, until a wait has returned it.
-    unreported: BTreeMap<u64, BTreeMap<Epoch, Error>>,
+    unreported: HashMap<u64, BTreeMap<Epoch, Error>>,
     /// How many steps have ever been added.
     pub steps: usize,
 }

@@ -1,6 +1,6 @@
 //! How data moves through a graph's steps, so that a replay's panic reaches only what depends on its launch.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::lineage::Use;
@@ -18,7 +18,7 @@ pub(crate) struct Flow {
     /// reach the same buffers: if no step replaces one, or writes one that an earlier step passes on to another.
     has_feedback: bool,
     /// The addresses of the taints that the steps so far pass on.
-    passed_on: BTreeSet<usize>,
+    passed_on: HashSet<usize>,
 }
 
 struct Step {

@@ -1,6 +1,6 @@
 //! What each piece of unfinished work depends on.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -94,7 +94,7 @@ impl Lineage {
 
     /// Fails all that depends on a launch for which `panic_of` gives an error.
     pub fn spread(&self, mut panic_of: impl FnMut(LaunchTag, Place) -> Option<Error>) {
-        let mut failed = BTreeMap::<WorkId, Error>::new();
+        let mut failed = HashMap::<WorkId, Error>::new();
         for edge in &self.edges {
             let panic = match edge.cause {
                 Cause::Input(input) => failed.get(&input).cloned(),

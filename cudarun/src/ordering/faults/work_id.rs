@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::ordering::{Access, Claim};
 
 /// No two pieces of work have the same, except that a launch may share that of one which it only repeats.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct WorkId(pub u64);
 
 /// What a panic's record says of its launch.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct LaunchTag {
     pub id: WorkId,
     /// Which replay it is, for a graph's launch. Otherwise it is 0.
