@@ -5,8 +5,9 @@ use crate::scope::Generator;
 use crate::scope::Typed::ByContext;
 use crate::types::Type;
 
-/// The ranges of `i` and `j`, and indices that stay below `m` in them. `cols` is from 1 to 4.
-const SHAPES: [(&str, Option<&str>, &str); 12] = [
+/// The ranges of `i` and `j`, and indices that stay below `m` in them. `cols` is from 1 to 4. In the last five,
+/// the arguments decide whether the indices are in bounds, which the host then tests at the launch.
+const SHAPES: [(&str, Option<&str>, &str); 17] = [
     ("0..m", None, "i; i; m - 1 - i; i / 2; 0"),
     ("t as #..m", None, "i; i - t as #; m - 1"),
     ("0..m / 2", None, "2 * i; 2 * i + 1; i + m / 2; i"),
@@ -19,6 +20,11 @@ const SHAPES: [(&str, Option<&str>, &str); 12] = [
     ("0..m / 4", Some("0..4"), "4 * i + j; 4 * i + 3 - j; i; j"),
     ("0..m", Some("0..=i"), "i; j; i - j"),
     ("0..cols", Some("i..m"), "j; j - i; m - 1 - j"),
+    ("0..n as # / 2", None, "i; i + t as #; 2 * i; n as # / 2 - 1 - i; i + cols - 1"),
+    ("0..n as # / 4", Some("0..cols"), "i * cols + j; t as # * cols + j; j * 2 + i; (i + j) / 2"),
+    ("t as #..n as # / 2", None, "i; i - t as #; i + 1; i - 1; i.max(1) - 1"),
+    ("0..2", Some("0..n as # / 3"), "i + j; i * j; j + 1 - i; (j + 7) % (n as # + 1)"),
+    ("0..cols", None, "i; i + s as #; i + s as # % 4; i * (s as # & 3); (i + s as #).min(3)"),
 ];
 
 const ADAPTERS: &str = "; ; ; ; .rev(); .step_by(2); .step_by(cols as usize); .take(n); .skip(1)";

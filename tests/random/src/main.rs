@@ -8,8 +8,9 @@ mod shrunk;
 use std::env;
 use std::process::{Command, ExitCode};
 
-use cudarun::__private::compiled_images;
+use cudarun::__private::{compiled_images, general};
 use cudarun::{EmulatorOptions, Gpu, Kernel};
+use cudarun_ptx::Target;
 use cudarun_tests::compare::{Case, Tally};
 use programs::CASES;
 
@@ -21,14 +22,23 @@ mod programs {
     include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 }
 
+/// Those for the launches that meet the kernel's precondition, and those for the rest.
+fn images(kernel: &'static Kernel) -> impl Iterator<Item = (Target, &'static str)> {
+    let fallback = Some(general(kernel)).filter(|it| !std::ptr::eq(*it, kernel));
+    [kernel].into_iter().chain(fallback).flat_map(compiled_images)
+}
+
 /// On the emulator, a program with several images also runs on a device for each of the older ones.
 fn compare(cases: &[&Case]) -> cudarun::Result<Tally> {
     let gpu = Gpu::auto()?;
     let mut tally = Tally::of(&gpu, cases.iter().copied());
     for &case in cases.iter().filter(|_| gpu.is_emulated()) {
-        let images =
-            Vec::from_iter(compiled_images(Kernel::named(&format!("p{}::launch", case.seed))?));
-        for (target, _) in &images[..images.len() - 1] {
+        let kernel = Kernel::named(&format!("p{}::launch", case.seed))?;
+        let mut targets = Vec::from_iter(images(kernel).map(|(target, _)| target));
+        targets.sort_by_key(|target| (target.major, target.minor));
+        targets.dedup();
+        targets.pop();
+        for target in targets {
             let older =
                 EmulatorOptions::new().compute_capability(target.major, target.minor).open()?;
             let failures = Tally::of(&older, [case]).failures.into_iter();
@@ -87,7 +97,7 @@ mod tests {
     #[ignore = "needs ptxas"]
     fn toolkit_ptxas_accepts_random_programs() {
         let ours = Kernel::all().filter(|it| it.module_path().contains("::programs::"));
-        let texts = ours.flat_map(compiled_images).map(|(_, text)| text);
+        let texts = ours.flat_map(images).map(|(_, text)| text);
         assert!(
             texts.map(cudarun_tests::toolkit::assemble).collect::<Vec<_>>().len() >= CASES.len()
         );
