@@ -14,17 +14,7 @@ const OCCUPANCY: f64 = 0.6;
 const WIDTH: f64 = 0.75;
 
 /// Kernels that may break a rule: how far, in the rule's own terms, and why. One that is no longer needed is an error.
-pub const EXCEPTIONS: &[(&str, Rule, f64, &str)] = &[
-    ("transpose", Rule::Instructions, 1.9, "it checks eight indices, and waits for memory"),
-    ("softmax", Rule::Instructions, 1.8, "its short rows do not repay the tests before its loops"),
-    ("spmv", Rule::Instructions, 1.8, "it checks indices that it loads, and waits for memory"),
-    (
-        "nearest",
-        Rule::Instructions,
-        1.9,
-        "its small input does not repay the test before its inner loop",
-    ),
-];
+pub const EXCEPTIONS: &[(&str, Rule, f64, &str)] = &[];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rule {
