@@ -4,6 +4,7 @@ pairs! {
         cholesky_solve
         cyclic_reduction
         jacobi_eigenvalues
+        pivoted_determinant
     }
     bioinformatics {
         smith_waterman
@@ -18,6 +19,7 @@ pairs! {
         huffman_decode
         bc1_encode
         lz4_decode
+        rans_encode
     }
     cryptography {
         sha256
@@ -26,6 +28,7 @@ pairs! {
         keccak
         aes_ctr
         montgomery_power
+        poseidon
     }
     databases {
         hash_probe
@@ -33,6 +36,7 @@ pairs! {
         merge_path
         parse_decimal
         bloom_filter
+        decimal_sum
     }
     finance {
         black_scholes
@@ -40,6 +44,7 @@ pairs! {
         bond_yield
         backtest
         split_gain
+        heston_barrier
     }
     geometry {
         point_in_polygon
@@ -47,6 +52,7 @@ pairs! {
         clip_area
         jump_flood
         voxel_walk
+        meshlet_bounds
     }
     graphics {
         bvh_trace
@@ -54,6 +60,7 @@ pairs! {
         volume_render
         skinning
         deferred_lighting
+        gaussian_splats
     }
     graphs {
         pagerank
@@ -61,6 +68,7 @@ pairs! {
         triangle_count
         random_walk
         floyd_warshall
+        label_propagation
     }
     images {
         sobel
@@ -68,6 +76,7 @@ pairs! {
         resize_bilinear
         nv12_to_rgb
         block_match
+        bilateral
     }
     inference {
         rms_norm
@@ -78,6 +87,8 @@ pairs! {
         paged_attention
         depthwise_conv
         swiglu_quantise
+        fp8_gemv
+        expert_router
     }
     signals {
         fir
@@ -85,6 +96,7 @@ pairs! {
         biquad_cascade
         beamform
         ldpc_checks
+        time_warp
     }
     simulation {
         lattice_boltzmann
@@ -93,6 +105,7 @@ pairs! {
         sph_density
         euler_step
         ising
+        boris_push
     }
     training {
         adamw
@@ -101,5 +114,7 @@ pairs! {
         dropout_gelu
         max_pool_backward
         batch_norm_stats
+        cast_transpose
+        layer_norm_backward
     }
 }

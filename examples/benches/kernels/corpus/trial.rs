@@ -27,6 +27,7 @@ pub trait Plain {}
 
 impl Plain for i32 {}
 impl Plain for u32 {}
+impl Plain for i64 {}
 impl Plain for u64 {}
 impl Plain for f32 {}
 impl Plain for f64 {}
