@@ -98,7 +98,8 @@ fn toolkit_corpus_gives_what_its_twins_do() -> Result<()> {
             match (pair.setup)(&Bench::new(&gpu, module.clone(), false))
                 .and_then(|mut it| it.check())
             {
-                Ok(None) => {}
+                Ok(None) if pair.kernel()?.general_launches() == 0 => {}
+                Ok(None) => wrong.push(format!("{} ran its general image", pair.name)),
                 Ok(Some(difference)) => wrong.push(format!("{}: {difference}", pair.name)),
                 Err(error) => wrong.push(format!("{}: {error}", pair.name)),
             }

@@ -229,6 +229,9 @@ macro_rules! integer {
             }
 
             pub fn saturating_sub(this: $ty, other: $ty) -> $ty {
+                if $bytes < 4 && !$is_signed {
+                    return intrinsics::max(this as i32 - other as i32, 0) as $ty;
+                }
                 if $bytes < 4 {
                     return Self::clamped(this as i32 - other as i32);
                 }

@@ -253,7 +253,7 @@ impl Sweep<'_> {
             }
             Op::Select(which, a, b) => {
                 known.same = self.constraints.decide(which).map(|holds| if holds { a } else { b });
-                known.range = self.constraints.range(a).join(self.constraints.range(b));
+                known.range = self.chosen(a, which, true).join(self.chosen(b, which, false));
             }
             Op::Offset(at, bytes) => {
                 if bytes.reg().is_some() {
@@ -290,6 +290,21 @@ impl Sweep<'_> {
             Op::Unary(_, a) if known.is_exact => self.constraints.order(Value::Reg(to), 0, a),
             _ => {}
         }
+    }
+
+    /// The range of one side of a selection, which may be a step that is taken only below a limit.
+    fn chosen(&mut self, side: Value, which: Value, holds: bool) -> Range {
+        let range = self.constraints.range(side);
+        let Some(Op::Binary(Binary::Add, a, step @ Value::Const(Type::I64, _))) =
+            self.defs.get(side)
+        else {
+            return range;
+        };
+        let before = self.constraints.mark();
+        self.constraints.assume(which, holds);
+        let sum = self.binary(Binary::Add, a, step).range;
+        self.constraints.forget(before);
+        if sum.high < range.high { sum } else { range }
     }
 
     fn binary(&self, op: Binary, a: Value, b: Value) -> Known {
@@ -393,8 +408,22 @@ impl Sweep<'_> {
                 _ => {}
             }
             // A counter that saturates is no longer a multiple, but then the loop is over.
-            let zeros = step.filter(|step| !step.1).map_or(0, |step| step.0.zeros.min(start.zeros));
-            self.define(reg, range.aligned(zeros));
+            let zeros = match (step, next) {
+                (Some((step, saturates)), _) => step.zeros * u32::from(!saturates),
+                (None, Some(Op::Offset(at, bytes))) if at == Value::Reg(reg) => {
+                    match self.defs.get(bytes) {
+                        Some(Op::Binary(Binary::Shl, _, Value::Const(_, shift @ ..32))) => {
+                            shift as u32
+                        }
+                        Some(Op::Binary(Binary::Mul, _, Value::Const(_, by))) => {
+                            by.trailing_zeros()
+                        }
+                        _ => 0,
+                    }
+                }
+                _ => 0,
+            };
+            self.define(reg, range.aligned(zeros.min(start.zeros)));
             let shifts = matches!(next, Some(Op::Binary(Binary::Shl | Binary::UnsignedShr, a, _)) if a == Value::Reg(reg));
             self.found.regs[reg.index()].is_power = shifts && self.is_power(first);
             if falls {

@@ -61,6 +61,10 @@ fn demanded_bits(function: &Function) -> Vec<u64> {
         for node in &region.nodes {
             match &node.kind {
                 Kind::Let(to, op) => lets.push((*to, *op)),
+                Kind::Store { cell, value, at } if cell.size() < 4 => {
+                    demand(&mut demanded, *value, low_ones(8 * cell.size() as u32));
+                    demand(&mut demanded, *at, !0);
+                }
                 kind => kind.inputs(&mut |&value| demand(&mut demanded, value, !0)),
             }
         }

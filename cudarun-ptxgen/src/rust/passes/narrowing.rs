@@ -188,6 +188,35 @@ impl Narrow {
         })
     }
 
+    /// Whether an `I64` is its low half, with the sign extended.
+    fn fits_signed(&self, builder: &Builder, value: Value) -> bool {
+        self.signed_span(builder, value, MAX_DEPTH)
+            .is_some_and(|(low, high)| low >= i32::MIN.into() && high <= i32::MAX.into())
+    }
+
+    /// The least and the most that it may be as a signed number, if those are near zero.
+    fn signed_span(&self, builder: &Builder, value: Value, depth: u32) -> Option<(i64, i64)> {
+        let range = self.ranges.range(value);
+        if let Value::Const(_, bits) = value {
+            return i32::try_from(bits as i64).ok().map(|it| (it.into(), it.into()));
+        } else if range.is_small() {
+            return Some((range.low as i64, range.high as i64));
+        }
+        match builder.defs.get(value).filter(|_| depth > 0)? {
+            Op::Unary(Unary::SignExtend, _) => Some((i32::MIN.into(), i32::MAX.into())),
+            Op::Binary(op @ (Binary::Add | Binary::Sub), a, b) => {
+                let [a, b] = [a, b].map(|it| self.signed_span(builder, it, depth - 1));
+                let (a, b) = (a?, b?);
+                Some(if op == Binary::Add {
+                    (a.0 + b.0, a.1 + b.1)
+                } else {
+                    (a.0 - b.1, a.1 - b.0)
+                })
+            }
+            _ => None,
+        }
+    }
+
     fn op(&self, builder: &mut Builder, to: Reg, op: Op) -> Option<Op> {
         use Binary::*;
         let known = self.ranges.known(to);
@@ -224,16 +253,26 @@ impl Narrow {
             // A negative number is above any such limit, in either width.
             Op::Binary(op @ (UnsignedLt | UnsignedLe), a, b)
                 if [(a, b), (b, a)].iter().any(|&(signed, limit)| {
-                    matches!(builder.defs.get(signed), Some(Op::Unary(Unary::SignExtend, _)))
-                        && self.ranges.range(limit).is_natural(Type::I32)
+                    is_natural(limit) && self.fits_signed(builder, signed)
                 }) =>
             {
                 Op::copy(on_low(builder, op, a, b))
             }
+            Op::Binary(UnsignedLt, a, limit) if is_natural(limit) && !known.has_small_operands => {
+                let Op::Binary(UnsignedShr, signed, shift @ Value::Const(_, bits @ ..32)) =
+                    builder.defs.get(a)?
+                else {
+                    return None;
+                };
+                self.fits_signed(builder, signed).then_some(())?;
+                let limit = on_low(builder, UnsignedMin, limit, Value::i64(1 << (31 - bits)));
+                let shifted = on_low(builder, UnsignedShr, signed, shift);
+                Op::Binary(UnsignedLt, shifted, limit)
+            }
             Op::Binary(Shl | UnsignedShr, _, shift) if self.ranges.range(shift).high >= 32 => {
                 return None;
             }
-            Op::Binary(Sub, a, b) if !fits && is_natural(a) && is_natural(b) => {
+            Op::Binary(Sub, a, b) if !fits && self.fits_signed(builder, Value::Reg(to)) => {
                 Op::Unary(Unary::SignExtend, on_low(builder, Sub, a, b))
             }
             // The writer makes one widening multiplication of this, which takes in the address too.

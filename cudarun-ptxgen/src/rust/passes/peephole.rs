@@ -223,6 +223,15 @@ impl Builder<'_> {
         if let Some(extreme) = self.extreme(which, a, b) {
             return Some(extreme);
         }
+        // The mask is often shared, and the assembler joins it with other logic.
+        for (plain, flipped, masks) in [(a, b, [0, !0]), (b, a, [!0, 0])] {
+            let ty = self.type_of(plain);
+            if ty.is_integer() && self.defs.get(flipped) == Some(Op::Unary(Unary::Not, plain)) {
+                let [a, b] = masks.map(|mask| Value::new(ty, mask));
+                let mask = self.op(Op::Select(which, a, b));
+                return Some(self.binary(Xor, plain, mask));
+            }
+        }
         // Two branches that give the same are one.
         if let Some(Op::Select(inner, same, other)) = self.defs.get(b)
             && same == a

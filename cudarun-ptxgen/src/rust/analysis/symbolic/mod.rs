@@ -213,7 +213,17 @@ impl<'a> Prover<'a> {
 
     /// Whether the precondition now makes a condition true here.
     pub fn proves(&mut self, condition: Value) -> bool {
-        self.conclude(|this| this.show(condition, true))
+        self.conclude(|this| {
+            this.show(condition, true)?;
+            // The test of its position may keep the spare threads from here in a way that we cannot see.
+            let counts_threads = |need: &Polynomial| {
+                let is_grid = |atom| this.precondition.is_grid(atom);
+                need.constant < 1 << 30
+                    && need.terms.iter().any(|term| term.1 < -1 && term.0.factors().any(is_grid))
+            };
+            (!this.indices.is_guarded(condition) || !this.needs.iter().any(counts_threads))
+                .then_some(())
+        })
     }
 
     /// A comparison's value, if that is the same in all launches whose sizes are not huge.

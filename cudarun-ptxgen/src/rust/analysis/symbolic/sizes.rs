@@ -12,6 +12,8 @@ pub struct Indices {
     is_index: Vec<bool>,
     /// Whether it follows from the arguments and the launch's shape alone.
     is_launch: Vec<bool>,
+    /// Whether it follows from a thread's position that the kernel tests, as one does that expects spare threads.
+    is_guarded: Vec<bool>,
 }
 
 impl Indices {
@@ -19,6 +21,7 @@ impl Indices {
         let mut this = Self {
             is_index: vec![false; function.regs.len()],
             is_launch: vec![false; function.regs.len()],
+            is_guarded: guarded(function, defs),
         };
         function.param_regs().iter().for_each(|reg| this.is_launch[reg.index()] = true);
         // Each register that makes another an index by being one.
@@ -129,9 +132,48 @@ impl Indices {
         self.is_index[reg.index()]
     }
 
+    pub fn is_guarded(&self, value: Value) -> bool {
+        value.reg().is_some_and(|reg| self.is_guarded[reg.index()])
+    }
+
     pub fn is_launch(&self, value: Value) -> bool {
         value.reg().is_none_or(|reg| self.is_launch[reg.index()])
     }
+}
+
+fn guarded(function: &Function, defs: &Defs) -> Vec<bool> {
+    let (mut is_guarded, mut tested) = (vec![false; function.regs.len()], Vec::new());
+    function.body.walk(&mut |node| match &node.kind {
+        // The test before a return may be far from the position, as that of `chunks(n).nth(i)` is.
+        Kind::If { condition, body } if matches!(body.end, End::Return) => {
+            tested.push((*condition, 8));
+        }
+        Kind::If { condition, .. } | Kind::Let(_, Op::Select(condition, ..)) => {
+            tested.push((*condition, 1));
+        }
+        _ => {}
+    });
+    let mut is_seen = vec![false; function.regs.len()];
+    while let Some((value, depth)) = tested.pop() {
+        let (Value::Reg(reg), Some(op)) = (value, defs.get(value)) else { continue };
+        match op {
+            _ if is_position(defs, value, 4) => is_guarded[reg.index()] = true,
+            Op::Binary(op, a, b) if op.is_comparison() && a.reg().and(b.reg()).is_none() => {}
+            _ if depth == 0 || std::mem::replace(&mut is_seen[reg.index()], true) => {}
+            Op::Binary(Binary::And | Binary::Or, a, b) if function.type_of(a) == Type::Bool => {
+                tested.extend([(a, depth), (b, depth)]);
+            }
+            op => op.inputs(&mut |&input| tested.push((input, depth - 1))),
+        }
+    }
+    function.body.walk(&mut |node| {
+        if let Kind::Let(to, op) = node.kind {
+            op.inputs(&mut |value| {
+                is_guarded[to.index()] |= value.reg().is_some_and(|reg| is_guarded[reg.index()]);
+            });
+        }
+    });
+    is_guarded
 }
 
 fn is_position(defs: &Defs, value: Value, depth: u32) -> bool {

@@ -67,10 +67,10 @@ rows! {
     }
     FromE5m2 = "from_e5m2" [] (I32) -> (I32) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
-        uniformity: ByOperands, bounds: Within(0, 0xffff), cost: Cheap, sm: 10, isa: (1, 0),
+        uniformity: ByOperands, bounds: Within(0, 0xffff), cost: Cheap, sm: 20, isa: (2, 0),
         fold: Some(|_, [bits, ..]| fold::widened(F8E5M2::from_bits(bits as u8).to_f32())),
         ptx: Text("{ .reg .pred %is_nan; and.b32 $0, $1, 0x7f; setp.gt.u32 %is_nan, $0, 0x7c; \
-            shl.b32 $0, $1, 8; selp.b32 $0, 0x7fff, $0, %is_nan; }"),
+            prmt.b32 $0, $1, 0, 0x4404; selp.b32 $0, 0x7fff, $0, %is_nan; }"),
     }
     FromE5m2x2 = "from_e5m2x2" [] (I32) -> (I32) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
