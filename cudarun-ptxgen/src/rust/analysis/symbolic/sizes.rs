@@ -158,7 +158,8 @@ fn guarded(function: &Function, defs: &Defs) -> Vec<bool> {
         let (Value::Reg(reg), Some(op)) = (value, defs.get(value)) else { continue };
         match op {
             _ if is_position(defs, value, 4) => is_guarded[reg.index()] = true,
-            Op::Binary(op, a, b) if op.is_comparison() && a.reg().and(b.reg()).is_none() => {}
+            Op::Binary(op, a, Value::Const(..)) | Op::Binary(op, Value::Const(..), a)
+                if op.is_comparison() && is_position(defs, a, 4) => {}
             _ if depth == 0 || std::mem::replace(&mut is_seen[reg.index()], true) => {}
             Op::Binary(Binary::And | Binary::Or, a, b) if function.type_of(a) == Type::Bool => {
                 tested.extend([(a, depth), (b, depth)]);
