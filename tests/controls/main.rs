@@ -19,6 +19,11 @@ fn ptx(path: &str) -> &'static str {
     compiled_ptx(Kernel::named(path).unwrap())
 }
 
+/// The same in the form that assumes nothing of its launch.
+fn general_ptx(path: &str) -> &'static str {
+    compiled_ptx(cudarun::__private::general(Kernel::named(path).unwrap()))
+}
+
 fn count(path: &str, text: &str) -> usize {
     ptx(path).matches(text).count()
 }

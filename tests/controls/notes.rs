@@ -3,7 +3,7 @@
 use cudarun::prelude::*;
 use cudarun_ptx::notes::{Cause, Note};
 
-use crate::ptx;
+use crate::general_ptx;
 
 #[kernels]
 mod slow {
@@ -37,7 +37,7 @@ mod slow {
 }
 
 fn notes(kernel: &str) -> impl Iterator<Item = Note> {
-    ptx(kernel).lines().filter_map(Note::parse)
+    general_ptx(kernel).lines().filter_map(Note::parse)
 }
 
 /// The text from a place to the end of its line.

@@ -133,7 +133,7 @@ fn results_are_the_hosts_for_any_number_of_rounds() -> Result<()> {
 #[test]
 fn a_loop_has_as_many_copies_as_it_asks_for() {
     // The seventh is for the rounds that are left over.
-    assert_eq!(count("loops::by_six", "ld.global"), 7);
+    assert_eq!(crate::general_ptx("loops::by_six").matches("ld.global").count(), 7);
     assert_eq!(count("loops::never", "ld.global"), 1);
     assert_eq!(count("loops::search", "ld.global.nc"), 3);
     assert_eq!(count("loops::after_another", "st.global"), 1);

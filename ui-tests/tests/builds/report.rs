@@ -12,7 +12,7 @@ pub fn tally(bins: &[u8], out: &mut [u32]) {
     for &bin in bins {
         counts[bin as usize] += 1;
     }
-    out[0] = counts[3];
+    out[counts[2] as usize] = counts[3];
 }
 
 #[kernel(max_registers = 24)]
@@ -57,7 +57,7 @@ fn it_shows_the_lines_that_cause_local_memory_and_checks() {
             "warning: `counts` takes 64 bytes of local memory",
             "   7 |         counts[bin as usize] += 1;\n     |         ^ this index is known only at run time",
             "warning: 1 check in a loop\n    --> src/lib.rs:7:9",
-            "   9 |     out[0] = counts[3];\n     |     ^ tested once",
+            "   9 |     out[counts[2] as usize] = counts[3];\n     |     ^ tested once",
             "kernel `newer` in src/lib.rs does not run on sm_80; try `--arch sm_100`",
         ],
     );

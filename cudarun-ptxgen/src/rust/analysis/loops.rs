@@ -118,6 +118,12 @@ impl Loops {
         self.is_fixed(step, repeat).then_some((step, saturates))
     }
 
+    /// The most that a round adds to a parameter, if each adds a small constant or nothing.
+    pub fn most_gained(&self, repeat: &Loop, param: usize, defs: &Defs) -> Option<u64> {
+        let own = Value::Reg(repeat.params[param].0);
+        gained(self.next(repeat)?[param], own, &repeat.body, defs, &mut 64)
+    }
+
     pub fn counted(&self, repeat: &Loop, defs: &Defs, types: &[Type]) -> Option<Counted> {
         let nodes = &repeat.body.nodes;
         let header = nodes.iter().position(|n| !matches!(n.kind, Kind::Let(..) | Kind::Cold))?;
@@ -167,5 +173,42 @@ impl Loops {
             is_down,
             saturates,
         })
+    }
+}
+
+/// How much more than `base` a value may be. It is never less, unless a sum wraps.
+fn gained(value: Value, base: Value, body: &Region, defs: &Defs, fuel: &mut u32) -> Option<u64> {
+    if value == base {
+        return Some(0);
+    }
+    *fuel = fuel.checked_sub(1)?;
+    let mut of = |value, base| gained(value, base, body, defs, fuel);
+    match (value, defs.get(value)) {
+        (Value::Const(ty, bits @ ..0x1_0000), _) => (base == Value::Const(ty, 0)).then_some(bits),
+        (_, Some(Op::Select(_, a, b))) => Some(of(a, base)?.max(of(b, base)?)),
+        (_, Some(Op::Binary(Binary::Add, a, b))) => {
+            let first = of(a, base)?;
+            let step = [Type::I32, Type::I64].into_iter().find_map(|ty| of(b, Value::Const(ty, 0)));
+            Some(first + step?)
+        }
+        (Value::Reg(reg), None) => {
+            let (mut place, mut most) = (None, Some(0));
+            body.walk(&mut |node| {
+                if let Kind::Block { label, results, .. } = &node.kind {
+                    place =
+                        place.or(results.iter().position(|&it| it == reg).map(|at| (*label, at)));
+                }
+            });
+            let (label, at) = place?;
+            body.regions(&mut |region| {
+                if let End::Jump(to, values) = &region.end
+                    && *to == label
+                {
+                    most = most.and_then(|most: u64| Some(most.max(of(values[at], base)?)));
+                }
+            });
+            most
+        }
+        _ => None,
     }
 }

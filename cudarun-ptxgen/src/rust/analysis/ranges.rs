@@ -386,17 +386,21 @@ impl Sweep<'_> {
             let step = step.map(|(step, saturates)| (self.constraints.range(step), saturates));
             let next = self.loops.next(repeat).and_then(|next| self.defs.get(next[index]));
             let (mut range, mut falls) = (Range::any(ty), false);
+            let gain = match step {
+                _ if !ty.is_integer() || counter.is_none() => None,
+                Some((step, saturates)) => (!saturates).then_some(step.high),
+                None => self.loops.most_gained(repeat, index, self.defs),
+            };
             match (counter, step, next) {
                 (Some((counted, own)), ..) if counted.param == index => {
                     (range, falls) = (own, counted.is_down);
                 }
-                // It keeps pace with the counter.
-                (Some((counted, own)), Some((step, false)), _) if ty.is_integer() => {
+                // It keeps pace with the counter, or moves in only some of the rounds.
+                (Some((counted, own)), ..) if gain.is_some() => {
                     let pace =
                         Some(self.constraints.range(counted.step).low).filter(|&pace| pace > 0);
-                    let travel = pace.and_then(|pace| {
-                        (own.high - own.low).div_ceil(pace).checked_mul(step.high)
-                    });
+                    let travel = pace
+                        .and_then(|pace| (own.high - own.low).div_ceil(pace).checked_mul(gain?));
                     let high = travel.and_then(|travel| start.high.checked_add(travel));
                     range = high
                         .filter(|&high| high <= ty.mask())

@@ -9,38 +9,36 @@
 //! ```
 
 use super::builder::{Builder, edit, hot_regions};
-use crate::rust::analysis::Defs;
+use crate::rust::analysis::{Defs, PointsTo, Space};
 use crate::rust::ir::intrinsic::Cost;
-use crate::rust::ir::{Binary, End, Function, Kind, Label, Node, Op, Reg, Region, Value};
+use crate::rust::ir::{Binary, End, Function, Kind, Label, Node, Op, Reg, Region, Type, Value};
 
 /// The most work that both sides may do together, and then of the selections.
 const MAX_COST: usize = 8;
-/// The same where a side reaches memory, since accesses that overlap repay much more.
+/// The same where a side reaches a buffer or has a check, since accesses that overlap repay much more.
 const MAX_COST_WITH_MEMORY: usize = 24;
 
 pub fn run(function: &mut Function) -> bool {
-    convert(function, false)
+    convert(function, None)
 }
 
 /// Takes loads, stores and checks along too, under their conditions. It comes after range analysis, which learns
 /// from the branches.
 pub fn predicate(function: &mut Function) -> bool {
-    convert(function, true)
+    convert(function, Some(&PointsTo::of(function)))
 }
 
-fn convert(function: &mut Function, takes_memory: bool) -> bool {
+fn convert(function: &mut Function, memory: Option<&PointsTo>) -> bool {
     edit(function, Defs::default(), |builder, body| {
         hot_regions(body, &mut |region| {
             builder.refill(region, |builder, nodes, _| {
                 for node in nodes {
                     builder.loc = node.loc;
                     match node.kind {
-                        Kind::Block { label, results, body }
-                            if is_short(label, &body, takes_memory) =>
-                        {
+                        Kind::Block { label, results, body } if is_short(label, &body, memory) => {
                             flatten(builder, &results, body);
                         }
-                        Kind::If { condition, body } if takes_memory => {
+                        Kind::If { condition, body } if memory.is_some() => {
                             add_exit(builder, condition, body)
                         }
                         _ => builder.nodes.push(node),
@@ -69,7 +67,8 @@ fn cost(kind: &Kind, takes_memory: bool) -> Option<usize> {
     }
 }
 
-fn is_short(label: Label, body: &Region, takes_memory: bool) -> bool {
+fn is_short(label: Label, body: &Region, memory: Option<&PointsTo>) -> bool {
+    let takes_memory = memory.is_some();
     let End::Jump(to, last) = &body.end else { return false };
     let total = |nodes: &[Node]| {
         nodes.iter().map(|node| cost(&node.kind, takes_memory)).sum::<Option<usize>>()
@@ -86,7 +85,9 @@ fn is_short(label: Label, body: &Region, takes_memory: bool) -> bool {
     {
         return false;
     }
-    let has_access = || body.has(|kind| kind.address().is_some());
+    let is_far = |at: &Value| memory.is_some_and(|memory| memory.space(*at) != Space::Shared);
+    let has_access =
+        || body.has(|kind| matches!(kind, Kind::Check(_)) || kind.address().is_some_and(is_far));
     let cost = body.nodes.iter().map(node_cost).sum::<Option<usize>>();
     *to == label
         && cost.is_some_and(|cost| cost <= MAX_COST || cost <= MAX_COST_WITH_MEMORY && has_access())
@@ -108,6 +109,17 @@ fn flatten(builder: &mut Builder, results: &[Reg], body: Region) {
         }
     }
     let End::Jump(_, last) = body.end else { return };
+    // Between two lists of values, one condition serves all the selections.
+    if let [(_, other), _, ..] = &arms[..]
+        && results.len() > 1
+        && arms.iter().all(|arm| arm.1 == *other || arm.1 == last)
+    {
+        let is_other = arms.iter().rfold(Value::FALSE, |rest, (which, values)| {
+            builder.op(Op::Select(*which, Value::new(Type::Bool, (values == other).into()), rest))
+        });
+        arms = vec![(is_other, other.clone())];
+        is_reached = builder.not(is_other);
+    }
     for (index, (&to, &last)) in results.iter().zip(&last).enumerate() {
         let mut choices: Vec<_> =
             arms.iter().map(|(which, values)| (*which, values[index])).collect();

@@ -172,9 +172,19 @@ fn is_short(
 /// The loads of indices for later checks, as in `x[index[i]]`, with all that they need. They depend only on
 /// the counter and precede every check, so no round has to wait for the checks of the one before.
 fn early_loads(repeat: &Loop, counted: &Counted) -> Vec<Node> {
-    // The library's own loads may rest on an assertion, so only loops that check nothing but indices qualify.
+    // The library's own loads may rest on an assertion, though not on one about what this round has loaded.
+    let mut loaded = Vec::new();
+    repeat.body.walk(&mut |node| {
+        let mut is_loaded = matches!(node.kind, Kind::Load { .. });
+        if let Kind::Let(_, op) = node.kind {
+            op.inputs(&mut |value| is_loaded |= loaded.contains(value));
+        }
+        node.kind.outputs(&mut |&to| loaded.extend(is_loaded.then_some(Value::Reg(to))));
+    });
     let is_index = |kind: &Kind| matches!(kind, Kind::Check(check) if check.values.len() == 2);
-    let is_other = |kind: &Kind| matches!(kind, Kind::Check(_)) && !is_index(kind);
+    let is_other = |kind: &Kind| {
+        matches!(kind, Kind::Check(check) if !loaded.contains(&check.holds)) && !is_index(kind)
+    };
     let mut early = Vec::new();
     if !repeat.body.has(is_index) || repeat.body.has(is_other) {
         return early;
