@@ -2,6 +2,7 @@
 
 mod build;
 mod expressions;
+mod fills;
 mod idioms;
 mod images;
 mod intrinsics;

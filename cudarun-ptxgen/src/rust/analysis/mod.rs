@@ -3,6 +3,7 @@
 mod acquires;
 mod constraints;
 mod defs;
+pub mod differences;
 mod float_bits;
 mod interval;
 mod known_bits;

@@ -16,6 +16,7 @@ mod dead_code;
 mod division;
 mod dot_products;
 mod exit_merging;
+mod fill_removal;
 mod full_unrolling;
 mod funnel_shifts;
 mod horner;
@@ -91,6 +92,7 @@ passes! {
     TRIP_COUNTING = "trip_counting", trip_counting::run;
     EXIT_MERGING = "exit_merging", exit_merging::run;
     RANGE_PROPAGATION = "range_propagation", range_propagation::run;
+    FILL_REMOVAL = "fill_removal", fill_removal::run;
     LOOP_VERSIONING = "loop_versioning", loop_versioning::run;
     LOAD_HOISTING = "load_hoisting", load_hoisting::run;
     PREDICATION = "predication", if_conversion::predicate;
@@ -139,6 +141,11 @@ pub fn simplify(function: &mut Function, options: &Options) -> Result<(), String
     optimiser.run_as(CONSTANT_BANK.0, &constant_bank::arguments);
     optimiser.run(INVARIANT_MOTION);
     optimiser.settle_ranges();
+    if optimiser.run(FILL_REMOVAL) {
+        // A loop that filled has few rounds left, or none.
+        optimiser.run(FULL_UNROLLING);
+        optimiser.tidy();
+    }
     optimiser.error.map_or(Ok(()), Err)
 }
 
