@@ -1,5 +1,6 @@
 //! Loading PTX.
 
+use cudarun::__private::general;
 use cudarun::prelude::*;
 use cudarun::{ErrorKind, Kernel};
 use cudarun_tests::assert_fails;
@@ -73,7 +74,9 @@ fn preload_loads_every_kernel_that_suits_the_device() {
 fn preload_reports_a_failure_and_still_loads_the_rest() {
     with_stand_in("", || {
         assert_fails(Gpu::open(0)?.preload(), ErrorKind::Unsupported, &["newer_instruction"]);
-        assert_eq!(calls_about(&["GetFunction"]).len(), Kernel::all().count() - 1);
+        let has_two_forms = |&kernel: &&'static Kernel| !std::ptr::eq(general(kernel), kernel);
+        let forms = Kernel::all().count() + Kernel::all().filter(has_two_forms).count();
+        assert_eq!(calls_about(&["GetFunction"]).len(), forms - 1);
         Ok(())
     });
 }

@@ -108,7 +108,9 @@ fn threads_of_a_rust_kernel_must_make_the_same_call() -> Result<()> {
             let mut out = gpu.zeros(64)?;
             in_rust::parted(gpu.over(64), kind, at, &mut out)?;
             if at == 5 || at == 32 && kind < 3 {
-                assert_fails(gpu.sync(), ErrorKind::Sanitizer, &["divergent", "the same call"]);
+                // The second `block::sum` starts at another hardware barrier than the first.
+                let fault = if kind == 2 { "deadlock" } else { "divergent" };
+                assert_fails(gpu.sync(), ErrorKind::Sanitizer, &[fault, "the same call"]);
             } else {
                 gpu.sync()?;
             }

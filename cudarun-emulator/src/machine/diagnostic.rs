@@ -104,7 +104,7 @@ impl Launch {
                 }
             }
         }
-        text += "\n  No thread can go on. Have all that a barrier or a mask counts on come to it.";
+        text += "\n  No thread can go on. Have all that a barrier or a mask counts on come to it, in the same call.";
         Error { is_hang: true, ..Error::new(ErrorKind::Sanitizer, text) }
     }
 

@@ -13,8 +13,30 @@ const OCCUPANCY: f64 = 0.6;
 /// The least mean width of its loads or stores, over its twin's.
 const WIDTH: f64 = 0.75;
 
+/// It may make this many more accesses to shared memory, of any width. A reduction over a block makes a few.
+const SPARE_SHARED: f64 = 4.0;
+
 /// Kernels that may break a rule: how far, in the rule's own terms, and why. One that is no longer needed is an error.
-pub const EXCEPTIONS: &[(&str, Rule, f64, &str)] = &[];
+pub const EXCEPTIONS: &[(&str, Rule, f64, &str)] = &[
+    (
+        "bfs_bottom_up",
+        Rule::Instructions,
+        1.7,
+        "its short loop checks two indices, and waits for memory",
+    ),
+    (
+        "boris_push",
+        Rule::Width,
+        2.7,
+        "it stores the fields that change, and its twin the whole struct",
+    ),
+    (
+        "meshlet_bounds",
+        Rule::Instructions,
+        1.6,
+        "its loops are too short to repay the tests before them",
+    ),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rule {
@@ -60,7 +82,8 @@ pub fn faults(pair: &Pair) -> Vec<Fault> {
         let traffic = [rust, twin].map(|cost| cost.traffic(opcodes));
         let [Some(ours), Some(theirs)] = traffic.map(|it| it.width()) else { continue };
         // The mean also falls where a kernel does without some wide accesses.
-        let holds = ours >= theirs * WIDTH || traffic[0].accesses <= traffic[1].accesses;
+        let spare = if kind.contains("shared") { SPARE_SHARED } else { 0.0 };
+        let holds = ours >= theirs * WIDTH || traffic[0].accesses <= traffic[1].accesses + spare;
         require(holds, Rule::Width, theirs / ours, &format!("bytes in its {kind}"), ours, theirs);
     }
     faults

@@ -34,7 +34,7 @@ rows! {
         uniformity: ByOperands, bounds: Within(0, 0xffff), cost: Cheap, sm: 53, isa: (4, 2),
         fold: Some(|_, [bits, ..]| fold::widened(F8E4M3::from_bits(bits as u8).to_f32())),
         ptx: Text("{ .reg .b32 %sign, %scale; .reg .pred %is_nan; and.b32 $0, $1, 0x7f; \
-            setp.eq.u32 %is_nan, $0, 0x7f; and.b32 %sign, $1, 0x80; add.u32 $0, $1, %sign; \
+            setp.eq.u32 %is_nan, $0, 0x7f; and.b32 %sign, $1, 0x80; mad.lo.u32 $0, %sign, 2, $0; \
             shl.b32 $0, $0, 7; mov.b32 %scale, 0x5c00; mul.rn.f16x2 $0, $0, %scale; \
             selp.b32 $0, 0x7fff, $0, %is_nan; }"),
     }
