@@ -22,6 +22,10 @@ pub fn unroll<T>(count: T);
 #[cfg(kernel)]
 pub fn unroll_all();
 
+/// Runs the body of the `for` that has called `Iterator::run_for`. A `break` or a `return` there leaves the caller too.
+#[cfg(kernel)]
+pub fn for_body<T>(item: T);
+
 /// Whether the kernel checks its indices, as all do but an `unsafe fn`.
 pub fn is_checked() -> bool {
     true

@@ -16,6 +16,21 @@ pub trait DoubleEndedIterator: Iterator {
         Ok(all)
     }
 
+    /// `rev` calls it, for an iterator that can go backwards faster in another form.
+    #[doc(hidden)]
+    fn prepare_to_reverse(&mut self) {}
+
+    /// As `each`.
+    #[doc(hidden)]
+    fn each_back<F: FnMut(Self::Item)>(mut self, mut f: F)
+    where
+        Self: Sized,
+    {
+        while let Some(item) = self.next_back() {
+            f(item);
+        }
+    }
+
     /// As `advance`.
     #[doc(hidden)]
     fn advance_back(&mut self, mut count: usize) -> usize {

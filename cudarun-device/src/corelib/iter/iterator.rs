@@ -39,6 +39,28 @@ pub trait Iterator {
         Ok(all)
     }
 
+    /// Gives `f` what `next` would, with a loop for each part of a `chain` or a `flatten`. Unlike `fold`, it is never
+    /// a user's own, and keeps a borrowed iterator up to date.
+    #[doc(hidden)]
+    fn each<F: FnMut(Self::Item)>(mut self, mut f: F)
+    where
+        Self: Sized,
+    {
+        while let Some(item) = self.next() {
+            f(item);
+        }
+    }
+
+    /// Only the compiler calls it, for a `for` over an iterator that has such parts.
+    #[cfg(kernel)]
+    #[doc(hidden)]
+    fn run_for(self)
+    where
+        Self: Sized,
+    {
+        self.each(|item| crate::intrinsics::for_body(item));
+    }
+
     /// Skips `count` items, and says how many of them were missing.
     #[doc(hidden)]
     fn advance(&mut self, count: usize) -> usize {
@@ -55,6 +77,16 @@ pub trait Iterator {
         let item = self.next()?;
         self.advance(step - 1);
         Some(item)
+    }
+
+    /// Whether it is [`trust::PURE`] both ways, and can give any item without moving.
+    #[doc(hidden)]
+    const CAN_LOOK: bool = false;
+
+    /// The item that `index` others come before, which must be there. Only for one that [can](Self::CAN_LOOK).
+    #[doc(hidden)]
+    fn look(&self, _index: usize) -> Option<Self::Item> {
+        None
     }
 
     fn nth(&mut self, count: usize) -> Option<Self::Item> {

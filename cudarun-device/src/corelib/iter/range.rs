@@ -111,9 +111,14 @@ impl<A: Step> Iterator for Range<A> {
     type Item = A;
     const IS_FUSED: bool = true;
     const TRUST: u8 = if A::IS_WIDE { trust::LENGTH } else { trust::PURE };
+    const CAN_LOOK: bool = !A::IS_WIDE;
 
     range_end!(next, nth, advance, start, end, forward);
     extremes!();
+
+    fn look(&self, index: usize) -> Option<A> {
+        Some(A::forward(self.start, index))
+    }
 
     fn next(&mut self) -> Option<A> {
         let item = self.start;

@@ -84,7 +84,10 @@ macro_rules! float {
             }
 
             pub fn total_cmp(this: &$ty, other: &$ty) -> Ordering {
-                let key = |x: $ty| x.to_bits() as $signed ^ select(x.is_sign_negative(), $signed::MAX, 0);
+                let key = |x: $ty| {
+                    let bits = x.to_bits() as $signed;
+                    bits ^ (bits >> ($signed::BITS - 1) & $signed::MAX)
+                };
                 Ord::cmp(&key(*this), &key(*other))
             }
 

@@ -1,30 +1,23 @@
-//! Iterators over parts of a slice. Each splits its items off what is left.
+//! Iterators over parts of a slice. Each counts through the parts' numbers, so that its loop is a counted one, and
+//! shares its counter with the others in a `zip`.
 
-use core::mem::take;
+#![allow(unsafe_code)]
 
 use crate::corelib::Methods;
 use crate::corelib::iter::{DoubleEndedIterator, ExactSizeIterator, Iterator, trust};
+use crate::intrinsics::{self, offset};
 
-/// What the chunks of both kinds share.
-macro_rules! chunks {
-    ($name:ident $split_at:ident $($mut:tt)?) => {
+/// The type's `span` gives the start and the length of a part. Those numbered below `end` lie in the slice.
+macro_rules! parts {
+    ($name:ident $start:ident $slice:ident $($mut:tt)?) => {
         impl<'a, T> $name<'a, T> {
-            /// Splits off the elements before `middle`.
-            fn front(&mut self, middle: usize) -> &'a $($mut)? [T] {
-                let (front, back) = take(&mut self.rest).$split_at(middle);
-                self.rest = back;
-                front
-            }
-
-            fn pass(&mut self, count: usize) {
-                self.front(count.saturating_mul(self.size).min(self.rest.len()));
-            }
-
-            /// Splits off the elements from `middle` on.
-            fn back(&mut self, middle: usize) -> &'a $($mut)? [T] {
-                let (front, back) = take(&mut self.rest).$split_at(middle);
-                self.rest = front;
-                back
+            /// # Safety
+            ///
+            /// The number must have been in `next..end`, and be there no longer.
+            unsafe fn part(&mut self, number: usize) -> &'a $($mut)? [T] {
+                let (start, len) = self.span(number);
+                // SAFETY: it is in the slice, and is given once. Only windows overlap, and they are shared.
+                unsafe { intrinsics::$slice(offset(intrinsics::$start(self.slice), start), len) }
             }
         }
 
@@ -34,8 +27,13 @@ macro_rules! chunks {
             const TRUST: u8 = trust::PURE;
 
             fn next(&mut self) -> Option<Self::Item> {
-                let len = self.next_len()?;
-                Some(self.front(len))
+                if self.is_spent() {
+                    return None;
+                }
+                let number = self.next;
+                self.next += 1;
+                // SAFETY: it has just been taken out.
+                Some(unsafe { self.part(number) })
             }
 
             fn size_hint(&self) -> (usize, Option<usize>) {
@@ -43,110 +41,107 @@ macro_rules! chunks {
             }
 
             fn is_spent(&self) -> bool {
-                self.next_len().is_none()
+                self.next >= self.end
             }
 
-            // These two need no count of the chunks, which takes a division.
             fn nth(&mut self, count: usize) -> Option<Self::Item> {
-                self.pass(count);
+                self.advance(count);
                 self.next()
             }
 
             fn stride(&mut self, step: usize) -> Option<Self::Item> {
-                let item = self.next()?;
-                self.pass(step - 1);
-                Some(item)
+                if self.is_spent() {
+                    return None;
+                }
+                let number = self.next;
+                self.next = number.saturating_add(step.max(1));
+                // SAFETY: it has just been taken out.
+                Some(unsafe { self.part(number) })
             }
 
             fn advance(&mut self, count: usize) -> usize {
-                let taken = count.min(self.len());
-                self.front((taken * self.size).min(self.rest.len()));
-                count - taken
+                let missing = count.saturating_sub(self.len());
+                self.next = self.next.saturating_add(count);
+                missing
             }
         }
 
         impl<T> DoubleEndedIterator for $name<'_, T> {
             fn next_back(&mut self) -> Option<Self::Item> {
-                let start = self.last_start()?;
-                Some(self.back(start))
+                if self.is_spent() {
+                    return None;
+                }
+                self.end -= 1;
+                // SAFETY: it has just been taken out.
+                Some(unsafe { self.part(self.end) })
             }
 
             fn advance_back(&mut self, count: usize) -> usize {
                 let taken = count.min(self.len());
-                self.back(((self.len() - taken) * self.size).min(self.rest.len()));
+                self.end -= taken;
                 count - taken
+            }
+        }
+
+        impl<T> ExactSizeIterator for $name<'_, T> {
+            fn len(&self) -> usize {
+                self.end.saturating_sub(self.next)
             }
         }
     };
 }
 
 macro_rules! both_kinds {
-    ($ragged:ident $chunks:ident $exact:ident $chunks_exact:ident $split_at:ident $($mut:tt)?) => {
+    ($ragged:ident $chunks:ident $exact:ident $chunks_exact:ident $split_at:ident $start:ident $slice:ident $($mut:tt)?) => {
         pub struct $ragged<'a, T> {
-            rest: &'a $($mut)? [T],
+            slice: &'a $($mut)? [T],
             size: usize,
+            next: usize,
+            end: usize,
         }
 
         pub struct $exact<'a, T> {
-            /// A whole number of chunks.
-            rest: &'a $($mut)? [T],
+            slice: &'a $($mut)? [T],
             size: usize,
+            next: usize,
+            end: usize,
             remainder: &'a $($mut)? [T],
         }
 
         impl<T> Methods<[T]> {
             pub fn $chunks(this: & $($mut)? [T], size: usize) -> $ragged<'_, T> {
                 assert!(size != 0, "chunk size must be non-zero");
-                $ragged { rest: this, size }
+                $ragged { size, next: 0, end: this.len().div_ceil(size), slice: this }
             }
 
             pub fn $chunks_exact(this: & $($mut)? [T], size: usize) -> $exact<'_, T> {
                 assert!(size != 0, "chunk size must be non-zero");
-                let whole = (this.len() / size * size).min(this.len());
-                let (rest, remainder) = this.$split_at(whole);
-                $exact { rest, size, remainder }
+                let (len, end) = (this.len(), this.len() / size);
+                let (slice, remainder) = this.$split_at((end * size).min(len));
+                $exact { slice, size, next: 0, end, remainder }
             }
         }
 
         impl<T> $ragged<'_, T> {
-            fn next_len(&self) -> Option<usize> {
-                (!self.rest.is_empty()).then_some(self.size.min(self.rest.len()))
-            }
-
-            fn last_start(&self) -> Option<usize> {
-                Some(self.rest.len().checked_sub(1)? / self.size * self.size)
+            fn span(&self, number: usize) -> (usize, usize) {
+                let start = number * self.size;
+                (start, self.size.min(self.slice.len() - start))
             }
         }
 
         impl<T> $exact<'_, T> {
-            fn next_len(&self) -> Option<usize> {
-                (self.size <= self.rest.len()).then_some(self.size)
-            }
-
-            fn last_start(&self) -> Option<usize> {
-                self.rest.len().checked_sub(self.size)
+            fn span(&self, number: usize) -> (usize, usize) {
+                (number * self.size, self.size)
             }
         }
 
-        impl<T> ExactSizeIterator for $ragged<'_, T> {
-            fn len(&self) -> usize {
-                self.rest.len().div_ceil(self.size)
-            }
-        }
-
-        impl<T> ExactSizeIterator for $exact<'_, T> {
-            fn len(&self) -> usize {
-                self.rest.len() / self.size
-            }
-        }
-
-        chunks!($ragged $split_at $($mut)?);
-        chunks!($exact $split_at $($mut)?);
+        parts!($ragged $start $slice $($mut)?);
+        parts!($exact $start $slice $($mut)?);
     };
 }
 
-both_kinds!(Chunks chunks ChunksExact chunks_exact split_at);
-both_kinds!(ChunksMut chunks_mut ChunksExactMut chunks_exact_mut split_at_mut mut);
+both_kinds!(Chunks chunks ChunksExact chunks_exact split_at start slice);
+both_kinds!(ChunksMut chunks_mut ChunksExactMut chunks_exact_mut split_at_mut start_mut slice_mut mut);
 
 impl<'a, T> ChunksExact<'a, T> {
     pub fn remainder(&self) -> &'a [T] {
@@ -161,55 +156,26 @@ impl<'a, T> ChunksExactMut<'a, T> {
 }
 
 pub struct Windows<'a, T> {
-    rest: &'a [T],
+    slice: &'a [T],
     size: usize,
+    next: usize,
+    end: usize,
 }
 
 impl<T> Methods<[T]> {
     pub fn windows(this: &[T], size: usize) -> Windows<'_, T> {
         assert!(size != 0, "window size must be non-zero");
-        Windows { rest: this, size }
+        Windows { slice: this, size, next: 0, end: this.len().saturating_sub(size - 1) }
     }
 }
 
-impl<'a, T> Iterator for Windows<'a, T> {
-    type Item = &'a [T];
-    const IS_FUSED: bool = true;
-    const TRUST: u8 = trust::PURE;
-
-    fn next(&mut self) -> Option<&'a [T]> {
-        let window = self.rest.get(..self.size)?;
-        self.rest = self.rest.split_first()?.1;
-        Some(window)
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        let len = self.rest.len().saturating_sub(self.size - 1);
-        (len, Some(len))
-    }
-
-    fn advance(&mut self, count: usize) -> usize {
-        let taken = count.min(self.len());
-        self.rest = self.rest.split_at(taken).1;
-        count - taken
+impl<T> Windows<'_, T> {
+    fn span(&self, number: usize) -> (usize, usize) {
+        (number, self.size)
     }
 }
 
-impl<'a, T> DoubleEndedIterator for Windows<'a, T> {
-    fn next_back(&mut self) -> Option<&'a [T]> {
-        let window = self.rest.split_at(self.rest.len().checked_sub(self.size)?).1;
-        self.rest = self.rest.split_last()?.1;
-        Some(window)
-    }
-
-    fn advance_back(&mut self, count: usize) -> usize {
-        let taken = count.min(self.len());
-        self.rest = self.rest.split_at(self.rest.len() - taken).0;
-        count - taken
-    }
-}
-
-impl<T> ExactSizeIterator for Windows<'_, T> {}
+parts!(Windows start slice);
 
 /// A derive would ask for `T: Clone`.
 macro_rules! clones {

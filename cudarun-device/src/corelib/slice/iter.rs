@@ -13,7 +13,7 @@ macro_rules! elements {
     ($iter:ident $method:ident $get:ident $split_at:ident $detach:ident $($mut:tt)?) => {
         pub struct $iter<'a, T> {
             slice: &'a $($mut)? [T],
-            /// The index of the next element. Only a stride takes it past the length.
+            /// The index of the next element. Skipping takes it past the length, so that two in a `zip` stay equal.
             next: usize,
         }
 
@@ -68,9 +68,9 @@ macro_rules! elements {
             }
 
             fn advance(&mut self, count: usize) -> usize {
-                let taken = count.min(self.len());
-                self.next += taken;
-                count - taken
+                let missing = count.saturating_sub(self.len());
+                self.next = self.next.saturating_add(count);
+                missing
             }
 
             fn count(self) -> usize {

@@ -120,7 +120,7 @@ pub enum TermKind {
     If(Box<Term>, Box<Term>, Option<Box<Term>>),
     Let(Box<Pattern>, Box<Term>),
     Match(Box<Term>, Vec<Arm>),
-    Loop(TargetId, Box<Term>),
+    Loop(TargetId, Rc<Term>),
     Break(TargetId, Option<Box<Term>>),
     Continue(TargetId),
     Return(Option<Box<Term>>),

@@ -34,6 +34,10 @@ impl<I: Iterator + ?Sized> Iterator for &mut I {
 
     end!(next, nth, advance, fold, fold_until);
 
+    fn is_spent(&self) -> bool {
+        I::is_spent(*self)
+    }
+
     fn size_hint(&self) -> Hint {
         I::size_hint(*self)
     }

@@ -17,7 +17,7 @@ impl<A, B> Chain<A, B> {
 
 macro_rules! end {
     ($near:ident $has_near:ident, $far:ident $has_far:ident,
-     $next:ident, $nth:ident, $advance:ident, $find:ident, $fold:ident, $until:ident) => {
+     $next:ident, $nth:ident, $advance:ident, $find:ident, $fold:ident, $until:ident, $each:ident) => {
         fn $next(&mut self) -> Option<A::Item> {
             if self.$has_near {
                 if let Some(item) = self.$near.$next() {
@@ -67,6 +67,15 @@ macro_rules! end {
             if self.$has_far { self.$far.$fold(all, g) } else { all }
         }
 
+        fn $each<G: FnMut(Self::Item)>(self, mut g: G) {
+            if self.$has_near {
+                self.$near.$each(&mut g);
+            }
+            if self.$has_far {
+                self.$far.$each(g);
+            }
+        }
+
         fn $until<Acc, Stop, G>(&mut self, first: Acc, mut g: G) -> Result<Acc, Stop>
         where
             G: FnMut(Acc, Self::Item) -> Result<Acc, Stop>,
@@ -83,7 +92,7 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
     const IS_FUSED: bool = A::IS_FUSED && B::IS_FUSED;
     const TRUST: u8 = trust::least(trust::least(A::TRUST, B::TRUST), trust::LENGTH);
 
-    end!(a has_a, b has_b, next, nth, advance, find, fold, fold_until);
+    end!(a has_a, b has_b, next, nth, advance, find, fold, fold_until, each);
 
     fn size_hint(&self) -> Hint {
         let a = if self.has_a { self.a.size_hint() } else { (0, Some(0)) };
@@ -104,5 +113,5 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
 impl<A: DoubleEndedIterator, B: DoubleEndedIterator<Item = A::Item>> DoubleEndedIterator
     for Chain<A, B>
 {
-    end!(b has_b, a has_a, next_back, nth_back, advance_back, rfind, rfold, rfold_until);
+    end!(b has_b, a has_a, next_back, nth_back, advance_back, rfind, rfold, rfold_until, each_back);
 }

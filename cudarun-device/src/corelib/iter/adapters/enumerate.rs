@@ -1,4 +1,4 @@
-use super::{DoubleEndedIterator, ExactSizeIterator, Hint, Iterator};
+use super::{DoubleEndedIterator, ExactSizeIterator, Hint, Iterator, trust};
 
 #[derive(Clone)]
 pub struct Enumerate<I> {
@@ -56,7 +56,8 @@ impl<I: Iterator> Iterator for Enumerate<I> {
 
     fn advance(&mut self, count: usize) -> usize {
         let missing = self.iter.advance(count);
-        self.next += count - missing;
+        // One that has ended for good has no more use for its number.
+        self.next += if I::TRUST == trust::PURE { count } else { count - missing };
         missing
     }
 
@@ -67,6 +68,11 @@ impl<I: Iterator> Iterator for Enumerate<I> {
     fn fold<Acc, G: FnMut(Acc, Self::Item) -> Acc>(self, first: Acc, mut g: G) -> Acc {
         let Self { iter, mut next } = self;
         iter.fold(first, |all, item| g(all, (count_up(&mut next), item)))
+    }
+
+    fn each<G: FnMut(Self::Item)>(self, mut g: G) {
+        let Self { iter, mut next } = self;
+        iter.each(|item| g((count_up(&mut next), item)));
     }
 
     fn fold_until<Acc, Stop, G>(&mut self, first: Acc, mut g: G) -> Result<Acc, Stop>

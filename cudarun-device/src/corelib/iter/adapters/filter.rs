@@ -10,7 +10,7 @@ pub struct Filter<I, P> {
 }
 
 macro_rules! filter_end {
-    ($next:ident, $find:ident, $fold:ident, $until:ident) => {
+    ($next:ident, $find:ident, $fold:ident, $until:ident, $each:ident) => {
         fn $next(&mut self) -> Option<I::Item> {
             self.iter.$find(&mut self.test)
         }
@@ -18,6 +18,15 @@ macro_rules! filter_end {
         fn $fold<Acc, G: FnMut(Acc, Self::Item) -> Acc>(self, first: Acc, mut g: G) -> Acc {
             let Self { iter, mut test } = self;
             iter.$fold(first, |all, item| if test(&item) { g(all, item) } else { all })
+        }
+
+        fn $each<G: FnMut(Self::Item)>(self, mut g: G) {
+            let Self { iter, mut test } = self;
+            iter.$each(|item| {
+                if test(&item) {
+                    g(item);
+                }
+            });
         }
 
         fn $until<Acc, Stop, G>(&mut self, first: Acc, mut g: G) -> Result<Acc, Stop>
@@ -34,7 +43,7 @@ impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
     type Item = I::Item;
     const IS_FUSED: bool = I::IS_FUSED;
 
-    filter_end!(next, find, fold, fold_until);
+    filter_end!(next, find, fold, fold_until, each);
 
     fn size_hint(&self) -> Hint {
         (0, self.iter.size_hint().1)
@@ -42,7 +51,7 @@ impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
 }
 
 impl<I: DoubleEndedIterator, P: FnMut(&I::Item) -> bool> DoubleEndedIterator for Filter<I, P> {
-    filter_end!(next_back, rfind, rfold, rfold_until);
+    filter_end!(next_back, rfind, rfold, rfold_until, each_back);
 }
 
 #[derive(Clone)]
@@ -52,10 +61,19 @@ pub struct FilterMap<I, F> {
 }
 
 macro_rules! filter_map_end {
-    ($fold:ident, $until:ident) => {
+    ($fold:ident, $until:ident, $each:ident) => {
         fn $fold<Acc, G: FnMut(Acc, Self::Item) -> Acc>(self, first: Acc, mut g: G) -> Acc {
             let Self { iter, mut f } = self;
             iter.$fold(first, |all, item| if let Some(kept) = f(item) { g(all, kept) } else { all })
+        }
+
+        fn $each<G: FnMut(Self::Item)>(self, mut g: G) {
+            let Self { iter, mut f } = self;
+            iter.$each(|item| {
+                if let Some(kept) = f(item) {
+                    g(kept);
+                }
+            });
         }
 
         fn $until<Acc, Stop, G>(&mut self, first: Acc, mut g: G) -> Result<Acc, Stop>
@@ -75,7 +93,7 @@ impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F
     type Item = B;
     const IS_FUSED: bool = I::IS_FUSED;
 
-    filter_map_end!(fold, fold_until);
+    filter_map_end!(fold, fold_until, each);
 
     fn next(&mut self) -> Option<B> {
         self.iter.find_map(&mut self.f)
@@ -89,7 +107,7 @@ impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F
 impl<B, I: DoubleEndedIterator, F: FnMut(I::Item) -> Option<B>> DoubleEndedIterator
     for FilterMap<I, F>
 {
-    filter_map_end!(rfold, rfold_until);
+    filter_map_end!(rfold, rfold_until, each_back);
 
     fn next_back(&mut self) -> Option<B> {
         let Self { iter, f } = self;

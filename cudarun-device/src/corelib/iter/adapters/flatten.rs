@@ -42,9 +42,9 @@ impl<I: Iterator, U: IntoIterator, F: FnMut(I::Item) -> U> FlatMap<I, U, F> {
     }
 }
 
-/// Goes through the inner iterators from one end. `$whole` takes each by value, and `$each` by reference.
+/// Goes through the inner iterators from one end. `$whole` takes each by value, and `$visit` by reference.
 macro_rules! visits {
-    ($near:ident, $far:ident, $whole:ident, $each:ident, $fold:ident, $until:ident) => {
+    ($near:ident, $far:ident, $whole:ident, $visit:ident, $fold:ident, $until:ident) => {
         fn $whole<Acc>(self, first: Acc, mut g: impl FnMut(Acc, U) -> Acc) -> Acc {
             let Self { outer, $near, $far } = self;
             let all = if let Some(inner) = $near { g(first, inner) } else { first };
@@ -52,7 +52,7 @@ macro_rules! visits {
             if let Some(inner) = $far { g(all, inner) } else { all }
         }
 
-        fn $each<Acc, Stop>(
+        fn $visit<Acc, Stop>(
             &mut self,
             first: Acc,
             mut g: impl FnMut(Acc, &mut U) -> Result<Acc, Stop>,
@@ -72,7 +72,7 @@ impl<I: Iterator, U: Iterator> Parts<I, U>
 where
     I::Item: IntoIterator<IntoIter = U>,
 {
-    visits!(front, back, fold_inner, each_inner, fold, fold_until);
+    visits!(front, back, fold_inner, visit_inner, fold, fold_until);
 
     /// Then the real one begins no inner iterator before it needs its item.
     fn has_single_items(&self) -> bool {
@@ -99,11 +99,11 @@ impl<I: DoubleEndedIterator, U: Iterator> Parts<I, U>
 where
     I::Item: IntoIterator<IntoIter = U>,
 {
-    visits!(back, front, rfold_inner, each_inner_back, rfold, rfold_until);
+    visits!(back, front, rfold_inner, visit_inner_back, rfold, rfold_until);
 }
 
 macro_rules! end {
-    ($near:ident, $far:ident, $whole:ident, $each:ident, $next:ident, $advance:ident, $fold:ident, $until:ident) => {
+    ($near:ident, $far:ident, $whole:ident, $visit:ident, $next:ident, $advance:ident, $fold:ident, $until:ident, $each:ident) => {
         fn $next(&mut self) -> Option<Self::Item> {
             let Parts { outer, $near, $far } = &mut self.parts;
             loop {
@@ -122,7 +122,7 @@ macro_rules! end {
                 return 0;
             }
             let (Ok(missing) | Err(missing)) =
-                self.parts.$each(count, |left, inner| match inner.$advance(left) {
+                self.parts.$visit(count, |left, inner| match inner.$advance(left) {
                     0 => Err(0),
                     left => Ok(left),
                 });
@@ -133,11 +133,22 @@ macro_rules! end {
             self.parts.$whole(first, |all, inner| inner.$fold(all, &mut g))
         }
 
+        fn $each<G: FnMut(Self::Item)>(self, mut g: G) {
+            let Parts { outer, $near, $far } = self.parts;
+            if let Some(inner) = $near {
+                inner.$each(&mut g);
+            }
+            outer.$each(|items| items.into_iter().$each(&mut g));
+            if let Some(inner) = $far {
+                inner.$each(g);
+            }
+        }
+
         fn $until<Acc, Stop, G>(&mut self, first: Acc, mut g: G) -> Result<Acc, Stop>
         where
             G: FnMut(Acc, Self::Item) -> Result<Acc, Stop>,
         {
-            self.parts.$each(first, |all, inner| inner.$until(all, &mut g))
+            self.parts.$visit(first, |all, inner| inner.$until(all, &mut g))
         }
     };
 }
@@ -152,7 +163,7 @@ macro_rules! forward {
             _ => trust::least(I::TRUST, trust::LENGTH),
         };
 
-        end!(front, back, fold_inner, each_inner, next, advance, fold, fold_until);
+        end!(front, back, fold_inner, visit_inner, next, advance, fold, fold_until, each);
 
         fn size_hint(&self) -> Hint {
             self.parts.size_hint()
@@ -184,7 +195,17 @@ where
     I::Item: IntoIterator,
     <I::Item as IntoIterator>::IntoIter: DoubleEndedIterator,
 {
-    end!(back, front, rfold_inner, each_inner_back, next_back, advance_back, rfold, rfold_until);
+    end!(
+        back,
+        front,
+        rfold_inner,
+        visit_inner_back,
+        next_back,
+        advance_back,
+        rfold,
+        rfold_until,
+        each_back
+    );
 }
 
 impl<I: DoubleEndedIterator, U: IntoIterator, F: FnMut(I::Item) -> U> DoubleEndedIterator
@@ -192,7 +213,17 @@ impl<I: DoubleEndedIterator, U: IntoIterator, F: FnMut(I::Item) -> U> DoubleEnde
 where
     U::IntoIter: DoubleEndedIterator,
 {
-    end!(back, front, rfold_inner, each_inner_back, next_back, advance_back, rfold, rfold_until);
+    end!(
+        back,
+        front,
+        rfold_inner,
+        visit_inner_back,
+        next_back,
+        advance_back,
+        rfold,
+        rfold_until,
+        each_back
+    );
 }
 
 impl<I: Iterator + Clone> Clone for Flatten<I>

@@ -20,7 +20,7 @@ impl<I: Iterator> Fuse<I> {
 }
 
 macro_rules! end {
-    ($next:ident, $nth:ident, $find:ident, $fold:ident, $until:ident) => {
+    ($next:ident, $nth:ident, $find:ident, $fold:ident, $until:ident, $each:ident) => {
         fn $next(&mut self) -> Option<I::Item> {
             self.ask(I::$next)
         }
@@ -35,6 +35,12 @@ macro_rules! end {
 
         fn $fold<Acc, G: FnMut(Acc, Self::Item) -> Acc>(self, first: Acc, g: G) -> Acc {
             if self.has_ended { first } else { self.iter.$fold(first, g) }
+        }
+
+        fn $each<G: FnMut(Self::Item)>(self, g: G) {
+            if !self.has_ended {
+                self.iter.$each(g);
+            }
         }
 
         fn $until<Acc, Stop, G>(&mut self, first: Acc, g: G) -> Result<Acc, Stop>
@@ -53,7 +59,7 @@ impl<I: Iterator> Iterator for Fuse<I> {
     const IS_FUSED: bool = true;
     const TRUST: u8 = trust::least(I::TRUST, trust::INDEXED);
 
-    end!(next, nth, find, fold, fold_until);
+    end!(next, nth, find, fold, fold_until, each);
 
     fn size_hint(&self) -> Hint {
         if self.has_ended { (0, Some(0)) } else { self.iter.size_hint() }
@@ -69,7 +75,7 @@ impl<I: Iterator> Iterator for Fuse<I> {
 }
 
 impl<I: DoubleEndedIterator> DoubleEndedIterator for Fuse<I> {
-    end!(next_back, nth_back, rfind, rfold, rfold_until);
+    end!(next_back, nth_back, rfind, rfold, rfold_until, each_back);
 
     fn last_of(&mut self, len: usize) -> Option<I::Item> {
         self.iter.last_of(len)

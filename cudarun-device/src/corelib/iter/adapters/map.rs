@@ -26,7 +26,7 @@ pub struct Cloned<I> {
 
 /// `$change` makes an item from `$item`, with the closure `$f` if the adapter has one.
 macro_rules! end {
-    ($next:ident, $fold:ident, $until:ident, |$item:ident $(, $f:ident)?| $change:expr) => {
+    ($next:ident, $fold:ident, $until:ident, $each:ident, |$item:ident $(, $f:ident)?| $change:expr) => {
         fn $next(&mut self) -> Option<Self::Item> {
             let Self { iter $(, $f)? } = self;
             let $item = iter.$next()?;
@@ -36,6 +36,11 @@ macro_rules! end {
         fn $fold<Acc, G: FnMut(Acc, Self::Item) -> Acc>(self, first: Acc, mut g: G) -> Acc {
             let Self { iter $(, mut $f)? } = self;
             iter.$fold(first, |all, $item| g(all, $change))
+        }
+
+        fn $each<G: FnMut(Self::Item)>(self, mut g: G) {
+            let Self { iter $(, mut $f)? } = self;
+            iter.$each(|$item| g($change));
         }
 
         fn $until<Acc, Stop, G>(&mut self, first: Acc, mut g: G) -> Result<Acc, Stop>
@@ -73,12 +78,12 @@ impl<B, I: Iterator, F: FnMut(I::Item) -> B> Iterator for Map<I, F> {
     const IS_FUSED: bool = I::IS_FUSED;
     const TRUST: u8 = trust::least(I::TRUST, trust::INDEXED);
 
-    end!(next, fold, fold_until, |item, f| f(item));
+    end!(next, fold, fold_until, each, |item, f| f(item));
     same_hint!();
 }
 
 impl<B, I: DoubleEndedIterator, F: FnMut(I::Item) -> B> DoubleEndedIterator for Map<I, F> {
-    end!(next_back, rfold, rfold_until, |item, f| f(item));
+    end!(next_back, rfold, rfold_until, each_back, |item, f| f(item));
 
     fn last_of(&mut self, len: usize) -> Option<B> {
         self.iter.last_of(len).map(&mut self.f)
@@ -93,7 +98,7 @@ impl<I: Iterator, F: FnMut(&I::Item)> Iterator for Inspect<I, F> {
     type Item = I::Item;
     const IS_FUSED: bool = I::IS_FUSED;
 
-    end!(next, fold, fold_until, |item, f| {
+    end!(next, fold, fold_until, each, |item, f| {
         f(&item);
         item
     });
@@ -101,7 +106,7 @@ impl<I: Iterator, F: FnMut(&I::Item)> Iterator for Inspect<I, F> {
 }
 
 impl<I: DoubleEndedIterator, F: FnMut(&I::Item)> DoubleEndedIterator for Inspect<I, F> {
-    end!(next_back, rfold, rfold_until, |item, f| {
+    end!(next_back, rfold, rfold_until, each_back, |item, f| {
         f(&item);
         item
     });
@@ -116,7 +121,7 @@ impl<'a, T: Copy + 'a, I: Iterator<Item = &'a T>> Iterator for Copied<I> {
     const IS_FUSED: bool = I::IS_FUSED;
     const TRUST: u8 = I::TRUST;
 
-    end!(next, fold, fold_until, |item| *item);
+    end!(next, fold, fold_until, each, |item| *item);
     same_hint!();
 
     fn nth(&mut self, count: usize) -> Option<T> {
@@ -141,7 +146,7 @@ impl<'a, T: Copy + 'a, I: Iterator<Item = &'a T>> Iterator for Copied<I> {
 }
 
 impl<'a, T: Copy + 'a, I: DoubleEndedIterator<Item = &'a T>> DoubleEndedIterator for Copied<I> {
-    end!(next_back, rfold, rfold_until, |item| *item);
+    end!(next_back, rfold, rfold_until, each_back, |item| *item);
 
     fn last_of(&mut self, len: usize) -> Option<T> {
         self.iter.last_of(len).copied()
@@ -161,12 +166,12 @@ impl<'a, T: Clone + 'a, I: Iterator<Item = &'a T>> Iterator for Cloned<I> {
     const IS_FUSED: bool = I::IS_FUSED;
     const TRUST: u8 = trust::least(I::TRUST, trust::INDEXED);
 
-    end!(next, fold, fold_until, |item| T::clone(item));
+    end!(next, fold, fold_until, each, |item| T::clone(item));
     same_hint!();
 }
 
 impl<'a, T: Clone + 'a, I: DoubleEndedIterator<Item = &'a T>> DoubleEndedIterator for Cloned<I> {
-    end!(next_back, rfold, rfold_until, |item| T::clone(item));
+    end!(next_back, rfold, rfold_until, each_back, |item| T::clone(item));
 
     fn last_of(&mut self, len: usize) -> Option<T> {
         self.iter.last_of(len).cloned()

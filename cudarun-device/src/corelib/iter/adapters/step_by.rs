@@ -1,4 +1,5 @@
 use super::{DoubleEndedIterator, ExactSizeIterator, Hint, Iterator, trust};
+use crate::corelib::ops::Range;
 use crate::intrinsics::select;
 
 #[derive(Clone)]
@@ -8,12 +9,25 @@ pub struct StepBy<I> {
     /// Whether the items between the last one given and the next are still to be skipped. Where nothing
     /// can tell, they are skipped at once, so that the commonest loop of kernels is a plain counted one.
     is_behind: bool,
+    /// The numbers of the steps that are left, once `iter` stands still and is only looked into. That makes a counted
+    /// loop of one that goes backwards.
+    numbers: Option<Range<usize>>,
 }
 
 impl<I: Iterator> StepBy<I> {
     pub(crate) fn new(iter: I, step: usize) -> Self {
         assert!(step != 0, "assertion failed: step != 0");
-        Self { iter, step, is_behind: false }
+        let mut steps = Self { iter, step, is_behind: false, numbers: None };
+        if !I::CAN_STRIDE {
+            steps.number();
+        }
+        steps
+    }
+
+    fn number(&mut self) {
+        if I::CAN_LOOK && self.numbers.is_none() {
+            self.numbers = Some(Range { start: 0, end: self.size_hint().0 });
+        }
     }
 
     /// How many items it makes of `len`.
@@ -23,7 +37,7 @@ impl<I: Iterator> StepBy<I> {
 
     /// As `next`, which differs in asking for the first item by `nth(0)`.
     fn next_to_fold(&mut self) -> Option<I::Item> {
-        if I::CAN_STRIDE || self.is_behind {
+        if I::CAN_STRIDE || I::CAN_LOOK || self.is_behind {
             return self.next();
         }
         self.is_behind = true;
@@ -36,6 +50,11 @@ impl<I: Iterator> Iterator for StepBy<I> {
     const TRUST: u8 = if I::TRUST >= trust::INDEXED { trust::LENGTH } else { trust::NONE };
 
     fn next(&mut self) -> Option<I::Item> {
+        if I::CAN_LOOK
+            && let Some(numbers) = &mut self.numbers
+        {
+            return self.iter.look(numbers.next()? * self.step);
+        }
         if I::CAN_STRIDE {
             return self.iter.stride(self.step);
         }
@@ -45,11 +64,21 @@ impl<I: Iterator> Iterator for StepBy<I> {
     }
 
     fn size_hint(&self) -> Hint {
+        if I::CAN_LOOK
+            && let Some(numbers) = &self.numbers
+        {
+            return numbers.size_hint();
+        }
         let (least, most) = self.iter.size_hint();
         (self.steps_in(least), most.map(|most| self.steps_in(most)))
     }
 
     fn nth(&mut self, mut count: usize) -> Option<I::Item> {
+        if I::CAN_LOOK
+            && let Some(numbers) = &mut self.numbers
+        {
+            return self.iter.look(numbers.nth(count)? * self.step);
+        }
         if I::CAN_STRIDE {
             self.iter.advance(count.saturating_mul(self.step));
             return self.next();
@@ -102,11 +131,25 @@ impl<I: ExactSizeIterator> StepBy<I> {
 }
 
 impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for StepBy<I> {
+    fn prepare_to_reverse(&mut self) {
+        self.number();
+    }
+
     fn next_back(&mut self) -> Option<I::Item> {
+        if I::CAN_LOOK
+            && let Some(numbers) = &mut self.numbers
+        {
+            return self.iter.look(numbers.next_back()? * self.step);
+        }
         self.iter.nth_back(self.tail())
     }
 
     fn nth_back(&mut self, count: usize) -> Option<I::Item> {
+        if I::CAN_LOOK
+            && let Some(numbers) = &mut self.numbers
+        {
+            return self.iter.look(numbers.nth_back(count)? * self.step);
+        }
         self.iter.nth_back(count.saturating_mul(self.step).saturating_add(self.tail()))
     }
 
@@ -114,7 +157,15 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for StepBy<
     where
         G: FnMut(Acc, Self::Item) -> Result<Acc, Stop>,
     {
-        let (mut all, mut skipped) = (first, self.tail());
+        self.number();
+        let mut all = first;
+        if I::CAN_LOOK {
+            while let Some(item) = self.next_back() {
+                all = g(all, item)?;
+            }
+            return Ok(all);
+        }
+        let mut skipped = self.tail();
         while let Some(item) = self.iter.nth_back(skipped) {
             (all, skipped) = (g(all, item)?, self.step - 1);
         }

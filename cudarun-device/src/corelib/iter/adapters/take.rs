@@ -64,6 +64,14 @@ impl<I: Iterator> Iterator for Take<I> {
     where
         G: FnMut(Acc, Self::Item) -> Result<Acc, Stop>,
     {
+        // A loop that tests the count first is a counted one, and of the library's own iterators nothing can tell.
+        if I::TRUST >= trust::LENGTH {
+            let mut all = first;
+            while let Some(item) = self.next() {
+                all = g(all, item)?;
+            }
+            return Ok(all);
+        }
         let Self { iter, left } = self;
         if *left == 0 {
             return Ok(first);

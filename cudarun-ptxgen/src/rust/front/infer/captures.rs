@@ -216,7 +216,8 @@ impl Uses<'_, '_> {
             Borrow(is_mutable, place) => {
                 self.access(place, if *is_mutable { Access::Write } else { Access::Borrow })
             }
-            Repeat(it) | Unsize(it) | Cast(it) | Unary(_, it) | Loop(_, it) => self.value(it),
+            Repeat(it) | Unsize(it) | Cast(it) | Unary(_, it) => self.value(it),
+            Loop(_, it) => self.value(it),
             Binary(op, left, right) if op.is_comparison() => {
                 [left, right].into_iter().for_each(|side| self.access(side, Access::Read))
             }

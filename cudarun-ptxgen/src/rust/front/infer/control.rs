@@ -171,7 +171,7 @@ impl Checker<'_> {
         let id = self.enter(label, true, &ty);
         let (body, _) = self.way(body, Some(&Ty::UNIT), &mut Con::Tuple.into(), [])?;
         let is_left = self.targets.pop().is_some_and(|target| target.is_left);
-        Ok((TermKind::Loop(id, Box::new(body)), if is_left { ty } else { Ty::NEVER }))
+        Ok((TermKind::Loop(id, body.into()), if is_left { ty } else { Ty::NEVER }))
     }
 
     /// Its place in `targets`.

@@ -36,6 +36,9 @@ impl Lowerer<'_> {
                 this.statements(ty, None, steps, tail)
             });
         }
+        if let Some(outcome) = tail.and_then(|tail| self.nested_for(steps, tail)) {
+            return outcome;
+        }
         let mut errors = Error::default();
         for step in steps {
             match self.step(step) {

@@ -45,6 +45,7 @@ impl Lowerer<'_> {
                 return Ok(a);
             }
             "unroll_all" | "unroll" => return self.request_unrolling(ty, &a).map(|()| Vec::new()),
+            "for_body" => return self.for_body(a),
             "is_integer" => flag(ty.prim().is_some_and(|it| !it.is_float())),
             "cold" => {
                 self.push(Kind::Cold);

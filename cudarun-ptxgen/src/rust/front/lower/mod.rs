@@ -14,6 +14,7 @@ mod interpret;
 mod intrinsic;
 mod kernel;
 mod layout;
+mod nested_for;
 mod pattern;
 mod place;
 mod report;
@@ -93,6 +94,7 @@ struct Lowerer<'a> {
     unroll: Unroll,
     /// How many loops are around this point.
     loops: usize,
+    waiting: Vec<nested_for::Waiting>,
     tables: HashMap<Vec<u8>, ObjectId>,
     layouts: HashMap<Ty, Rc<Layout>>,
     /// Types with their associated types worked out, and traits' methods with their impls found.
@@ -143,6 +145,7 @@ impl<'a> Lowerer<'a> {
             shared: HashMap::new(),
             unroll: Unroll::Auto,
             loops: 0,
+            waiting: Vec::new(),
             tables: HashMap::new(),
             layouts: HashMap::new(),
             resolved: HashMap::new(),
