@@ -18,6 +18,7 @@ mod launchers;
 mod members;
 mod messages;
 mod modules;
+mod nested_loops;
 mod numbers;
 mod protocol;
 mod publishing;

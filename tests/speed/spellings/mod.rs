@@ -7,7 +7,10 @@
 )]
 
 mod arrays;
+mod choices;
 mod loops;
+mod nests;
+mod outputs;
 
 use cudarun::{Buffer, Gpu, Kernel, Launch, Result};
 use cudarun_tests::cost::{Cost, Profiler};
@@ -39,12 +42,24 @@ families! {
     loops::column: indices stepped stepped_unsigned stepped_signed stepped_backwards cursor elements
         skipped mapped_first rows ragged_rows;
     loops::search: position broken_off condition helper counted;
+    nests::parts: nested flat_mapped flattened chained folded;
+    nests::prefix: exclusive from_one short signed unsigned backwards;
+    nests::windows: indices zipped offsets rows;
+    outputs::elementwise: indices zipped own_chunk numbered;
+    outputs::grid_stride: cursor numbered zipped stepped_apart;
+    outputs::running: indices scanned;
+    outputs::moves: indices methods from_both_ends;
+    choices::argmax: variables folded partly_ordered;
+    choices::argmax: asserted unwrapped;
+    choices::argmax: by_bits totally_ordered;
+    choices::runs: numbers machine;
+    choices::median: exchanges sorted swapped;
 }
 
 fn buffers(gpu: &Gpu) -> Result<(Buffer<u32>, Buffer<u32>)> {
     let mut random = Random(7);
     let x: Vec<_> = (0..(THREADS + 1) * N).map(|_| random.below(1000) as u32).collect();
-    Ok((gpu.upload(&x)?, gpu.zeros(THREADS)?))
+    Ok((gpu.upload(&x)?, gpu.zeros(THREADS * N)?))
 }
 
 #[test]

@@ -112,11 +112,12 @@ impl Unroller {
     }
 
     /// As `count`, for a loop such as `(thread..1024).step_by(256)`, whose rounds are known to within one. Each
-    /// keeps its test. One that indexes an array may have any number up to a few.
+    /// keeps its test. So does each of up to three, which are too few for `partial_unrolling`. One that indexes an array
+    /// may have any number up to a few.
     fn bound(&mut self, function: &Function, repeat: &Loop) -> Option<(usize, usize)> {
         let &(_, counted, least, most) = self.bounded.iter().find(|it| it.0 == repeat.label)?;
         let Limit(max_rounds, max_size) = self.limit(function, repeat);
-        let is_worth = most <= least + 1 || max_rounds > PLAIN.0;
+        let is_worth = most <= (least + 1).max(3) || max_rounds > PLAIN.0;
         let size = most * repeat.body.size();
         (is_worth && most <= max_rounds && size <= max_size.min(MAX_BOUNDED.1)).then_some(())?;
         self.room = self.room.checked_sub(size)?;

@@ -50,7 +50,7 @@ fn convert(function: &mut Function, memory: Option<&PointsTo>) -> bool {
 }
 
 /// `None` if it must not or should not run when its branch is not taken.
-fn cost(kind: &Kind, takes_memory: bool) -> Option<usize> {
+pub fn cost(kind: &Kind, takes_memory: bool) -> Option<usize> {
     use Binary::{Div, Rem, UnsignedDiv, UnsignedRem};
     match kind {
         Kind::Let(_, Op::Binary(Div | Rem | UnsignedDiv | UnsignedRem, _, divisor)) => {

@@ -12,11 +12,13 @@ mod check_sinking;
 mod check_widening;
 mod constant_bank;
 mod constant_folding;
+mod counter_sharing;
 mod dead_code;
 mod division;
 mod dot_products;
 mod exit_merging;
 mod fill_removal;
+mod flag_removal;
 mod full_unrolling;
 mod funnel_shifts;
 mod horner;
@@ -34,6 +36,7 @@ mod loop_merging;
 mod loop_rotation;
 mod loop_versioning;
 mod mask_removal;
+mod match_conversion;
 mod narrowing;
 mod object_splitting;
 mod orderings;
@@ -51,6 +54,7 @@ mod scalar_replacement;
 mod simplify_cfg;
 mod specialisation;
 mod speculation;
+mod test_raising;
 mod trip_counting;
 mod upper_bound;
 mod value_numbering;
@@ -90,12 +94,16 @@ passes! {
     FULL_UNROLLING = "full_unrolling", full_unrolling::run;
     INVARIANT_MOTION = "invariant_motion", invariant_motion::run;
     TRIP_COUNTING = "trip_counting", trip_counting::run;
+    FLAG_REMOVAL = "flag_removal", flag_removal::run;
+    TEST_RAISING = "test_raising", test_raising::run;
+    COUNTER_SHARING = "counter_sharing", counter_sharing::run;
     EXIT_MERGING = "exit_merging", exit_merging::run;
     RANGE_PROPAGATION = "range_propagation", range_propagation::run;
     FILL_REMOVAL = "fill_removal", fill_removal::run;
     LOOP_VERSIONING = "loop_versioning", loop_versioning::run;
     LOAD_HOISTING = "load_hoisting", load_hoisting::run;
     PREDICATION = "predication", if_conversion::predicate;
+    MATCH_CONVERSION = "match_conversion", match_conversion::run;
     PARTIAL_UNROLLING = "partial_unrolling", partial_unrolling::run;
     REQUESTED_UNROLLING = "requested_unrolling", requested_unrolling::run;
     CHECK_HOISTING = "check_hoisting", check_hoisting::run;
@@ -155,6 +163,7 @@ pub fn optimise(function: &mut Function, options: &Options) -> Result<(), String
     if options.runs(SPECULATION) && speculation::answer_hints(optimiser.function, None) {
         optimiser.tidy();
     }
+    optimiser.count_inclusive_ranges();
     optimiser.cheapen_checks();
     optimiser.fit_the_machine();
     optimiser.error.map_or(Ok(()), Err)
@@ -169,6 +178,7 @@ pub fn speculate(function: &mut Function, options: &Options) -> Result<Precondit
         optimiser.tidy();
     }
     optimiser.settle_ranges();
+    optimiser.count_inclusive_ranges();
     if speculation::prove_indices(optimiser.function, &mut precondition, false) {
         optimiser.verify(SPECULATION);
         optimiser.tidy();
@@ -270,18 +280,26 @@ impl Optimiser<'_> {
     fn settle_ranges(&mut self) {
         // An iterator's own checks follow from its own test, so they go before that is merged with another.
         self.propagate_ranges();
-        if self.run(TRIP_COUNTING) {
+        if self.run(TRIP_COUNTING) | self.run(TEST_RAISING) {
             self.tidy();
             self.propagate_ranges();
         }
-        if self.run(EXIT_MERGING) {
+        if self.run(EXIT_MERGING) | self.run(COUNTER_SHARING) {
             self.tidy();
             self.propagate_ranges();
         }
     }
 
+    /// It comes late, since a flag that the ranges decide leaves a simpler loop.
+    fn count_inclusive_ranges(&mut self) {
+        if self.run(FLAG_REMOVAL) {
+            self.tidy();
+            self.settle_ranges();
+        }
+    }
+
     fn cheapen_checks(&mut self) {
-        if self.run(PREDICATION) {
+        if self.run(MATCH_CONVERSION) | self.run(PREDICATION) {
             self.clean();
             self.run(INVARIANT_MOTION);
         }

@@ -1,14 +1,19 @@
-//! Identities on comparisons of the same two integers. They undo the detour through `Ordering` that `min`, `max_by_key`
+//! Identities on comparisons of the same two numbers. They undo the detour through `Ordering` that `min`, `max_by_key`
 //! and a derived `PartialOrd` take.
 
 use super::builder::Builder;
 use crate::rust::ir::Binary::{self, *};
-use crate::rust::ir::{Op, Type, Value};
+use crate::rust::ir::{Op, Type, Unary, Value};
 
 /// The outcomes for which a comparison is true, as bits.
 const LESS: u8 = 1;
 const EQUAL: u8 = 2;
 const GREATER: u8 = 4;
+/// One of two floats is NaN.
+const UNORDERED: u8 = 8;
+
+/// How deep a condition on two floats is taken apart.
+const MAX_DEPTH: u32 = 4;
 
 /// Its two operands, the outcomes, and whether it is signed, if that matters.
 type Relation = ([Value; 2], u8, Option<bool>);
@@ -36,8 +41,48 @@ impl Builder<'_> {
         self.type_of(a).is_integer().then_some(relation)
     }
 
+    /// The outcomes for which a condition is true, if it compares only the floats in `pair`. The first comparison
+    /// fills that in.
+    fn float_outcomes(&self, op: Op, pair: &mut Option<[Value; 2]>, depth: u32) -> Option<u8> {
+        let mut of =
+            |value| self.float_outcomes(self.defs.get(value)?, pair, depth.checked_sub(1)?);
+        let (outcomes, a, b) = match op {
+            Op::Unary(Unary::Not, a) => return Some(of(a)? ^ (LESS | EQUAL | GREATER | UNORDERED)),
+            Op::Binary(And, a, b) => return Some(of(a)? & of(b)?),
+            Op::Binary(Or, a, b) => return Some(of(a)? | of(b)?),
+            Op::Binary(Lt, a, b) => (LESS, a, b),
+            Op::Binary(Le, a, b) => (LESS | EQUAL, a, b),
+            Op::Binary(Eq, a, b) => (EQUAL, a, b),
+            _ => return None,
+        };
+        self.type_of(a).is_float().then_some(())?;
+        let pair = *pair.get_or_insert([a, b]);
+        if pair == [a, b] { Some(outcomes) } else { (pair == [b, a]).then(|| mirrored(outcomes)) }
+    }
+
+    /// What is left of `partial_cmp` is often one comparison.
+    fn joined_floats(&mut self, op: Binary, one: Value, other: Value) -> Option<Value> {
+        let mut pair = None;
+        let outcomes = self.float_outcomes(Op::Binary(op, one, other), &mut pair, MAX_DEPTH)?;
+        let ([a, b], is_negated) = (pair?, outcomes & UNORDERED != 0);
+        let holds = match (if is_negated { !outcomes } else { outcomes }) & (LESS | EQUAL | GREATER)
+        {
+            0 => Value::FALSE,
+            EQUAL => self.binary(Eq, a, b),
+            LESS => self.binary(Lt, a, b),
+            GREATER => self.binary(Lt, b, a),
+            ordered if ordered == LESS | EQUAL => self.binary(Le, a, b),
+            ordered if ordered == GREATER | EQUAL => self.binary(Le, b, a),
+            _ => return None,
+        };
+        Some(if is_negated { self.not(holds) } else { holds })
+    }
+
     /// `a < b || a == b` is `a <= b`.
     pub fn joined_comparisons(&mut self, op: Binary, one: Value, other: Value) -> Option<Value> {
+        if let Some(joined) = self.joined_floats(op, one, other) {
+            return Some(joined);
+        }
         let (one, other) = (self.relation(one)?, self.relation(other)?);
         (one.0 == other.0 && one.2.zip(other.2).is_none_or(|(a, b)| a == b)).then_some(())?;
         let outcomes = if op == And { one.1 & other.1 } else { one.1 | other.1 };

@@ -55,11 +55,29 @@ fn decide(builder: &mut Builder, ranges: &mut Ranges, condition: &mut Value) {
     }
 }
 
+fn other_factor(builder: &Builder, product: Reg, factor: Value) -> Option<Value> {
+    match builder.defs.get(Value::Reg(product))? {
+        Op::Binary(Binary::Mul, a, b) if a == factor => Some(b),
+        Op::Binary(Binary::Mul, a, b) if b == factor => Some(a),
+        Op::Binary(Binary::Shl, a, Value::Const(_, shift @ ..32)) if a == factor => {
+            Some(Value::new(builder.type_of(a), 1 << shift))
+        }
+        _ => None,
+    }
+}
+
 fn improve(builder: &mut Builder, ranges: &Ranges, to: Reg, op: Op) -> Option<Op> {
     let (known, ty) = (ranges.known(to), builder.type_of(Value::Reg(to)));
     let constant = known.range.constant().filter(|_| ty.is_integer() || ty == Type::Bool);
     if let Some(value) = constant.map(|bits| Value::new(ty, bits)).or(known.same) {
         return Some(Op::copy(value));
+    }
+    // That is how many rows `chunks(n)` finds in `rows * n` elements.
+    if let Op::Binary(op @ (Binary::UnsignedDiv | Binary::UnsignedRem), Value::Reg(whole), by) = op
+        && ranges.known(whole).is_exact
+        && let Some(other) = other_factor(builder, whole, by)
+    {
+        return Some(Op::copy(if op == Binary::UnsignedDiv { other } else { Value::new(ty, 0) }));
     }
     Some(match op {
         Op::Unary(Unary::SignExtend, a) if known.has_natural_operands => {

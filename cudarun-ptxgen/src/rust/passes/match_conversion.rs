@@ -1,0 +1,109 @@
+//! Replaces by selections a short nest of branches in a loop, such as a state machine's `match` on a pair gives.
+//!
+//! ```text
+//! before                               after
+//! v = block L {                        v = select !a && b, x, y
+//!   block M {
+//!     if a { jump M }
+//!     if b { jump L(x) }
+//!     jump M
+//!   }
+//!   jump L(y)
+//! }
+//! ```
+
+use super::builder::{Builder, edit, hot_regions};
+use super::if_conversion::cost;
+use crate::rust::analysis::Defs;
+use crate::rust::ir::{Binary, End, Function, Kind, Label, Node, Op, Region, Value};
+
+/// The most operations, branches and results in the nest, all of which each thread will run.
+const MAX_COST: usize = 16;
+
+/// A jump, with the condition on which it is taken.
+type Way = (Label, Value, Vec<Value>);
+
+pub fn run(function: &mut Function) -> bool {
+    if !function.body.has_loop() {
+        return false;
+    }
+    edit(function, Defs::default(), |builder, body| {
+        hot_regions(body, &mut |region| {
+            let End::Loop(repeat) = &mut region.end else { return };
+            if repeat.body.nodes.iter().any(is_short_nest) {
+                builder.refill(&mut repeat.body, |builder, nodes, _| {
+                    for node in nodes {
+                        if is_short_nest(&node) {
+                            let region = Region { nodes: vec![node], end: End::Unreachable };
+                            flatten(builder, region, Value::TRUE, &mut Vec::new());
+                        } else {
+                            builder.nodes.push(node);
+                        }
+                    }
+                });
+                builder.has_changed = true;
+            }
+        });
+    })
+}
+
+fn is_short_nest(node: &Node) -> bool {
+    let Kind::Block { body, results, .. } = &node.kind else { return false };
+    let (mut total, mut branches, mut only_jumps) = (results.len(), 0, true);
+    body.walk(&mut |node| match &node.kind {
+        Kind::Block { results, .. } => total += results.len(),
+        Kind::If { .. } => branches += 1,
+        kind => total += cost(kind, false).unwrap_or(MAX_COST),
+    });
+    body.regions(&mut |region| only_jumps &= matches!(region.end, End::Jump(..)));
+    branches > 1 && only_jumps && total + branches <= MAX_COST && !node.kind.may_leave()
+}
+
+fn flatten(builder: &mut Builder, region: Region, mut is_reached: Value, ways: &mut Vec<Way>) {
+    for node in region.nodes {
+        builder.loc = node.loc;
+        match node.kind {
+            Kind::If { condition, body } => {
+                let (is_taken, opposite) =
+                    (builder.and(is_reached, condition), builder.not(condition));
+                flatten(builder, body, is_taken, ways);
+                is_reached = builder.and(is_reached, opposite);
+            }
+            Kind::Block { label, results, body } => {
+                let before = ways.len();
+                flatten(builder, body, is_reached, ways);
+                let own: Vec<_> = ways.extract_if(.., |way| way.0 == label).collect();
+                for (index, to) in results.into_iter().enumerate() {
+                    let zero = Value::Const(builder.type_of(Value::Reg(to)), 0);
+                    let chosen = choose(builder, &own, index).unwrap_or(zero);
+                    builder.define(to, Op::copy(chosen));
+                }
+                for way in &ways[before..] {
+                    let stays = builder.not(way.1);
+                    is_reached = builder.and(is_reached, stays);
+                }
+            }
+            Kind::Let(to, op) => builder.define(to, op),
+            _ => builder.nodes.push(node),
+        }
+    }
+    if let End::Jump(label, values) = region.end {
+        ways.push((label, is_reached, values));
+    }
+}
+
+/// The value that most ways pass needs no condition.
+fn choose(builder: &mut Builder, ways: &[Way], index: usize) -> Option<Value> {
+    let passing = |value: Value| ways.iter().filter(move |way| way.2[index] == value);
+    let mut chosen = ways.iter().map(|way| way.2[index]).max_by_key(|&it| passing(it).count())?;
+    let mut done = vec![chosen];
+    for value in ways.iter().map(|way| way.2[index]) {
+        if !done.contains(&value) {
+            let which = passing(value)
+                .fold(Value::FALSE, |any, way| builder.binary(Binary::Or, any, way.1));
+            chosen = builder.op(Op::Select(which, value, chosen));
+            done.push(value);
+        }
+    }
+    Some(chosen)
+}
