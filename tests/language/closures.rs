@@ -129,3 +129,27 @@ cases! {
         log.see([state.1[2], *last]);
     }
 }
+
+cases! {
+    signatures {
+        #[derive(Clone, Copy)]
+        struct Grid([[u32; 2]; 2]);
+
+        impl Grid {
+            fn from_fn(entry: impl Fn(usize, usize) -> u32) -> Self {
+                Self(core::array::from_fn(|r| core::array::from_fn(|c| entry(r, c))))
+            }
+
+            fn visit<F: FnMut(&[u32; 2])>(self, f: &mut F) { f(&self.0[0]); f(&self.0[1]) }
+
+            fn turned(self) -> Self { Self::from_fn(|r, c| self.0[c][r]) }
+        }
+    }
+
+    fn a_function_of_a_type_tells_a_closure_its_parameters(n, log) {
+        let grid = Grid::from_fn(|r, c| [[n, 1], [2, 3]][r][c]).turned();
+        let twice = <Grid>::from_fn({ let by = 2; move |r, c| Grid::from_fn(|i, j| grid.0[i][j].wrapping_mul(by)).0[r][c] });
+        Grid::visit(twice, &mut |row| log.see([row[0], row.len() as u32]));
+        log.see([Option::map(Some(grid), |it| it.0[0][1]).unwrap_or(0)]);
+    }
+}

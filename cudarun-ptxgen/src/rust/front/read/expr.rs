@@ -5,7 +5,7 @@ use std::rc::Rc;
 use quote::ToTokens;
 use syn::{Lit, PathArguments, ReturnType, Stmt, UnOp};
 
-use super::marks::{Mark, joined, mark};
+use super::marks::{Mark, joined, mark, path_given_closure};
 use super::unroll::is_unroll;
 use super::{MAX_DEPTH, Reader, name};
 use crate::rust::front::ast::{
@@ -189,10 +189,18 @@ impl Reader {
                 (ExprKind::Borrow(it.mutability.is_some(), place), pos)
             }
             syn::Expr::Call(it) => {
+                let path = self.is_marking.then(|| path_given_closure(it)).flatten();
                 let mut callee = self.boxed(&mut it.func);
-                self.mark_callee(&mut it.func, &mut callee.pos);
+                match &path {
+                    Some(path) => *it.func = path.clone(),
+                    None => self.mark_callee(&mut it.func, &mut callee.pos),
+                }
                 let pos = self.ending(callee.pos, it.paren_token.span.close());
-                (ExprKind::Call(callee, self.list(&mut it.args)), pos)
+                let args = self.list(&mut it.args);
+                if path.is_some() {
+                    self.mark_expr(expr, callee.pos);
+                }
+                (ExprKind::Call(callee, args), pos)
             }
             syn::Expr::MethodCall(it) => {
                 let mut args = vec![self.expr(&mut it.receiver)];

@@ -75,8 +75,27 @@ pub(super) fn joined<T: ToTokens>(nodes: impl IntoIterator<Item = T>) -> TokenSt
     tokens
 }
 
+/// The callee of a call such as `Type::function(|x| ..)`. The closure gets its parameters' types only if that path is
+/// called directly, so the path's mark has to be around the whole call.
+pub(super) fn path_given_closure(call: &syn::ExprCall) -> Option<syn::Expr> {
+    fn is_closure(arg: &syn::Expr) -> bool {
+        match arg {
+            syn::Expr::Reference(syn::ExprReference { expr, .. })
+            | syn::Expr::Paren(syn::ExprParen { expr, .. })
+            | syn::Expr::Group(syn::ExprGroup { expr, .. }) => is_closure(expr),
+            syn::Expr::Block(it) => {
+                matches!(it.block.stmts.last(), Some(Stmt::Expr(last, None)) if is_closure(last))
+            }
+            _ => matches!(arg, syn::Expr::Closure(_)),
+        }
+    }
+    let is_long = |it: &syn::ExprPath| it.qself.is_some() || it.path.segments.len() > 1;
+    (matches!(&*call.func, syn::Expr::Path(it) if is_long(it)) && call.args.iter().any(is_closure))
+        .then(|| (*call.func).clone())
+}
+
 impl Reader {
-    /// Marks a literal, a path, an index or a method call that has been read.
+    /// Marks a literal, a path, an index or a call that has been read.
     pub(super) fn mark_expr(&mut self, expr: &mut syn::Expr, pos: Pos) {
         if !self.is_marking {
             return;
@@ -86,6 +105,11 @@ impl Reader {
             syn::Expr::Path(it) => {
                 let bare = syn::ExprPath { attrs: Vec::new(), ..it.clone() };
                 (&it.attrs, vec![bare.into_token_stream()])
+            }
+            syn::Expr::Call(it) => {
+                let mut args = TokenStream::new();
+                it.paren_token.surround(&mut args, |inside| it.args.to_tokens(inside));
+                (&it.attrs, vec![it.func.to_token_stream(), args])
             }
             syn::Expr::Index(it) => {
                 let mut index = TokenStream::new();

@@ -182,13 +182,13 @@ impl Copier<'_, '_> {
                 }
             }
             // With the decoy in scope, only an inherent member is not ambiguous.
-            (Some(Finding::Inherent(name)), [path]) => {
+            (Some(Finding::Inherent(name)), path_or_call) => {
                 let decoy = self.decoy(name);
-                quote_spanned!(span=> ({ #decoy #path }))
+                quote_spanned!(span=> ({ #decoy #(#path_or_call)* }))
             }
-            (Some(Finding::OfPrimitive(prim, _, false)), [path]) => {
+            (Some(Finding::OfPrimitive(prim, _, false)), [path, args @ ..]) => {
                 let (ty, rest) = (primitive(*prim, span), path.clone().into_iter().skip(1));
-                quote_spanned!(span=> #private::same_function(#path, <#ty> #(#rest)*))
+                quote_spanned!(span=> #private::same_function(#path, <#ty> #(#rest)*) #(#args)*)
             }
             (Some(&Finding::Callee { arity, is_once }), [callee]) => {
                 let check = closure_kind(arity, is_once, span);

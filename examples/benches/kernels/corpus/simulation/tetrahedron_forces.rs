@@ -18,7 +18,7 @@ mod device {
         }
 
         fn transposed(&self) -> Self {
-            Self::new(|i: usize, j: usize| self.0[j][i])
+            Self::new(|i, j| self.0[j][i])
         }
     }
 
@@ -26,7 +26,7 @@ mod device {
         type Output = Self;
 
         fn mul(self, other: Self) -> Self {
-            Self::new(|i: usize, j: usize| {
+            Self::new(|i, j| {
                 (0..3).fold(0.0, |sum, k| self.0[i][k].mul_add(other.0[k][j], sum))
             })
         }
@@ -49,11 +49,11 @@ mod device {
         let nodes = corners[e].to_array().map(|node| node as usize);
         let x = nodes.map(|node| positions[node]);
         let identity = |i, j| if i == j { 1.0 } else { 0.0 };
-        let deformation = Matrix::new(|i: usize, j: usize| x[j][i] - x[3][i]) * rest_inverses[e];
+        let deformation = Matrix::new(|i, j| x[j][i] - x[3][i]) * rest_inverses[e];
         let stretch = deformation.transposed() * deformation;
-        let strain = Matrix::new(|i: usize, j: usize| 0.5 * (stretch.0[i][j] - identity(i, j)));
+        let strain = Matrix::new(|i, j| 0.5 * (stretch.0[i][j] - identity(i, j)));
         let pressure = lambda * (0..3).map(|i| strain.0[i][i]).sum::<f64>();
-        let stress = Matrix::new(|i: usize, j: usize| {
+        let stress = Matrix::new(|i, j| {
             (2.0 * mu).mul_add(strain.0[i][j], pressure * identity(i, j))
         });
         let h = deformation * stress * rest_inverses[e].transposed();
