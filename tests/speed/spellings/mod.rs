@@ -3,6 +3,7 @@
 #![allow(
     clippy::needless_range_loop,
     clippy::explicit_counter_loop,
+    clippy::manual_memcpy,
     reason = "it is one of the spellings"
 )]
 
