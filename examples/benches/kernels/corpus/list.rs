@@ -5,6 +5,7 @@ pairs! {
         cyclic_reduction
         jacobi_eigenvalues
         pivoted_determinant
+        matrix_exponential
     }
     bioinformatics {
         smith_waterman
@@ -29,6 +30,7 @@ pairs! {
         aes_ctr
         montgomery_power
         poseidon
+        siphash
     }
     databases {
         hash_probe
@@ -37,6 +39,7 @@ pairs! {
         parse_decimal
         bloom_filter
         decimal_sum
+        like_match
     }
     finance {
         black_scholes
@@ -53,6 +56,7 @@ pairs! {
         jump_flood
         voxel_walk
         meshlet_bounds
+        farthest_points
     }
     graphics {
         bvh_trace
@@ -61,6 +65,9 @@ pairs! {
         skinning
         deferred_lighting
         gaussian_splats
+        temporal_resolve
+        glyph_coverage
+        cull_instances
     }
     graphs {
         pagerank
@@ -77,6 +84,7 @@ pairs! {
         nv12_to_rgb
         block_match
         bilateral
+        demosaic
     }
     inference {
         rms_norm
@@ -89,6 +97,9 @@ pairs! {
         swiglu_quantise
         fp8_gemv
         expert_router
+        selective_scan
+        winograd_input
+        box_suppression
     }
     signals {
         fir
@@ -106,6 +117,9 @@ pairs! {
         euler_step
         ising
         boris_push
+        seismic_wave
+        cross_sections
+        neuron_channels
     }
     training {
         adamw
@@ -116,5 +130,6 @@ pairs! {
         batch_norm_stats
         cast_transpose
         layer_norm_backward
+        ctc_loss
     }
 }
