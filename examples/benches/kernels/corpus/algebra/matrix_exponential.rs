@@ -24,9 +24,7 @@ mod device {
         type Output = Self;
 
         fn mul(self, other: Self) -> Self {
-            Self::from_fn(|r: usize, c: usize| {
-                (0..4).map(|k: usize| self.0[r][k] * other.0[k][c]).sum()
-            })
+            Self::from_fn(|r, c| (0..4).map(|k| self.0[r][k] * other.0[k][c]).sum())
         }
     }
 
@@ -42,7 +40,7 @@ mod device {
         let mut sum = Matrix::from_fn(identity);
         for order in (1..=12).rev() {
             let (product, factor) = (*matrix * sum, scale / order as f64);
-            sum = Matrix::from_fn(|r: usize, c: usize| identity(r, c) + factor * product.0[r][c]);
+            sum = Matrix::from_fn(|r, c| identity(r, c) + factor * product.0[r][c]);
         }
         exponentials[thread::index()] = (0..squarings).fold(sum, |power, _| power * power);
     }

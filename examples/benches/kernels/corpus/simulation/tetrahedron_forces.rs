@@ -26,9 +26,7 @@ mod device {
         type Output = Self;
 
         fn mul(self, other: Self) -> Self {
-            Self::new(|i, j| {
-                (0..3).fold(0.0, |sum, k| self.0[i][k].mul_add(other.0[k][j], sum))
-            })
+            Self::new(|i, j| (0..3).fold(0.0, |sum, k| self.0[i][k].mul_add(other.0[k][j], sum)))
         }
     }
 
@@ -53,9 +51,8 @@ mod device {
         let stretch = deformation.transposed() * deformation;
         let strain = Matrix::new(|i, j| 0.5 * (stretch.0[i][j] - identity(i, j)));
         let pressure = lambda * (0..3).map(|i| strain.0[i][i]).sum::<f64>();
-        let stress = Matrix::new(|i, j| {
-            (2.0 * mu).mul_add(strain.0[i][j], pressure * identity(i, j))
-        });
+        let stress =
+            Matrix::new(|i, j| (2.0 * mu).mul_add(strain.0[i][j], pressure * identity(i, j)));
         let h = deformation * stress * rest_inverses[e].transposed();
         for (axis, row) in h.0.iter().enumerate() {
             let pulls = row.map(|entry| entry * volumes[e]);
