@@ -23,8 +23,8 @@ pub struct Variable {
     pub equal: Option<Conditional>,
     /// For a block's result or a loop's parameter, its lower and upper bound.
     pub bounds: [Option<Conditional>; 2],
-    /// For a counter, its first value and its step, if the host knows them.
-    stride: Option<(Polynomial, Polynomial)>,
+    /// For a counter, its first value and its step, if the host knows them. The first needs that nothing wrap.
+    stride: Option<(Conditional, Polynomial)>,
     /// Whether some jump has given it a value yet.
     is_passed: bool,
 }
@@ -96,6 +96,8 @@ impl Prover<'_> {
         if let Some((first, step)) = only.and_then(|reg| self.variables[reg.index()].stride.clone())
             && self.need(&room(&constant(1), 0, &step)).is_some()
         {
+            let Conditional { sum: first, needs } = first;
+            self.needs.extend(needs);
             let rounds = self.precondition.atom(Atom::Div(atoms.minus(&first), step.clone()));
             let last = product(&rounds, &step).map(|travel| travel.plus(&first, 1));
             return last.map_or(sum.clone(), |last| sum.minus(&atoms).plus(&last, 1));
@@ -315,7 +317,7 @@ impl Prover<'_> {
                 None
             };
         if !is_unit && !counted.is_down && first.factors().chain(step.factors()).all(is_atom) {
-            self.variables[reg.index()].stride = Some((first, step));
+            self.variables[reg.index()].stride = Some((with(first), step));
         }
         is_unit.then_some(travel)
     }
