@@ -203,11 +203,13 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The same launch of other code, which may need more registers.
+    /// The same launch of other code, which may need more registers or shared memory.
     #[cold]
-    fn for_kernel(&self, kernel: &'a Kernel) -> Result<Self> {
+    pub(crate) fn for_kernel(&self, kernel: &'a Kernel) -> Result<Self> {
         let (spec, loaded) = (&kernel.spec, kernel.loaded(self.stream.modules())?);
-        shape::check_against_kernel(&self.shape, spec, &loaded.resources)
+        let limits = &self.stream.context().device.limits;
+        shape::check_shared(self.shared_bytes(), &loaded.resources, limits)
+            .and_then(|_| shape::check_against_kernel(&self.shape, spec, &loaded.resources))
             .map_err(|reason| spec.refuse(reason))?;
         Ok(Self { spec, loaded, ..*self })
     }

@@ -197,7 +197,11 @@ fn within(size: [u64; 3], limit: [u32; 3], whole: &str, parts: &str) -> Result<[
 }
 
 #[inline]
-fn check_shared(bytes: usize, resources: &Resources, limits: &Limits) -> Result<u32, Refusal> {
+pub(super) fn check_shared(
+    bytes: usize,
+    resources: &Resources,
+    limits: &Limits,
+) -> Result<u32, Refusal> {
     let (fixed, limit) = (resources.static_shared_bytes, limits.max_shared_bytes);
     if bytes == NO_SIZE {
         return Err(refusal!("`shared_bytes` is negative or vast; check how it was computed"));
