@@ -70,6 +70,31 @@ fn preload_loads_every_kernel_that_suits_the_device() {
     });
 }
 
+#[kernel]
+fn with_two_images(n: usize, x: &mut [u32]) {
+    if thread::index() < n {
+        x[thread::index()] = 1;
+    }
+}
+
+#[test]
+fn a_general_image_is_loaded_by_preload_or_when_it_is_first_needed() {
+    let loads = || {
+        let calls = calls_about(&["GetFunction"]);
+        calls.iter().filter(|call| call.ends_with(" with_two_images")).count()
+    };
+    with_stand_in("capability=89,version=13050", || {
+        let gpu = Gpu::open(0)?;
+        with_two_images(gpu.over(4), 4, &mut gpu.zeros(4)?)?;
+        assert_eq!(loads(), 1);
+        gpu.preload()?;
+        assert_eq!(loads(), 1);
+        with_two_images(gpu.grid(1, 4), 1 << 40, &mut gpu.zeros(4)?)?;
+        assert_eq!((loads(), Kernel::named("with_two_images")?.general_launches()), (0, 1));
+        Ok(())
+    });
+}
+
 #[test]
 fn preload_reports_a_failure_and_still_loads_the_rest() {
     with_stand_in("", || {

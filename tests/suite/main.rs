@@ -2,11 +2,13 @@
 
 mod arguments;
 mod buffers;
+mod constant_bank;
 mod copies;
 mod cpp_names;
 mod cuda_cpp;
 mod devices;
 mod futures;
+mod general_image;
 mod graphs;
 mod hardware;
 mod host_memory;
@@ -17,9 +19,11 @@ mod panic_model;
 mod panic_reach;
 mod panics;
 mod peers;
+mod preconditions;
 mod prints;
 mod requires;
 mod run_time;
 mod rust_panics;
 mod shapes;
 mod streams;
+mod wide_moves;

@@ -11,6 +11,7 @@ use std::fmt;
 use cudarun::{ErrorKind, Gpu, Launch, Slice};
 pub use element::Element;
 use guarded::Guarded;
+pub use panics::outcome_of;
 
 use crate::random::Random;
 

@@ -44,6 +44,13 @@ pub fn catch(thread: usize, run: impl FnOnce()) -> Option<Panic> {
     CAUGHT.take().filter(|_| outcome.is_err())
 }
 
+/// What `run` gives, or else the message of its panic, which is not printed.
+pub fn outcome_of<T>(run: impl FnOnce() -> T) -> Result<T, String> {
+    let mut value = None;
+    let panic = catch(0, || value = Some(run()));
+    value.ok_or_else(|| panic.unwrap_or_default().message)
+}
+
 /// A program calls this after each change to memory.
 pub fn tick() {
     TICKS_LEFT.set(TICKS_LEFT.get() - 1);
