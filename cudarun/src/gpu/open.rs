@@ -6,7 +6,6 @@ use std::sync::{LazyLock, Mutex};
 use crate::backend::Attribute;
 use crate::backend::driver::{Driver, PrimaryContext};
 use crate::error::{Error, ErrorKind, Result};
-use crate::module::general;
 use crate::ordering::{Device, Queue};
 use crate::stream::{Machine, OpenDevice, Stream};
 use crate::{Kernel, env, lock};
@@ -192,8 +191,8 @@ impl Gpu {
     /// loaded, and the first error is returned.
     pub fn preload(&self) -> Result<()> {
         let load = |kernel: &Kernel| kernel.load(self.own.modules()).map(drop);
-        let both = |kernel: &'static Kernel| [kernel, general(kernel)];
-        Kernel::all().flat_map(both).map(load).fold(Ok(()), Result::and)
+        let forms = |kernel: &'static Kernel| [Some(kernel), kernel.fallback.map(|it| it.1)];
+        Kernel::all().flat_map(forms).flatten().map(load).fold(Ok(()), Result::and)
     }
 }
 
