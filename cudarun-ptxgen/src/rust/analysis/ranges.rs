@@ -42,6 +42,8 @@ pub struct Ranges {
     pub decisions: Vec<Option<bool>>,
     /// For each `Offset` by a register, the range that this has there.
     pub offsets: Vec<(Reg, Range)>,
+    /// For an operation on a selection whose outcome is known there, the selection and that outcome.
+    pub choices: Vec<(Reg, Value, Value)>,
     /// The most that each parameter of a loop is given, if there are limits.
     carried: Vec<(Reg, u64)>,
 }
@@ -110,6 +112,7 @@ impl Ranges {
                 regs: vec![NOTHING; function.regs.len()],
                 decisions: Vec::new(),
                 offsets: Vec::new(),
+                choices: Vec::new(),
                 carried: Vec::new(),
             },
         };
@@ -247,6 +250,15 @@ impl Sweep<'_> {
     fn op(&mut self, to: Reg, op: Op) {
         let (ty, any) = (self.function.regs[to.index()], self.any(to));
         let mut known = Known { range: any, ..NOTHING };
+        op.inputs(&mut |&operand| {
+            let mut value = operand;
+            while let Some(Op::Select(which, a, b)) = self.defs.get(value)
+                && let Some(holds) = self.constraints.decide(which)
+            {
+                value = if holds { a } else { b };
+            }
+            self.found.choices.extend((value != operand).then_some((to, operand, value)));
+        });
         match op {
             Op::Intrinsic(intrinsic, operands) => {
                 known.range = self.of_intrinsic(to, intrinsic, &operands)

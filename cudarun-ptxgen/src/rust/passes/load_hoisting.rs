@@ -1,22 +1,31 @@
 //! Loads a cell once before a counted loop, when each round would read it at the same address.
 //!
-//! If the loop also writes the cell, as in `y[i] += ..`, the value goes round in a register. The stores stay.
+//! If the loop also writes the cell, as in `y[i] += ..`, the value goes round in a register. It is stored at the end,
+//! unless something in the loop may see it.
 //!
 //! ```text
 //! before                 after
 //! for k in 0..n {        v = load p, if 0 < n
 //!   v = load p           for k in 0..n {
 //!   store p, v + x[k]      v += x[k]
-//! }                        store p, v
-//!                        }
+//! }                      }
+//!                        store p, v, if 0 < n
 //! ```
 
 use super::builder::{Builder, edit, hot_regions};
 use crate::rust::analysis::{Defs, Loops, PointsTo};
-use crate::rust::ir::{Cell, End, Function, Kind, Loop, Op, Region, Value};
+use crate::rust::ir::{Cell, End, Footprint, Function, Kind, Loop, Node, Op, Region, Value};
 
 /// The most cells that one loop is searched for.
 const MAX_CELLS: usize = 32;
+
+/// A cell at an address that a loop does not change.
+struct Place<'a> {
+    cell: Cell,
+    at: Value,
+    defs: &'a Defs,
+    points_to: &'a PointsTo,
+}
 
 pub fn run(function: &mut Function) -> bool {
     let (loops, points_to) = (Loops::of(function), PointsTo::of(function));
@@ -37,22 +46,26 @@ fn hoist_loads(
     repeat: &mut Loop,
 ) -> Option<()> {
     let counted = loops.counted(repeat, &builder.defs, &builder.function.regs)?;
-    // A load may rely on a check or a branch before it, and on the loop being entered at all.
-    let is_plain = |kind: &Kind| matches!(kind, Kind::Let(..)) || kind.address().is_some();
-    let nodes = repeat.body.nodes.iter().enumerate().skip(counted.header + 1);
-    let loads = nodes.take_while(|(_, node)| is_plain(&node.kind)).filter_map(|(place, node)| {
-        match node.kind {
-            Kind::Load { to, cell, at } if loops.is_fixed(at, repeat) => {
-                Some((place, to, cell, at))
-            }
-            _ => None,
-        }
+    // A load may rely on a check or a way out before it, and on the loop being entered at all.
+    let stops = |kind: &Kind| matches!(kind, Kind::Check(_) | Kind::Asm(_));
+    let is_passed = |kind: &Kind| {
+        !stops(kind)
+            && !kind.may_leave()
+            && kind.body().is_none_or(|body| !body.has(stops) && !body.has_loop())
+    };
+    let round = &repeat.body.nodes[counted.header + 1..];
+    let has_one_end = !round.iter().any(|node| node.kind.may_leave());
+    let nodes = (counted.header + 1..).zip(round).take_while(|(_, node)| is_passed(&node.kind));
+    let loads = nodes.filter_map(|(index, node)| match node.kind {
+        Kind::Load { to, cell, at } if loops.is_fixed(at, repeat) => Some((index, to, cell, at)),
+        _ => None,
     });
-    for (place, to, cell, at) in loads.take(MAX_CELLS).collect::<Vec<_>>() {
-        let Some(stored) = last_stored(&repeat.body, place, (cell, at), points_to) else {
-            continue;
-        };
-        builder.loc = repeat.body.nodes[place].loc;
+    let mut sunk = Vec::new();
+    for (index, to, cell, at) in loads.take(MAX_CELLS).collect::<Vec<_>>() {
+        let place = Place { cell, at, defs: &builder.defs, points_to };
+        let Some(stored) = place.last_stored(&repeat.body, index) else { continue };
+        let sinks = has_one_end && !place.is_seen(&repeat.body, index);
+        builder.loc = repeat.body.nodes[index].loc;
         let (first, guard) =
             (builder.function.new_reg(cell.ty()), builder.op(counted.goes_on(counted.first)));
         builder.push(Kind::LoadMany { to: vec![first], cell, at, guard });
@@ -61,37 +74,83 @@ fn hoist_loads(
             now = builder.function.new_reg(cell.ty());
             repeat.params.push((now, Value::Reg(first)));
             next.push(stored);
+            let kind = Kind::StoreMany { cell, at, values: vec![Value::Reg(now)], guard };
+            sunk.extend(sinks.then_some(Node { kind, loc: builder.loc }));
         }
-        repeat.body.nodes[place].kind = Kind::Let(to, Op::copy(Value::Reg(now)));
+        repeat.body.nodes[index].kind = Kind::Let(to, Op::copy(Value::Reg(now)));
         builder.has_changed = true;
     }
+    let is_sunk = |at| sunk.iter().any(|node| node.kind.address() == Some(&at));
+    repeat.body.nodes.retain(|node| !matches!(node.kind, Kind::Store { at, .. } if is_sunk(at)));
+    let exit = repeat.body.nodes[counted.header].kind.body_mut()?;
+    let start = usize::from(exit.is_cold());
+    exit.nodes.splice(start..start, sunk);
     Some(())
 }
 
-/// What a round leaves in the cell, if it writes it. The outer `None` says that it is not known: something
-/// may change the cell other than plain stores to it after the load at `place`.
-fn last_stored(
-    body: &Region,
-    place: usize,
-    (cell, at): (Cell, Value),
-    points_to: &PointsTo,
-) -> Option<Option<Value>> {
-    let changes = |kind: &Kind| {
-        points_to.changed_by(kind).is_some_and(|pointee| pointee.overlaps(points_to.pointee(at)))
-    };
-    let mut stored = None;
-    for (index, node) in body.nodes.iter().enumerate() {
-        match node.kind {
-            Kind::Store { cell: own, at: to, value }
-                if (own, to) == (cell, at) && index > place =>
-            {
-                stored = Some(value)
-            }
-            ref kind if changes(kind) || kind.body().is_some_and(|body| body.has(changes)) => {
-                return None;
-            }
-            _ => {}
-        }
+impl Place<'_> {
+    /// Whether a node is a plain access to other bytes of the same element or array.
+    fn is_beside(&self, kind: &Kind) -> bool {
+        let (at, bytes) = match kind {
+            Kind::Load { at, cell, .. } | Kind::Store { at, cell, .. } => (*at, cell.size()),
+            Kind::LoadMany { at, cell, to, .. } => (*at, cell.size() * to.len() as u64),
+            Kind::StoreMany { at, cell, values, .. } => (*at, cell.size() * values.len() as u64),
+            _ => return false,
+        };
+        let ((base, own), (other, offset)) =
+            (self.defs.displaced(self.at), self.defs.displaced(at));
+        let ahead = offset.wrapping_sub(own) as u64;
+        base == other && ahead >= self.cell.size() && ahead.wrapping_neg() >= bytes
     }
-    Some(stored)
+
+    /// What a round leaves in the cell, if it writes it. The outer `None` says that it is not known: something
+    /// may change the cell other than plain stores to it after the node at `load`.
+    fn last_stored(&self, body: &Region, load: usize) -> Option<Option<Value>> {
+        let own = self.points_to.pointee(self.at);
+        let changes = |kind: &Kind| {
+            self.points_to.changed_by(kind).is_some_and(|it| it.overlaps(own))
+                && !self.is_beside(kind)
+        };
+        let mut stored = None;
+        for (index, node) in body.nodes.iter().enumerate() {
+            match node.kind {
+                Kind::Store { cell, at, value }
+                    if (cell, at) == (self.cell, self.at) && index > load =>
+                {
+                    stored = Some(value)
+                }
+                // What the loop's exit does comes after its last round.
+                Kind::If { .. } if body.nodes[..index].iter().all(is_header) => {}
+                ref kind if changes(kind) || kind.body().is_some_and(|body| body.has(changes)) => {
+                    return None;
+                }
+                _ => {}
+            }
+        }
+        Some(stored)
+    }
+
+    /// Whether anything in a round but the node at `load` may read the cell, or let another thread do so.
+    fn is_seen(&self, body: &Region, load: usize) -> bool {
+        let own = self.points_to.pointee(self.at);
+        let sees = |kind: &Kind| {
+            kind.is_collective()
+                || match kind.effects().reads {
+                    Footprint::Nothing => false,
+                    Footprint::At(at) => {
+                        self.points_to.pointee(at).overlaps(own) && !self.is_beside(kind)
+                    }
+                    Footprint::Anything => true,
+                }
+        };
+        let round = body.nodes.iter().enumerate().skip_while(|(_, node)| is_header(node)).skip(1);
+        round
+            .filter(|&(index, _)| index != load)
+            .any(|(_, node)| sees(&node.kind) || node.kind.body().is_some_and(|it| it.has(sees)))
+    }
+}
+
+/// Whether it may come before a counted loop's test.
+fn is_header(node: &Node) -> bool {
+    matches!(node.kind, Kind::Let(..) | Kind::Cold)
 }

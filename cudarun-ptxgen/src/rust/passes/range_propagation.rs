@@ -17,6 +17,7 @@ pub fn run(function: &mut Function) -> bool {
     let defs = Defs::of(function);
     let mut ranges = Ranges::of(function, &defs, &Loops::of(function));
     ranges.decisions.reverse();
+    ranges.choices.reverse();
     edit(function, defs, |builder, body| region(builder, &mut ranges, body))
 }
 
@@ -26,6 +27,11 @@ fn region(builder: &mut Builder, ranges: &mut Ranges, this: &mut Region) {
             builder.loc = node.loc;
             match &mut node.kind {
                 Kind::Let(to, op) => {
+                    // That frees the content of an `Option` from the test that has just been made.
+                    while let Some((_, old, new)) = ranges.choices.pop_if(|it| it.0 == *to) {
+                        *op = op.map(|value| if value == old { new } else { value });
+                        builder.has_changed = true;
+                    }
                     if let Some(better) =
                         improve(builder, ranges, *to, *op).filter(|better| better != op)
                     {

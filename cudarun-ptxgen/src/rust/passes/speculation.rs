@@ -86,7 +86,7 @@ pub fn prove_indices(
         return false;
     }
     let (mut proved, mut is_exact) = (Vec::new(), vec![false; function.regs.len()]);
-    let mut decided = vec![None; function.regs.len()];
+    let (mut decided, before) = (vec![None; function.regs.len()], precondition.clone());
     Prover::visit(function, precondition, keeps_checks, &mut |prover, kind| {
         if matches!(kind, Kind::Check(check) if !keeps_checks && prover.proves(check.holds)) {
             proved.push(std::ptr::from_ref(kind));
@@ -106,6 +106,11 @@ pub fn prove_indices(
             is_exact[to.index()] = prover.proves_exact(narrow, is_signed);
         }
     });
+    if !before.is_plain && precondition.is_long() {
+        *precondition = before;
+        precondition.is_plain = true;
+        return prove_indices(function, precondition, keeps_checks);
+    }
     proved.sort_unstable();
     function.body.regions_mut(&mut |region| {
         for node in &mut region.nodes {

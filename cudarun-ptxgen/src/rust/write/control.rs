@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::Writer;
+use super::coalescing::shared_registers;
 use super::operand::Operand;
 use crate::rust::ir::{End, Kind, Label, Op, Region, Unary, Unroll, Value};
 
@@ -73,6 +74,9 @@ impl Writer<'_> {
                 let (regs, firsts): (Vec<_>, Vec<_>) = repeat.params.iter().copied().unzip();
                 self.targets[repeat.label.index()] = regs;
                 self.pass(repeat.label, &firsts);
+                for (result, param) in shared_registers(repeat, &self.function.regs) {
+                    self.registers[result.index()] = Some(self.register(param));
+                }
                 self.place(repeat.label);
                 self.phase = self.phase.map(|phase| phase.beside(&repeat.body));
                 if repeat.body.is_cold() || matches!(repeat.unroll, Unroll::By(_)) {
@@ -123,15 +127,15 @@ impl Writer<'_> {
     /// Sets a label's registers all at once: a loop may pass them to each other.
     fn pass(&mut self, label: Label, values: &[Value]) {
         let targets = self.targets[label.index()].clone();
-        let mut sorted = targets.clone();
-        sorted.sort_unstable();
+        let written: Vec<_> = targets.iter().map(|&to| self.register(to)).collect();
         let mut copies = Vec::new();
         for (&to, &value) in targets.iter().zip(values) {
-            if value == Value::Reg(to) {
+            let own = value.reg().and_then(|reg| self.registers[reg.index()]);
+            if own == Some(self.register(to)) {
                 continue;
             }
             let (mut from, to) = (self.operand_for(to, value), self.register(to));
-            if value.reg().is_some_and(|reg| sorted.binary_search(&reg).is_ok()) {
+            if own.is_some_and(|own| written.contains(&own)) {
                 let saved = self.temporary(to.0);
                 self.copy(saved, from);
                 from = Operand::Register(saved);

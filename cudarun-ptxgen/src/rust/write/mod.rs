@@ -10,6 +10,7 @@ macro_rules! put {
 
 mod arithmetic;
 mod atomic;
+mod coalescing;
 mod control;
 mod convert;
 mod declare;

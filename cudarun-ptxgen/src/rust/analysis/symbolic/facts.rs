@@ -79,6 +79,9 @@ impl Prover<'_> {
 
     /// Where the variables' part is a multiple of some number, the atoms' part can be rounded down to one.
     fn tightened(&mut self, sum: Polynomial) -> Polynomial {
+        if self.precondition.is_plain {
+            return sum;
+        }
         let (mut atoms, mut step) = (constant(sum.constant), 0);
         for &(monomial, by) in &sum.terms {
             if monomial.factors().all(is_atom) {

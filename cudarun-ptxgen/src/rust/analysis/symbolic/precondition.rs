@@ -28,6 +28,8 @@ pub enum Atom {
 
 #[derive(Clone, Default)]
 pub struct Precondition {
+    /// Whether to do without the bounds that round, of which a stencil has one for each of its points.
+    pub is_plain: bool,
     /// Each with its least and greatest value.
     atoms: Vec<(Atom, (i128, i128))>,
     /// Each with the polynomials of which any one, if not negative, excuses it.
@@ -170,6 +172,10 @@ impl Precondition {
             _ => return true,
         }
         false
+    }
+
+    pub fn is_long(&self) -> bool {
+        self.steps().is_none_or(|steps| steps.len() > MAX_STEPS / 2)
     }
 
     /// `None` if there would be too many.
