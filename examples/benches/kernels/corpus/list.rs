@@ -13,6 +13,7 @@ pairs! {
         myers_distance
         viterbi
         fm_search
+        genotype_calls
     }
     compression {
         delta_unpack
@@ -21,6 +22,7 @@ pairs! {
         bc1_encode
         lz4_decode
         rans_encode
+        adpcm_encode
     }
     cryptography {
         sha256
@@ -48,6 +50,7 @@ pairs! {
         backtest
         split_gain
         heston_barrier
+        order_auction
     }
     geometry {
         point_in_polygon
@@ -68,6 +71,9 @@ pairs! {
         temporal_resolve
         glyph_coverage
         cull_instances
+        solid_modelling
+        probe_harmonics
+        horizon_occlusion
     }
     graphs {
         pagerank
@@ -76,6 +82,7 @@ pairs! {
         random_walk
         floyd_warshall
         label_propagation
+        greedy_colouring
     }
     images {
         sobel
@@ -100,6 +107,9 @@ pairs! {
         selective_scan
         winograd_input
         box_suppression
+        window_attention
+        roi_align
+        code_scan
     }
     signals {
         fir
@@ -108,6 +118,7 @@ pairs! {
         beamform
         ldpc_checks
         time_warp
+        radar_peaks
     }
     simulation {
         lattice_boltzmann
@@ -120,6 +131,9 @@ pairs! {
         seismic_wave
         cross_sections
         neuron_channels
+        material_points
+        kepler_orbits
+        spectral_elements
     }
     training {
         adamw
@@ -131,5 +145,6 @@ pairs! {
         cast_transpose
         layer_norm_backward
         ctc_loss
+        advantages
     }
 }
