@@ -8,6 +8,7 @@
 #[macro_use]
 mod harness;
 
+mod accumulators;
 mod closures;
 mod coercions;
 mod control;

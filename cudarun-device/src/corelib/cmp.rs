@@ -61,6 +61,15 @@ pub trait PartialOrd<Rhs: ?Sized = Self>: PartialEq<Rhs> {
     fn partial_cmp(&self, other: &Rhs) -> Option<Ordering>;
 
     by_partial_cmp!(lt is_lt le is_le gt is_gt ge is_ge);
+
+    /// Whether a tuple with this part is less than one with `other`, or else greater. `None` leaves it to later parts.
+    fn __decides(&self, other: &Rhs, asks_less: bool) -> Option<bool> {
+        match PartialOrd::partial_cmp(self, other) {
+            Some(Ordering::Equal) => None,
+            Some(order) => Some(order.is_lt() == asks_less),
+            None => Some(false),
+        }
+    }
 }
 
 pub trait Ord: Eq + PartialOrd {
@@ -124,6 +133,11 @@ macro_rules! scalars {
             }
 
             by_operator!(lt < le <= gt > ge >=);
+
+            fn __decides(&self, other: &Self, asks_less: bool) -> Option<bool> {
+                let holds = if asks_less { *self < *other } else { *self > *other };
+                if *self == *other { None } else { Some(holds) }
+            }
         }
     )*};
 }

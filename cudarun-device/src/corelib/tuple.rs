@@ -14,16 +14,14 @@ impl Default for () {
 
 /// As in `core`, the last part answers with its own operator.
 macro_rules! comparison {
-    ($name:ident $holds:ident $($index:tt)*) => {
+    ($name:ident $asks_less:tt $($index:tt)*) => {
         fn $name(&self, other: &Self) -> bool {
             let [.., last] = [$($index),*];
             $(if $index == last {
                 return PartialOrd::$name(&self.$index, &other.$index);
             }
-            match PartialOrd::partial_cmp(&self.$index, &other.$index) {
-                Some(Ordering::Equal) => {}
-                Some(order) => return order.$holds(),
-                None => return false,
+            if let Some(holds) = PartialOrd::__decides(&self.$index, &other.$index, $asks_less) {
+                return holds;
             })*
             false
         }
@@ -65,10 +63,10 @@ macro_rules! tuples {
                 Some(Ordering::Equal)
             }
 
-            comparison!(lt is_lt $($index)*);
-            comparison!(le is_le $($index)*);
-            comparison!(gt is_gt $($index)*);
-            comparison!(ge is_ge $($index)*);
+            comparison!(lt true $($index)*);
+            comparison!(le true $($index)*);
+            comparison!(gt false $($index)*);
+            comparison!(ge false $($index)*);
         }
 
         impl<$($part: Ord),*> Ord for ($($part,)*) {

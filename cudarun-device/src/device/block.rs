@@ -158,7 +158,17 @@ fn earlier_warps<T: Copy>(
     end: u32,
     join: impl Fn(T, T) -> T,
 ) -> Option<T> {
-    if is_whole {
+    if is_whole & (threads() <= 8 * warp::SIZE) {
+        // Every warp reads all the totals, which takes a load or two if the block's size is known.
+        let mut all = intrinsics::fetch(totals, 0);
+        for warp in 1..threads().div_ceil(warp::SIZE) {
+            let total = intrinsics::fetch(totals, warp as usize);
+            if warp < end {
+                all = join(all, total);
+            }
+        }
+        return (end > 0).then_some(all);
+    } else if is_whole {
         // The limit changes no value. It shows the optimiser how short the loop is.
         let warps = 0..(end as usize).min(MAX_WARPS);
         return warps.map(|warp| intrinsics::fetch(totals, warp)).reduce(join);

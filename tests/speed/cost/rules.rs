@@ -16,8 +16,32 @@ const WIDTH: f64 = 0.75;
 /// It may make this many more accesses to shared memory, of any width. A reduction over a block makes a few.
 const SPARE_SHARED: f64 = 4.0;
 
+const UNFUSED: &str = "it does not use `mul_add`, and nvcc fuses a product with a sum";
+
 /// Kernels that may break a rule: how far, in the rule's own terms, and why. One that is no longer needed is an error.
 pub const EXCEPTIONS: &[(&str, Rule, f64, &str)] = &[
+    ("matrix_exponential", Rule::Instructions, 1.8, UNFUSED),
+    ("spectral_elements", Rule::Instructions, 1.4, UNFUSED),
+    ("window_attention", Rule::Instructions, 1.5, UNFUSED),
+    (
+        "like_match",
+        Rule::Instructions,
+        1.8,
+        "nothing bounds the position that it retries from, so that takes 64 bits",
+    ),
+    (
+        "material_points",
+        Rule::Instructions,
+        1.8,
+        "its atomic additions keep subnormals, and it waits for them",
+    ),
+    (
+        "order_auction",
+        Rule::Instructions,
+        1.6,
+        "its four reductions allow for threads that have panicked",
+    ),
+    ("order_auction", Rule::Width, 2.1, "its reductions read one warp's total at a time"),
     (
         "bfs_bottom_up",
         Rule::Instructions,

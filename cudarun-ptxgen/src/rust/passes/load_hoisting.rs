@@ -63,7 +63,11 @@ fn hoist_loads(
     let mut sunk = Vec::new();
     for (index, to, cell, at) in loads.take(MAX_CELLS).collect::<Vec<_>>() {
         let place = Place { cell, at, defs: &builder.defs, points_to };
-        let Some(stored) = place.last_stored(&repeat.body, index) else { continue };
+        let is_first = place.is_loaded_by(&repeat.body.nodes[index].kind);
+        let Some(stored) = place.last_stored(&repeat.body, index).filter(|_| is_first) else {
+            continue;
+        };
+        place.forward(&mut repeat.body.nodes[index + 1..], Value::Reg(to));
         let sinks = has_one_end && !place.is_seen(&repeat.body, index);
         builder.loc = repeat.body.nodes[index].loc;
         let (first, guard) =
@@ -89,6 +93,23 @@ fn hoist_loads(
 }
 
 impl Place<'_> {
+    fn is_loaded_by(&self, kind: &Kind) -> bool {
+        matches!(*kind, Kind::Load { cell, at, .. } if (cell, at) == (self.cell, self.at))
+    }
+
+    /// Gives the later loads of the cell what it holds, which is `value` at first.
+    fn forward(&self, nodes: &mut [Node], mut value: Value) {
+        for node in nodes {
+            match node.kind {
+                Kind::Load { to, .. } if self.is_loaded_by(&node.kind) => {
+                    node.kind = Kind::Let(to, Op::copy(value));
+                }
+                Kind::Store { at, value: stored, .. } if at == self.at => value = stored,
+                _ => {}
+            }
+        }
+    }
+
     /// Whether a node is a plain access to other bytes of the same element or array.
     fn is_beside(&self, kind: &Kind) -> bool {
         let (at, bytes) = match kind {

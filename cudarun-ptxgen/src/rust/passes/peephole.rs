@@ -212,6 +212,21 @@ impl Builder<'_> {
         matches!(self.defs.get(a), Some(Op::Unary(Unary::Neg, x) | Op::Binary(Sub, Const(_, 0), x)) if x == of)
     }
 
+    /// Chooses zero before a conversion and not after it, so that a load that is skipped can give it.
+    fn zero_padding(&mut self, which: Value, a: Value, b: Value) -> Option<Value> {
+        let zero = Const(Type::F32, 0);
+        let conversion = self.defs.get(if a == zero { b } else { (b == zero).then_some(a)? })?;
+        let (Op::Intrinsic(Intrinsic::FromF16 | Intrinsic::FromBf16, [bits, ..])
+        | Op::Unary(Unary::UnsignedToFloat(_) | Unary::SignedToFloat(_), bits)) = conversion
+        else {
+            return None;
+        };
+        (self.defs.get(bits).is_none() && self.type_of(bits) == Type::I32).then_some(())?;
+        let [a, b] = [a, b].map(|side| if side == zero { Value::i32(0) } else { bits });
+        let chosen = self.op(Op::Select(which, a, b));
+        Some(self.op(conversion.map(|value| if value == bits { chosen } else { value })))
+    }
+
     fn select(&mut self, which: Value, a: Value, b: Value) -> Option<Value> {
         if let Some(Op::Select(inner, both, other)) = self.defs.get(a)
             && other == b
@@ -222,6 +237,9 @@ impl Builder<'_> {
         }
         if let Some(extreme) = self.extreme(which, a, b) {
             return Some(extreme);
+        }
+        if let Some(padded) = self.zero_padding(which, a, b) {
+            return Some(padded);
         }
         // The mask is often shared, and the assembler joins it with other logic.
         for (plain, flipped, masks) in [(a, b, [0, !0]), (b, a, [!0, 0])] {
