@@ -14,6 +14,7 @@ pairs! {
         viterbi
         fm_search
         genotype_calls
+        rna_folding
     }
     compression {
         delta_unpack
@@ -33,6 +34,7 @@ pairs! {
         montgomery_power
         poseidon
         siphash
+        ghash
     }
     databases {
         hash_probe
@@ -42,6 +44,7 @@ pairs! {
         bloom_filter
         decimal_sum
         like_match
+        calendar_parts
     }
     finance {
         black_scholes
@@ -74,6 +77,9 @@ pairs! {
         solid_modelling
         probe_harmonics
         horizon_occlusion
+        bezier_patches
+        sky_scattering
+        colour_grade
     }
     graphs {
         pagerank
@@ -92,6 +98,7 @@ pairs! {
         block_match
         bilateral
         demosaic
+        thinning
     }
     inference {
         rms_norm
@@ -110,6 +117,10 @@ pairs! {
         window_attention
         roi_align
         code_scan
+        sparse_gemv
+        delta_rule
+        draft_lookup
+        forest_predict
     }
     signals {
         fir
@@ -119,6 +130,7 @@ pairs! {
         ldpc_checks
         time_warp
         radar_peaks
+        linear_prediction
     }
     simulation {
         lattice_boltzmann
@@ -134,6 +146,9 @@ pairs! {
         material_points
         kepler_orbits
         spectral_elements
+        stiff_kinetics
+        gene_switch
+        contact_impulses
     }
     training {
         adamw
