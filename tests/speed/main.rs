@@ -90,7 +90,7 @@ fn toolkit_assembles_rust_kernels_without_local_memory() {
 fn toolkit_corpus_gives_what_its_twins_do() -> Result<()> {
     let (gpu, pairs) = (Gpu::auto()?, Vec::from_iter(PAIRS));
     let build = |source: &str| Compiler::NvccOptimised.text("twins.cu", source);
-    let mut wrong = Vec::new();
+    let (mut wrong, mut general) = (Vec::new(), Vec::new());
     for (share, twins) in corpus::build_twins(&pairs, build) {
         let module = gpu.load(&Code::ptx(twins))?;
         for pair in share {
@@ -98,13 +98,16 @@ fn toolkit_corpus_gives_what_its_twins_do() -> Result<()> {
             match (pair.setup)(&Bench::new(&gpu, module.clone(), false))
                 .and_then(|mut it| it.check())
             {
-                Ok(None) if pair.kernel()?.general_launches() == 0 => {}
-                Ok(None) => wrong.push(format!("{} ran its general image", pair.name)),
+                Ok(None) => {
+                    general.extend((pair.kernel()?.general_launches() > 0).then_some(pair.name))
+                }
                 Ok(Some(difference)) => wrong.push(format!("{}: {difference}", pair.name)),
                 Err(error) => wrong.push(format!("{}: {error}", pair.name)),
             }
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    // It adds three strides in an order that the data picks, and the bound takes each to be the longest.
+    assert_eq!(general, ["colour_grade"]);
     Ok(())
 }

@@ -41,7 +41,13 @@ pub const EXCEPTIONS: &[(&str, Rule, f64, &str)] = &[
         1.6,
         "its four reductions allow for threads that have panicked",
     ),
-    ("order_auction", Rule::Width, 2.1, "its reductions read one warp's total at a time"),
+    (
+        "neuron_channels",
+        Rule::Width,
+        2.6,
+        "a load and a store that seldom run count in every round",
+    ),
+    ("rna_folding", Rule::Instructions, 1.5, "its short loops check indices in shared memory"),
     (
         "bfs_bottom_up",
         Rule::Instructions,

@@ -14,7 +14,7 @@
 
 use super::builder::{Builder, edit, hot_regions};
 use crate::rust::analysis::{Defs, Loops, PointsTo};
-use crate::rust::ir::{Cell, End, Footprint, Function, Kind, Loop, Node, Op, Region, Value};
+use crate::rust::ir::{Cell, End, Footprint, Function, Kind, Loop, Node, Op, Reg, Region, Value};
 
 /// The most cells that one loop is searched for.
 const MAX_CELLS: usize = 32;
@@ -63,25 +63,23 @@ fn hoist_loads(
     let mut sunk = Vec::new();
     for (index, to, cell, at) in loads.take(MAX_CELLS).collect::<Vec<_>>() {
         let place = Place { cell, at, defs: &builder.defs, points_to };
-        let is_first = place.is_loaded_by(&repeat.body.nodes[index].kind);
-        let Some(stored) = place.last_stored(&repeat.body, index).filter(|_| is_first) else {
+        let is_new = place.loaded_by(&repeat.body.nodes[index].kind) == Some(to);
+        let Some(stored) = place.last_stored(&repeat.body, index).filter(|_| is_new) else {
             continue;
         };
-        place.forward(&mut repeat.body.nodes[index + 1..], Value::Reg(to));
-        let sinks = has_one_end && !place.is_seen(&repeat.body, index);
+        let first = builder.function.new_reg(cell.ty());
+        let now = if stored.is_some() { builder.function.new_reg(cell.ty()) } else { first };
+        place.forward(&mut repeat.body.nodes[counted.header + 1..], Value::Reg(now));
+        let sinks = has_one_end && !place.is_seen(&repeat.body.nodes[counted.header + 1..]);
         builder.loc = repeat.body.nodes[index].loc;
-        let (first, guard) =
-            (builder.function.new_reg(cell.ty()), builder.op(counted.goes_on(counted.first)));
+        let guard = builder.op(counted.goes_on(counted.first));
         builder.push(Kind::LoadMany { to: vec![first], cell, at, guard });
-        let mut now = first;
         if let (Some(stored), End::Jump(_, next)) = (stored, &mut repeat.body.end) {
-            now = builder.function.new_reg(cell.ty());
             repeat.params.push((now, Value::Reg(first)));
             next.push(stored);
             let kind = Kind::StoreMany { cell, at, values: vec![Value::Reg(now)], guard };
             sunk.extend(sinks.then_some(Node { kind, loc: builder.loc }));
         }
-        repeat.body.nodes[index].kind = Kind::Let(to, Op::copy(Value::Reg(now)));
         builder.has_changed = true;
     }
     let is_sunk = |at| sunk.iter().any(|node| node.kind.address() == Some(&at));
@@ -93,19 +91,24 @@ fn hoist_loads(
 }
 
 impl Place<'_> {
-    fn is_loaded_by(&self, kind: &Kind) -> bool {
-        matches!(*kind, Kind::Load { cell, at, .. } if (cell, at) == (self.cell, self.at))
+    fn loaded_by(&self, kind: &Kind) -> Option<Reg> {
+        let (to, cell, at) = match *kind {
+            Kind::Load { to, cell, at } => (to, cell, at),
+            Kind::LoadMany { ref to, cell, at, .. } if to.len() == 1 => (to[0], cell, at),
+            _ => return None,
+        };
+        ((cell, at) == (self.cell, self.at)).then_some(to)
     }
 
-    /// Gives the later loads of the cell what it holds, which is `value` at first.
+    /// Gives the loads of the cell what it holds, which is `value` at first.
     fn forward(&self, nodes: &mut [Node], mut value: Value) {
         for node in nodes {
-            match node.kind {
-                Kind::Load { to, .. } if self.is_loaded_by(&node.kind) => {
-                    node.kind = Kind::Let(to, Op::copy(value));
-                }
-                Kind::Store { at, value: stored, .. } if at == self.at => value = stored,
-                _ => {}
+            if let Some(to) = self.loaded_by(&node.kind) {
+                node.kind = Kind::Let(to, Op::copy(value));
+            } else if let Kind::Store { at, value: stored, .. } = node.kind {
+                value = if at == self.at { stored } else { value };
+            } else if let Some(body) = node.kind.body_mut() {
+                self.forward(&mut body.nodes, value);
             }
         }
     }
@@ -151,8 +154,8 @@ impl Place<'_> {
         Some(stored)
     }
 
-    /// Whether anything in a round but the node at `load` may read the cell, or let another thread do so.
-    fn is_seen(&self, body: &Region, load: usize) -> bool {
+    /// Whether anything in a round may read the cell, or let another thread do so.
+    fn is_seen(&self, round: &[Node]) -> bool {
         let own = self.points_to.pointee(self.at);
         let sees = |kind: &Kind| {
             kind.is_collective()
@@ -164,10 +167,7 @@ impl Place<'_> {
                     Footprint::Anything => true,
                 }
         };
-        let round = body.nodes.iter().enumerate().skip_while(|(_, node)| is_header(node)).skip(1);
-        round
-            .filter(|&(index, _)| index != load)
-            .any(|(_, node)| sees(&node.kind) || node.kind.body().is_some_and(|it| it.has(sees)))
+        round.iter().any(|node| sees(&node.kind) || node.kind.body().is_some_and(|it| it.has(sees)))
     }
 }
 
