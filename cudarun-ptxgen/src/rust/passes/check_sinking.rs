@@ -14,7 +14,8 @@
 use super::builder::{Builder, edit, hot_regions};
 use super::check_hoisting::PanicBarriers;
 use crate::rust::analysis::{Defs, PointsTo};
-use crate::rust::ir::{Function, Kind, Node, Value};
+use crate::rust::ir::Binary::{Div, Rem, UnsignedDiv, UnsignedRem};
+use crate::rust::ir::{Function, Kind, Node, Op, Value};
 
 /// Each check keeps its values in registers until the branch.
 const MAX_CHECKS: usize = 10;
@@ -91,6 +92,13 @@ impl Sinking {
                     (checks, is_interrupted) = (checks + 1, has_load);
                 }
                 _ if checks == 0 => break,
+                // A later check may need its result, and the loads behind that check would wait for it.
+                Kind::Let(
+                    _,
+                    Op::Binary(Div | Rem | UnsignedDiv | UnsignedRem, _, Value::Reg(_)),
+                ) if waits => {
+                    break;
+                }
                 Kind::Let(..) => {}
                 Kind::Load { at, .. } | Kind::LoadMany { at, .. } => {
                     if writes.iter().any(|&write| self.points_to.pointee(at).overlaps(write)) {

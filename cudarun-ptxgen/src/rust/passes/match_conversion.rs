@@ -1,4 +1,4 @@
-//! Replaces by selections a short nest of branches, such as a state machine's `match` or a comparison of tuples gives.
+//! Replaces by selections a short nest of branches in a loop, such as a state machine's `match` on a pair gives.
 //!
 //! ```text
 //! before                               after
@@ -24,13 +24,14 @@ const MAX_COST: usize = 16;
 type Way = (Label, Value, Vec<Value>);
 
 pub fn run(function: &mut Function) -> bool {
-    if !function.body.has(|kind| matches!(kind, Kind::Block { .. })) {
+    if !function.body.has_loop() {
         return false;
     }
     edit(function, Defs::default(), |builder, body| {
         hot_regions(body, &mut |region| {
-            if region.nodes.iter().any(is_short_nest) {
-                builder.refill(region, |builder, nodes, _| {
+            let End::Loop(repeat) = &mut region.end else { return };
+            if repeat.body.nodes.iter().any(is_short_nest) {
+                builder.refill(&mut repeat.body, |builder, nodes, _| {
                     for node in nodes {
                         if is_short_nest(&node) {
                             let region = Region { nodes: vec![node], end: End::Unreachable };
