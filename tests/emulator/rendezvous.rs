@@ -109,7 +109,7 @@ fn threads_of_a_rust_kernel_must_make_the_same_call() -> Result<()> {
             in_rust::parted(gpu.over(64), kind, at, &mut out)?;
             if at == 5 || at == 32 && kind < 3 {
                 // The second `block::sum` starts at another hardware barrier than the first.
-                let fault = if kind == 2 { "deadlock" } else { "divergent" };
+                let fault = if (kind, at) == (2, 32) { "deadlock" } else { "divergent" };
                 assert_fails(gpu.sync(), ErrorKind::Sanitizer, &[fault, "the same call"]);
             } else {
                 gpu.sync()?;
