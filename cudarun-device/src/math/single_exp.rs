@@ -5,27 +5,25 @@ use core::f32::consts::{LN_2, LOG2_E};
 use super::single_parts::{ROUNDER, limit, power_of_two};
 use super::{fits32, intrinsics};
 
-/// `(k, 2^k)`, where `k` is the normal exponent next below `x * LOG2_E`.
+/// `(k, 2^k)`, where `k` is the normal exponent next below `x * factor`.
 ///
 /// The hardware is most accurate for powers from 0 to 1, so this rounds down, with a margin for its own
 /// error. It clamps to the range from 0 to 1 because that takes no instruction.
-fn whole_power(x: f32) -> (f32, f32) {
-    let place = x.mul_add(LOG2_E / 253.0, (126.0 - 0.5002) / 253.0).max(0.0).min(1.0);
+fn whole_power(x: f32, factor: f32) -> (f32, f32) {
+    let place = x.mul_add(factor / 253.0, (126.0 - 0.5002) / 253.0).max(0.0).min(1.0);
     let biased = place.mul_add(253.0, ROUNDER + 1.0);
     (biased - (ROUNDER + 127.0), f32::from_bits(biased.to_bits() << 23))
 }
 
 pub fn exp(x: f32) -> f32 {
-    let (k, power) = whole_power(x);
+    let (k, power) = whole_power(x, LOG2_E);
     let fraction = x.mul_add(fits32::LOG2_E_REST, x.mul_add(LOG2_E, -k));
     intrinsics::exp2_approx(fraction) * power
 }
 
 pub fn exp2(x: f32) -> f32 {
-    // The hardware gives zero for a subnormal.
-    let is_tiny = x < -126.0;
-    let power = intrinsics::exp2_approx(if is_tiny { x + 24.0 } else { x });
-    if is_tiny { power * power_of_two(-24) } else { power }
+    let (k, power) = whole_power(x, 1.0);
+    intrinsics::exp2_approx(x - k) * power
 }
 
 /// `(k, r, tail)` such that `e^(x + low)` is `2^k * (1 + r + tail)`, for `|x|` up to 170.
