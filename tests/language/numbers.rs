@@ -218,3 +218,15 @@ fn dp4a_has_a_sign_only_if_asked() {
         1000 - 1 + 10 + 18 + 28
     );
 }
+
+cases! {
+    shifts {}
+
+    fn a_signed_shift_beside_its_complement_is_no_rotation(n, log) {
+        let x = (!i64::from(n)).wrapping_mul(0x1234_5678_9abc);
+        let sums = [38, 6, 32, 1].map(|k| (x >> k).wrapping_add(x << (64 - k)));
+        for sum in sums {
+            log.see([sum as u32, (sum >> 33) as u32]);
+        }
+    }
+}

@@ -2,7 +2,17 @@
 
 use super::Writer;
 use super::operand::{Operand, Register, plain, signed, unsigned};
-use crate::rust::ir::{Binary, Op, Reg, Type, Unary, Value, eval};
+use crate::rust::ir::{Binary, Function, Kind, Op, Reg, Type, Unary, Value, eval};
+
+pub fn signed_shifts(function: &Function) -> u64 {
+    let mut counts = 0;
+    function.body.walk(&mut |node| {
+        if let Kind::Let(_, Op::Binary(Binary::Shr, a, Value::Const(_, count @ ..64))) = node.kind {
+            counts |= u64::from(function.type_of(a) == Type::I64) << count;
+        }
+    });
+    counts
+}
 
 impl Writer<'_> {
     pub fn binary(&mut self, to: Reg, op: Binary, a: Value, b: Value) {
@@ -11,6 +21,13 @@ impl Writer<'_> {
             && let Some((suffix, a, b)) = self.factors(op, a, b)
         {
             return put!(self, "mul.wide.{suffix} {to}, {a}, {b}");
+        }
+        // ptxas 13.0 takes `(x >> k) + (x << (64 - k))` for a rotation, though `x` is signed. A product hides the shift.
+        if let (Type::I64, Binary::Shl, Value::Const(_, count @ 1..64)) = (ty, op, b)
+            && self.signed_shifts >> (64 - count) & 1 == 1
+        {
+            let (a, factor) = (self.operand(a), Operand::Literal(ty, 1 << count));
+            return put!(self, "mul.lo.s64 {to}, {a}, {factor}");
         }
         let (a, b) = (self.operand(a), self.operand(b));
         // Without a rounding mode, the assembler fuses a product with a sum.

@@ -46,6 +46,8 @@ struct Writer<'a> {
     /// The user's own PTX.
     asms: Vec<&'a Asm>,
     barriers_are_aligned: bool,
+    /// A bit for each constant by which a signed 64-bit number is shifted right.
+    signed_shifts: u64,
     /// Whether anything but an address operand needs each register.
     is_needed: Vec<bool>,
     /// What the results of some skipped loads are, in place of zero.
@@ -101,6 +103,7 @@ pub fn write(
         barriers_are_aligned: uniformity.barriers_are_aligned,
         acquires: Acquires::of(function, &points_to),
         float_bits: FloatBits::of(function),
+        signed_shifts: arithmetic::signed_shifts(function),
         zeroing: &zeroing,
         phase: None,
         asms,
