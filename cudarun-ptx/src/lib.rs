@@ -9,6 +9,7 @@
 //! | `abi` | `abi` | Finds parameters' types in mangled names and DWARF, and kernels in cubins. |
 //! | [`panic_print`] | | Lays out the record in which a kernel reports a panic or a print. |
 //! | [`precondition`] | | Says what a speculative image assumes of its launch, and tests that. |
+//! | [`tiles`] | | Says what an image with tiles needs from its launch. |
 //! | [`marks`] | | Names the labels that tell the emulator what an instruction stands for. |
 //! | [`search_paths`] | | Lists the folders in which NVIDIA's software may be installed. |
 
@@ -24,5 +25,6 @@ pub mod panic_print;
 pub mod precondition;
 mod reader;
 pub mod search_paths;
+pub mod tiles;
 
 pub use reader::*;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use cudarun_ptxgen::rust::backend::{self, Images};
+use cudarun_ptxgen::rust::backend::{self, Images, Tiled};
 use cudarun_ptxgen::rust::front::{Compiled, Compiler, Diagnostic, Message, Passing, Request};
 use cudarun_ptxgen::rust::ir::Location;
 use cudarun_ptxgen::syntax::instances::Instance;
@@ -22,6 +22,9 @@ pub struct Built {
     pub symbol: String,
     pub bounds: Bounds,
     pub images: Images,
+    /// The forms of a kernel with tiles, slowest first. `images` is then the first of them.
+    #[allow(dead_code)]
+    pub tiled: Vec<Tiled>,
     pub passing: Vec<Passing>,
     pub param_bytes: usize,
     pub sites: Vec<(Location, Message)>,
@@ -106,7 +109,8 @@ pub fn build(
                 backend::Error::Limit(message) => at(name.span(), message),
                 backend::Error::Internal(why) => at(name.span(), our_fault(&why)),
             })?;
-        Ok(Built { instance, symbol, bounds, images, passing, param_bytes, sites, texts })
+        let tiled = Vec::new();
+        Ok(Built { instance, symbol, bounds, images, tiled, passing, param_bytes, sites, texts })
     })
     .map_err(|why| at(name.span(), why))?
 }

@@ -4,7 +4,7 @@ use std::panic::resume_unwind;
 use std::thread;
 
 use cudarun_ptx::precondition::Step;
-use cudarun_ptx::{Target, Version};
+use cudarun_ptx::{Target, Version, tiles};
 
 use super::ir::{self, Architecture, Function, Location};
 pub use super::passes::PASSES;
@@ -62,6 +62,16 @@ pub struct Images {
     pub general: Vec<Emitted>,
     /// The same for the launches that meet a precondition, with that precondition.
     pub speculative: Option<(Vec<Emitted>, Vec<Step>)>,
+}
+
+/// One form of a kernel that uses tiles.
+#[derive(Clone, Debug)]
+pub struct Tiled {
+    pub form: tiles::Form,
+    /// As [`Images::general`].
+    pub images: Vec<Emitted>,
+    pub memory: tiles::Memory,
+    pub maps: Vec<tiles::TensorMap>,
 }
 
 /// As much as rustc gives a macro, and then some.
