@@ -29,6 +29,7 @@ mod profile;
 mod program;
 mod sanitizer;
 mod streams;
+pub mod tensor_map;
 mod transfer;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
