@@ -107,7 +107,7 @@ impl Format {
         if value & self.sign() == 0 { magnitude } else { !magnitude }
     }
 
-    fn bias(self) -> i32 {
+    pub(super) fn bias(self) -> i32 {
         (1 << (self.exponent_bits - 1)) - 1
     }
 

@@ -7,6 +7,8 @@ pub(super) mod approx;
 mod format;
 mod mode;
 mod real;
+#[allow(dead_code)]
+pub(super) mod tensor;
 
 pub(super) use format::{Format, Rounding};
 pub(super) use mode::{Mode, Operation};
