@@ -54,7 +54,7 @@ fn compile(tokens: TokenStream) -> Result<(), String> {
     compiled.function.name = "k".into();
     match backend::emit(compiled.function, &compiled.locations, &Options::default()) {
         Ok(_) => Ok(()),
-        Err(backend::Error::Limit(message)) => Err(message),
+        Err(backend::Error::Limit(message) | backend::Error::At(_, message)) => Err(message),
         Err(backend::Error::Internal(why)) => panic!("the verifier failed: {why}"),
     }
 }

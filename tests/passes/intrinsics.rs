@@ -78,6 +78,7 @@ fn every_row(keeps_results: bool) -> Function {
         for &instance in if row.types.is_empty() { &[Type::Bool] } else { row.types } {
             let operands = row.operands.iter().map(|&slot| match slot {
                 Slot::Is(Type::Ptr) => build.y.at,
+                Slot::T if instance == Type::Ptr => build.y.at,
                 // It may be a mask, which must name the lane itself.
                 Slot::Is(Type::I32) if row.convergence == Convergence::Warp => Value::i32(u32::MAX),
                 Slot::Is(ty) => build.load(cell(ty), build.x.at),

@@ -68,6 +68,10 @@ on_device! {
     fn part_ballot(vote: bool, company: u32) -> u32;
     // The modes are a lane, up, down and xor.
     fn shuffle<T>(value: T, lane: u32, bounds: u32, company: u32, mode: u32) -> T;
+    // A compile error, unless all of the block is sure to come here together. It makes the kernel one with tiles.
+    fn require_uniform();
+    // The same, unless all have the same number, `bool` or thin pointer.
+    fn require_same<T>(value: T);
     // Whether a `Number` is an integer. The value only shows its type.
     fn is_integer<T>(value: T) -> bool;
 }

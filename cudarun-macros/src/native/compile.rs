@@ -100,13 +100,19 @@ pub fn build(
     guarded(|| {
         let (bounds, symbol) =
             (Bounds::of(compiler, options, &request)?, symbol(&instance.name(name)));
-        let Compiled { mut function, locations, passing, param_bytes, sites, texts } =
+        let Compiled { mut function, locations, origins, passing, param_bytes, sites, texts } =
             compiler.compile(&request, &locate)?;
         (function.name, function.block) = (symbol.clone(), bounds.block);
         (function.min_blocks, function.max_registers) = (bounds.min_blocks, bounds.max_registers);
         let images =
             backend::images(function, &locations, &settings).map_err(|error| match error {
                 backend::Error::Limit(message) => at(name.span(), message),
+                backend::Error::At(place, message) => {
+                    match locations.iter().rposition(|it| *it == place) {
+                        Some(index) => compiler.refusal(origins[index], message),
+                        None => at(name.span(), message),
+                    }
+                }
                 backend::Error::Internal(why) => at(name.span(), our_fault(&why)),
             })?;
         let tiled = Vec::new();

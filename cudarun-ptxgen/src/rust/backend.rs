@@ -50,8 +50,17 @@ pub struct Emitted {
 pub enum Error {
     /// The kernel asks for more than any GPU has. The message is for its author.
     Limit(String),
+    /// What is written there cannot be compiled. The message is for the kernel's author.
+    At(Location, String),
     /// The verifier found a fault of the front end's, or of a pass.
     Internal(String),
+}
+
+impl Error {
+    /// About the node that has this `loc`.
+    pub fn at(locations: &[Location], loc: ir::Loc, message: String) -> Self {
+        Self::At(locations.get(loc.0 as usize).cloned().unwrap_or_default(), message)
+    }
 }
 
 /// All of a kernel's code.

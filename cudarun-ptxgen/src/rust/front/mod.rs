@@ -84,12 +84,18 @@ pub struct Request<'a> {
 pub struct Compiled {
     pub function: Function,
     pub locations: Vec<Location>,
+    /// The code at each of those, for [`Compiler::refusal`].
+    pub origins: Vec<Origin>,
     pub passing: Vec<Passing>,
     pub param_bytes: usize,
     pub sites: Vec<(Location, Message)>,
     /// What a [`Shape::Text`] is an index into.
     pub texts: Vec<String>,
 }
+
+/// A piece of the user's code.
+#[derive(Clone, Copy)]
+pub struct Origin(Pos);
 
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
@@ -156,6 +162,11 @@ impl Compiler {
             }
         });
         each.collect()
+    }
+
+    /// An error that a later stage has found there.
+    pub fn refusal(&self, origin: Origin, message: String) -> Vec<Diagnostic> {
+        self.diagnostics(Error::new(origin.0, message))
     }
 
     /// Whether no `cfg` removes what has these attributes.
@@ -239,7 +250,8 @@ impl Compiler {
             |pos| locate(self.reader.span(pos).map_or(request.name.span(), |(first, _)| first));
         Ok(Compiled {
             function,
-            locations: positions.into_iter().map(locate).collect(),
+            locations: positions.iter().copied().map(locate).collect(),
+            origins: positions.into_iter().map(Origin).collect(),
             passing,
             param_bytes,
             sites: sites.into_iter().map(|(pos, message)| (locate(pos), message)).collect(),

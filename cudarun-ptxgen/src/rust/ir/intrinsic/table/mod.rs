@@ -76,10 +76,12 @@ mod floats;
 #[macro_use]
 mod integers;
 #[macro_use]
+mod markers;
+#[macro_use]
 mod narrow_floats;
 #[macro_use]
 mod paired_floats;
 #[macro_use]
 mod position;
 
-integers!([carries floats narrow_floats paired_floats byte_floats approximations position collectives atomics table]);
+integers!([carries floats narrow_floats paired_floats byte_floats approximations position markers collectives atomics table]);
