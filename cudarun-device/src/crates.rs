@@ -15,7 +15,7 @@ pub mod cudarun {
     pub mod prelude {
         pub use super::DeviceCopy;
         pub use crate::device::{
-            F32x2, F32x4, F64x2, Float, I32x2, I32x4, Number, U8x4, U32x2, U32x4,
+            F32x2, F32x4, F64x2, Float, I32x2, I32x4, Number, Shaped, ShapedMut, U8x4, U32x2, U32x4,
         };
     }
 }

@@ -156,7 +156,9 @@ pub use verbs::{Done, Download, Event};
 
 /// What most programs need: `use cudarun::prelude::*;`
 pub mod prelude {
-    pub use crate::device::{F32x2, F32x4, F64x2, Float, I32x2, I32x4, Number, U8x4, U32x2, U32x4};
+    pub use crate::device::{
+        F32x2, F32x4, F64x2, Float, I32x2, I32x4, Number, Shaped, ShapedMut, U8x4, U32x2, U32x4,
+    };
     pub use crate::{Buffer, DeviceCopy, DevicePtr, Gpu, Launch, Slice, Stream, kernel, kernels};
 }
 

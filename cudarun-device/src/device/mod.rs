@@ -17,6 +17,7 @@ mod ptx;
 /// It stands for the macro, so that importing that is no error.
 #[cfg(kernel)]
 pub mod ptx {}
+mod shaped;
 pub mod thread;
 mod vector;
 pub mod warp;
@@ -26,6 +27,7 @@ pub use byte_floats::{F8E4M3, F8E5M2};
 pub use float::Float;
 pub use memory::{dynamic_shared, dynamic_shared_uninit, shared, shared_uninit};
 pub use number::Number;
+pub use shaped::{Shaped, ShapedMut};
 pub use vector::*;
 
 /// A position or a size, along three axes.

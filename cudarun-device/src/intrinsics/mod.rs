@@ -10,9 +10,10 @@ mod arithmetic;
 mod atomics;
 mod memory;
 mod narrow_floats;
+mod shapes;
 mod threads;
 
 #[cfg(any(kernel, feature = "corelib"))]
 pub(crate) use approximate::*;
 pub use threads::*;
-pub(crate) use {arithmetic::*, atomics::*, memory::*, narrow_floats::*};
+pub(crate) use {arithmetic::*, atomics::*, memory::*, narrow_floats::*, shapes::*};

@@ -169,7 +169,7 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
             Passing::Bool => vec![quote!(#private::Probe::<::core::primitive::bool>::LAYOUT)],
             Passing::Enum => vec![word()],
             Passing::Value { size, align } => vec![confirmed(param.ty, size, align)],
-            Passing::Slice { is_optional, size, align } => {
+            Passing::Slice { is_optional, size, align, .. } => {
                 let (element, word) = (confirmed(param.slice.as_ref().map_or(param.ty, |it| &it.element), size, align), word());
                 let presence = is_optional.then(|| quote!(<::core::primitive::u8 as ::cudarun::DeviceCopy>::LAYOUT));
                 presence.into_iter().chain([quote!({ #element; #word }), word]).collect()

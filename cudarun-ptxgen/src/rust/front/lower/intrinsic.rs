@@ -51,6 +51,8 @@ impl Lowerer<'_> {
                 self.push(Kind::Cold);
                 return Ok(Vec::new());
             }
+            "check_axes" => return self.check_axes(ty, &args[0], &args[1]).map(|()| Vec::new()),
+            "position" => self.position(ty, &args[0], &args[1])?,
             "len" => a[1],
             "require_device" => return Ok(Vec::new()),
             "as_bits" | "cast" | "reference" | "reference_mut" | "slice" | "slice_mut" => {

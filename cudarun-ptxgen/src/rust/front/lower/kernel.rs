@@ -31,8 +31,10 @@ pub enum Passing {
     Bool,
     /// A fieldless enum, as an `i64`.
     Enum,
-    /// An address and a length. An optional one has a `bool` before them.
+    /// An address and a length. An optional one has a `bool` before them. With a `rank` it is a `Shaped` or a
+    /// `ShapedMut`, whose address is followed by its sizes, and then by all its strides but the last.
     Slice {
+        rank: Option<usize>,
         is_optional: bool,
         size: u64,
         align: u64,
@@ -87,7 +89,11 @@ pub fn kernel(
 }
 
 impl Lowerer<'_> {
-    fn receive(&mut self, ty: Type, param: impl FnOnce(crate::rust::ir::Reg) -> Param) -> Value {
+    pub(super) fn receive(
+        &mut self,
+        ty: Type,
+        param: impl FnOnce(crate::rust::ir::Reg) -> Param,
+    ) -> Value {
         let reg = self.function.new_reg(ty);
         self.function.params.push(param(reg));
         Value::Reg(reg)
@@ -105,27 +111,38 @@ impl Lowerer<'_> {
         if *bytes > MAX_PARAM_BYTES {
             return self.fail(format!("with this the kernel's parameters take over {MAX_PARAM_BYTES} bytes\nhelp: pass large values in a slice"));
         }
-        match (inner.con, inner.args()) {
-            (Con::Ref(is_mutable), [slice]) if slice.con == Con::Slice => {
-                let element = self.fixed_layout(&slice.args()[0])?;
-                let (size, align) = (element.size, element.align);
-                let mut values = Vec::new();
-                if is_optional {
-                    let is_present = self.scalar(Cell::Bool);
-                    values.push(self.convert(Prim::Bool, Prim::I32, is_present));
-                }
-                values.push(self.receive(Type::Ptr, |reg| Param::Pointer { reg, size, align, is_mutable }));
-                values.push(self.receive(Type::I64, |reg| Param::Length { reg }));
-                Ok((Passing::Slice { is_optional, size, align }, values))
+        let buffer = match (inner.con, inner.args(), self.as_shaped(inner)?) {
+            (Con::Ref(is_mutable), [slice], _) if slice.con == Con::Slice => {
+                Some((&slice.args()[0], is_mutable, None))
             }
-            (Con::Adt(id), _) if !is_optional && layout.tags.is_some() && layout.scalars == 1 => {
+            (_, [element, _], Some((is_mutable, rank))) => Some((element, is_mutable, Some(rank))),
+            _ => None,
+        };
+        if let Some((element, is_mutable, rank)) = buffer {
+            let element = self.fixed_layout(element)?;
+            let (size, align) = (element.size, element.align);
+            let mut values = Vec::new();
+            if is_optional {
+                let is_present = self.scalar(Cell::Bool);
+                values.push(self.convert(Prim::Bool, Prim::I32, is_present));
+            }
+            let pointer = |reg| Param::Pointer { reg, size, align, is_mutable };
+            values.push(self.receive(Type::Ptr, pointer));
+            match rank {
+                Some(rank) => values.extend(self.receive_axes(rank)),
+                None => values.push(self.receive(Type::I64, |reg| Param::Length { reg })),
+            }
+            return Ok((Passing::Slice { rank, is_optional, size, align }, values));
+        }
+        match inner.con {
+            Con::Adt(id) if !is_optional && layout.tags.is_some() && layout.scalars == 1 => {
                 let tag = self.scalar(Cell::I64);
                 Ok((Passing::Enum, vec![self.convert(Prim::I64, tags(self.bodies, id)?.0, tag)]))
             }
             _ if *ty == Ty::BOOL => Ok((Passing::Bool, self.by_value(ty)?)),
             _ if layout.is_fixed => Ok((Passing::Value { size: layout.size, align: layout.align }, self.by_value(ty)?)),
             _ => self.fail(format!(
-                "a kernel cannot take a `{}`\nhelp: it takes `&[T]`, `&mut [T]`, an `Option` of those, a number, a `bool`, a fieldless enum, \
+                "a kernel cannot take a `{}`\nhelp: it takes `&[T]`, `&mut [T]`, `Shaped`, `ShapedMut`, an `Option` of those, a number, a `bool`, a fieldless enum, \
                  or a `#[repr(C)]` struct or an array that is `DeviceCopy`",
                 self.types.show(ty)
             )),

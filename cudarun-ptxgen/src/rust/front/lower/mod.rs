@@ -19,6 +19,7 @@ mod pattern;
 mod place;
 mod report;
 mod scalar;
+mod shaped;
 mod wide;
 
 use std::collections::HashMap;
