@@ -61,6 +61,11 @@ pub(crate) fn copy_threads() -> Option<String> {
     read_text("CUDARUN_COPY_THREADS")
 }
 
+/// The fastest form that a kernel with tiles may run.
+pub(crate) fn tiles() -> Option<String> {
+    read_text("CUDARUN_TILES")
+}
+
 /// The error for a variable whose value makes no sense.
 pub(crate) fn refuse(name: &str, value: &str, cure: &str) -> Error {
     Error::invalid(format!("{name} is {value:?}; set it to {cure}"))

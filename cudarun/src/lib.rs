@@ -84,6 +84,7 @@ mod verbs;
 extern crate self as cudarun;
 
 pub mod device;
+pub mod tile;
 
 #[doc(hidden)]
 #[path = "private.rs"]

@@ -7,14 +7,15 @@ pub use inventory;
 pub use crate::check::*;
 pub use crate::data::{Field, Form, Layout, Param};
 pub use crate::launch::{
-    Dim3, EvalError, Number, Operand, Plan, SliceArg, checked, common_len, value,
+    Dim3, EvalError, Number, Operand, Plan, SliceArg, checked, common_len, launch_tiled, value,
 };
 #[cfg(feature = "cli")]
 pub use crate::libraries::detect;
 pub use crate::module::{
-    BlockRule, Format, Image, Marked, Registered, Source, Spec, compiled_images, compiled_ptx,
-    general, symbol,
+    BlockRule, Format, Image, Marked, Registered, Source, Spec, TileForm, compiled_images,
+    compiled_ptx, general, symbol,
 };
 pub use crate::ordering::Claim;
 pub use crate::ordering::faults::{Site, check_count};
 pub use cudarun_ptx::precondition::Step;
+pub use cudarun_ptx::tiles;

@@ -28,7 +28,7 @@ const RUNTIME: &[&[&str]] = &[
     &["memory"],
     &["ordering"],
     &["backend"],
-    &["check", "device", "env", "thread_pool", "dylib", "c_check"],
+    &["check", "device", "tile", "env", "thread_pool", "dylib", "c_check"],
     &["data", "error"],
 ];
 

@@ -23,7 +23,6 @@ pub struct Built {
     pub bounds: Bounds,
     pub images: Images,
     /// The forms of a kernel with tiles, slowest first. `images` is then the first of them.
-    #[allow(dead_code)]
     pub tiled: Vec<Tiled>,
     pub passing: Vec<Passing>,
     pub param_bytes: usize,

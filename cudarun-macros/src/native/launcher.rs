@@ -11,7 +11,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Error, FnArg, Ident, ItemFn, Pat, ReturnType, Safety, Type};
 
 use super::compile::Built;
-use super::sites;
+use super::{sites, tiled};
 use crate::launcher::{choose_instance, local};
 use crate::private;
 use crate::slice::SliceType;
@@ -147,16 +147,26 @@ fn body(name: &Ident, params: &[Param<'_>], all: &[Built]) -> TokenStream {
         });
     // The `unsafe` is sound: each value is as the compiled kernel takes it, which rustc has confirmed, and
     // the kernel checks its indices, unless the launcher is an `unsafe fn` too.
+    let (planning, queueing) = if all.iter().any(|built| !built.tiled.is_empty()) {
+        // Which code it needs depends on the arguments.
+        (quote!(), quote!(#private::launch_tiled(#kernel, &#launch, #values, &mut [#(#claims),*])))
+    } else {
+        let planning = quote! {
+            let ::core::option::Option::Some(#plan) = #private::Plan::new(#kernel, &#launch)? else {
+                return ::core::result::Result::Ok(());
+            };
+        };
+        let claims = quote!(&mut [#(#claims,)* #plan.module_claim()]);
+        (planning, quote!(#plan.launch_compiled(#kernel, #values, #claims)))
+    };
     quote! {
         static __KERNELS: [::cudarun::Kernel; #count] = [#(#kernels),*];
         #private::inventory::submit!(#private::Registered(&__KERNELS));
         let #kernel = #choice;
-        let ::core::option::Option::Some(#plan) = #private::Plan::new(#kernel, &#launch)? else {
-            return ::core::result::Result::Ok(());
-        };
+        #planning
         #(let #names = #arguments;)*
         let #values = &mut [#(#private::value(&#names),)* ::core::ptr::null()];
-        unsafe { #plan.launch_compiled(#kernel, #values, &mut [#(#claims,)* #plan.module_claim()]) }
+        unsafe { #queueing }
     }
 }
 
@@ -183,7 +193,7 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
         |[x, y, z]| quote!(::core::option::Option::Some([#x, #y, #z])),
     );
     let kernel = |images: &[Emitted], mark: String| {
-        let reporting = images[0].reports.then(|| {
+        let reporting = images.first().is_some_and(|it| it.reports).then(|| {
             let prints = built.sites.iter().any(|(_, message)| !message.is_panic);
             quote!(.reporting(__SITES, #prints))
         });
@@ -210,6 +220,9 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
     };
     let mark = format!("{label} in {file}");
     let first = match &images.speculative {
+        _ if !built.tiled.is_empty() => {
+            tiled::description(&built.tiled, &described, &mark, &kernel)
+        }
         None => kernel(&images.general, mark),
         Some((speculative, steps)) => {
             let general = kernel(&images.general, format!("{mark}, for any launch"));
@@ -220,11 +233,14 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
             }
         }
     };
-    let mut all = images.general.iter().chain(images.speculative.iter().flat_map(|it| &it.0));
-    let sites = all.any(|image| image.reports).then(|| {
-        let table = sites::table(built);
-        quote!(const __SITES: &[#private::Site] = #table;)
-    });
+    let all = images.general.iter().chain(images.speculative.iter().flat_map(|it| &it.0));
+    let sites = all
+        .chain(built.tiled.iter().flat_map(|it| &it.images))
+        .any(|image| image.reports)
+        .then(|| {
+            let table = sites::table(built);
+            quote!(const __SITES: &[#private::Site] = #table;)
+        });
     quote! {{
         #scope
         const __PARAMS: &[#private::Param] = &[#(#described),*];

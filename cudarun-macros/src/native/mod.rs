@@ -12,6 +12,7 @@ mod options;
 mod sites;
 mod source;
 mod stages;
+mod tiled;
 mod tokens;
 
 pub use stages::{configured, resume, start};

@@ -9,12 +9,14 @@ pub(crate) mod driver;
 pub(crate) mod emulator;
 mod graphs;
 mod host;
+mod tensor_map;
 
 use std::time::Duration;
 
 pub use attribute::Attribute;
 pub(crate) use graphs::{CaptureId, GraphId, Graphs};
 pub(crate) use host::{HostKind, HostMemory, Mapping};
+pub(crate) use tensor_map::{EncodedMap, MapLayout};
 
 use crate::data::{Arguments, HostSink, HostSource};
 use crate::error::Result;
@@ -195,6 +197,8 @@ pub(crate) trait Backend: HostMemory + Graphs + Send + Sync {
     -> Result<u32>;
     /// Raises the kernel's limit on dynamic shared memory.
     fn allow_shared_bytes(&self, function: FunctionId, bytes: u32) -> Result<()>;
+    /// It is only arithmetic, so it may run during a capture.
+    fn encode_tensor_map(&self, layout: &MapLayout) -> Result<EncodedMap>;
     fn launch(
         &self,
         stream: StreamId,

@@ -3,8 +3,8 @@
 use super::Gpu;
 use crate::backend::Resources;
 use crate::data::DeviceCopy;
-use crate::error::Result;
-use crate::launch::{Launch, Occupancy, Plan};
+use crate::error::{ErrorKind, Result};
+use crate::launch::{Launch, Occupancy, Plan, tiles};
 use crate::module::{Kernel, Symbol, Variable};
 
 impl Kernel {
@@ -12,8 +12,12 @@ impl Kernel {
     ///
     /// For a kernel with [two forms](Kernel::general_launches), the registers and local memory are the faster
     /// one's. The largest block and the shared memory allow for both, so a launch that is sized by them always fits.
+    /// For a kernel with [tiles](crate::tile) they are those of the fastest form that `gpu` runs.
     #[doc(alias = "cuFuncGetAttribute")]
     pub fn resources(&self, gpu: &Gpu) -> Result<Resources> {
+        if !self.tile_forms.is_empty() {
+            return tiles::fastest(self, &gpu.over(1))?.form.kernel.resources(gpu);
+        }
         let mut resources = self.loaded(gpu.modules())?.resources;
         if let Some((_, general)) = self.fallback {
             let other = general.resources(gpu)?;
@@ -27,16 +31,38 @@ impl Kernel {
     /// How well `launch`'s blocks would fill its device. Nothing runs.
     ///
     /// For a kernel with [two forms](Kernel::general_launches) it is the lower of the two, so a cooperative launch
-    /// that is sized by it fits whatever its arguments.
+    /// that is sized by it fits whatever its arguments. For a kernel with [tiles](crate::tile) it is likewise the
+    /// lowest of the forms that arguments can select, each with the shared memory that it would get.
     #[doc(alias = "cuOccupancyMaxActiveBlocksPerMultiprocessor")]
     pub fn occupancy(&self, launch: Launch<'_>) -> Result<Occupancy> {
+        if self.needs_tile_form(&launch) {
+            let fastest = tiles::fastest(self, &launch)?;
+            let own = fastest.form.kernel.occupancy(fastest.launch)?;
+            let Some(other) = tiles::without_maps(self, &launch)? else { return Ok(own) };
+            return Ok(lower(own, other.form.kernel.occupancy(other.launch)?));
+        }
         let plan = Plan::new(self, &launch)?;
         let general = plan.as_ref().zip(self.fallback).map(|(plan, it)| plan.for_kernel(it.1));
         let own = Plan::occupancy(plan)?;
         let Some(general) = general.transpose()? else { return Ok(own) };
-        let other = Plan::occupancy(Some(general))?;
-        Ok(std::cmp::min_by_key(own, other, |it| it.blocks_per_multiprocessor))
+        Ok(lower(own, Plan::occupancy(Some(general))?))
     }
+
+    /// Loads each form that a launch on `gpu` may need, but none that is for another kind of GPU.
+    pub(super) fn preload(&self, gpu: &Gpu) -> Result<()> {
+        if self.tile_forms.is_empty() {
+            let own = self.load(gpu.modules()).map(drop);
+            return own.and(self.fallback.map_or(Ok(()), |(_, general)| general.preload(gpu)));
+        }
+        match tiles::fastest(self, &gpu.over(1)) {
+            Err(error) if error.kind() == ErrorKind::Unsupported => Ok(()),
+            fastest => fastest.and_then(|_| tiles::without_maps(self, &gpu.over(1))).map(drop),
+        }
+    }
+}
+
+fn lower(one: Occupancy, other: Occupancy) -> Occupancy {
+    std::cmp::min_by_key(one, other, |it| it.blocks_per_multiprocessor)
 }
 
 impl<T: DeviceCopy> Symbol<T> {

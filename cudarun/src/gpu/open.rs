@@ -190,9 +190,7 @@ impl Gpu {
     /// Kernels built for another kind of GPU are left out. If one fails to load the rest are still
     /// loaded, and the first error is returned.
     pub fn preload(&self) -> Result<()> {
-        let load = |kernel: &Kernel| kernel.load(self.own.modules()).map(drop);
-        let forms = |kernel: &'static Kernel| [Some(kernel), kernel.fallback.map(|it| it.1)];
-        Kernel::all().flat_map(forms).flatten().map(load).fold(Ok(()), Result::and)
+        Kernel::all().map(|kernel| kernel.preload(self)).fold(Ok(()), Result::and)
     }
 }
 

@@ -6,14 +6,18 @@ mod mode;
 mod plan;
 mod requires;
 mod shape;
+pub(crate) mod tiles;
 
 use std::fmt;
+
+use cudarun_ptx::tiles::Form;
 
 pub use arguments::{SliceArg, common_len, value};
 use extent::Axes;
 pub use extent::Extent;
 pub use plan::{Dim3, Occupancy, Plan};
 pub use requires::{EvalError, Number, Operand, checked};
+pub use tiles::launch_tiled;
 
 use crate::backend::Mode;
 use crate::stream::Stream;
@@ -33,6 +37,8 @@ pub struct Launch<'a> {
     request: Request,
     shared_bytes: usize,
     mode: Mode,
+    /// The fastest that may run.
+    tile_form: Form,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,18 +71,23 @@ impl Stream {
     /// A block or a cluster with more axes than `threads` is refused, since each index would run several times.
     #[inline]
     pub fn over(&self, threads: impl Extent) -> Launch<'_> {
-        Launch { stream: self, request: Request::over(threads), shared_bytes: 0, mode: Mode::PLAIN }
+        Launch::new(self, Request::over(threads))
     }
 
     /// A launch of exactly this shape, as CUDA's `<<<blocks, threads>>>`.
     #[inline]
     pub fn grid(&self, blocks: impl Extent, threads: impl Extent) -> Launch<'_> {
         let request = Request::Grid { blocks: blocks.axes(), threads: threads.axes() };
-        Launch { stream: self, request, shared_bytes: 0, mode: Mode::PLAIN }
+        Launch::new(self, request)
     }
 }
 
-impl Launch<'_> {
+impl<'a> Launch<'a> {
+    #[inline]
+    fn new(stream: &'a Stream, request: Request) -> Self {
+        Self { stream, request, shared_bytes: 0, mode: Mode::PLAIN, tile_form: Form::Wgmma }
+    }
+
     #[cfg(feature = "jit")]
     pub(crate) fn stream(&self) -> &Stream {
         self.stream
@@ -84,6 +95,9 @@ impl Launch<'_> {
 
     /// Gives each block this much dynamic shared memory, up to the device's limit. `bytes` is an integer
     /// of any type.
+    ///
+    /// A kernel with [tiles](crate::tile) gets its memory without this. For one of those, `bytes` replaces the
+    /// library's choice: its pipeline has as many stages as fit in them.
     #[inline]
     pub fn shared_bytes(self, bytes: impl TryInto<usize>) -> Self {
         Self { shared_bytes: bytes.try_into().unwrap_or(NO_SIZE), ..self }

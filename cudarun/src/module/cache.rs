@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use super::maps::MapCache;
 use super::table::Table;
 use super::{LoadedKernel, LoadedModule, Source, load};
 use crate::error::Result;
@@ -16,11 +17,15 @@ pub(crate) struct Modules {
     /// By content, so that two declarations of one file share its variables.
     modules: Mutex<Vec<(&'static Source<'static>, Slot)>>,
     pub(super) functions: Table<LoadedKernel>,
+    /// The forms of tile kernels that the device would not load.
+    pub(super) refused: Table<()>,
+    pub(super) maps: MapCache,
 }
 
 impl Modules {
     pub fn new(device: Arc<Device>) -> Self {
-        Self { device, modules: Mutex::default(), functions: Table::default() }
+        let (modules, functions, refused, maps) = Default::default();
+        Self { device, modules, functions, refused, maps }
     }
 
     /// `None` if `source` was not built for this device.

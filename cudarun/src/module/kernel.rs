@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use cudarun_ptx::Target;
 use cudarun_ptx::precondition::Step;
 
-use super::{LoadedKernel, Modules, Source, Spec};
+use super::{LoadedKernel, Modules, Source, Spec, TileForm};
 use crate::error::{Error, ErrorKind, Result};
 
 /// A kernel linked into this program. A generic declaration has one for each instance.
@@ -20,6 +20,8 @@ pub struct Kernel {
     pub(crate) fallback: Option<(&'static [Step], &'static Kernel)>,
     /// How many launches have gone to that one.
     pub(crate) fallbacks: AtomicU64,
+    /// Its forms if it uses tiles, slowest first.
+    pub(crate) tile_forms: &'static [TileForm],
     /// Its place in each device's table.
     index: OnceLock<usize>,
 }
@@ -43,6 +45,7 @@ impl Spec<'static> {
             source,
             fallback: None,
             fallbacks: AtomicU64::new(0),
+            tile_forms: &[],
             index: OnceLock::new(),
         }
     }
@@ -67,9 +70,10 @@ impl Registered {
     }
 }
 
-/// Each image of a kernel written in Rust, from the oldest architecture on, for the compiler's tests.
+/// Each image of a kernel written in Rust, from the slowest form and the oldest architecture on, for the compiler's tests.
 pub fn compiled_images(kernel: &Kernel) -> impl Iterator<Item = (Target, &'static str)> + use<> {
-    kernel.source.images.iter().map(|image| {
+    let forms = kernel.tile_forms.iter().flat_map(|it| it.kernel.source.images);
+    kernel.source.images.iter().chain(forms).map(|image| {
         let target = Target::parse(image.target).expect("the compiler names a target");
         (target, str::from_utf8(image.bytes).expect("the compiler writes UTF-8"))
     })
@@ -147,11 +151,15 @@ impl Kernel {
     }
 
     #[inline]
-    fn slot<'a>(&self, modules: &'a Modules) -> Result<&'a OnceLock<LoadedKernel>> {
+    pub(super) fn index(&self) -> usize {
         static KERNELS_USED: AtomicUsize = AtomicUsize::new(0);
+        *self.index.get_or_init(|| KERNELS_USED.fetch_add(1, Ordering::Relaxed))
+    }
+
+    #[inline]
+    fn slot<'a>(&self, modules: &'a Modules) -> Result<&'a OnceLock<LoadedKernel>> {
         modules.device.ready()?;
-        let index = self.index.get_or_init(|| KERNELS_USED.fetch_add(1, Ordering::Relaxed));
-        Ok(modules.functions.slot(*index))
+        Ok(modules.functions.slot(self.index()))
     }
 
     /// The kernel on the device of `modules`, loading it if need be.

@@ -4,9 +4,11 @@ mod cache;
 mod kernel;
 pub(crate) mod load;
 mod loaded;
+mod maps;
 mod source;
 mod spec;
 mod table;
+mod tile_form;
 mod variable;
 
 pub(crate) use cache::Modules;
@@ -14,4 +16,5 @@ pub use kernel::{Kernel, Registered, compiled_images, compiled_ptx, general};
 pub(crate) use loaded::{LoadedKernel, LoadedModule};
 pub use source::{Format, Image, Marked, Source};
 pub use spec::{BlockRule, Spec};
+pub use tile_form::TileForm;
 pub use variable::{Symbol, Variable, symbol};

@@ -1,10 +1,11 @@
 use std::ffi::{CStr, c_char};
 
 use cudarun_ptx::panic_print;
+use cudarun_ptx::tiles::MAP_BYTES;
 use cudarun_ptx::{Header, Module, Version};
 
 use crate::exports;
-use crate::state::{State, setting};
+use crate::state::{INVALID_VALUE, State, setting};
 
 const INVALID_PTX: u32 = 218;
 const UNSUPPORTED_PTX_VERSION: u32 = 222;
@@ -49,6 +50,10 @@ impl State {
                 let argument = *arguments.add(index);
                 if size == panic_print::PARAM_BYTES {
                     self.last_report = *argument.cast();
+                }
+                if size == MAP_BYTES && *argument.cast::<[u8; 4]>() == *b"map " {
+                    self.note(CStr::from_ptr(argument.cast()).to_string_lossy());
+                    continue;
                 }
                 let is_number = size <= 8;
                 let bytes = std::slice::from_raw_parts(argument, if is_number { size } else { 0 });
@@ -139,5 +144,22 @@ exports! {
         state, blocks: *mut i32, function: usize, threads: i32, shared: usize
     ) {
         *blocks = 2048 / threads;
+    }
+    // Its map is a text of what it was given, which a launch logs.
+    in_context fn cuTensorMapEncodeTiled(
+        state, map: *mut u8, data_type: i32, rank: u32, address: u64, sizes: *const u64, strides: *const u64,
+        window: *const u32, steps: *const u32, interleave: i32, swizzle: i32, promotion: i32, fill: i32
+    ) {
+        use std::slice::from_raw_parts;
+        let rank = rank as usize;
+        let (sizes, strides) = (from_raw_parts(sizes, rank), from_raw_parts(strides, rank - 1));
+        let (window, steps) = (from_raw_parts(window, rank), from_raw_parts(steps, rank));
+        let is_aligned = map.addr() % 64 == 0 && strides.iter().chain([&address]).all(|it| it % 16 == 0);
+        if !is_aligned || sizes.contains(&0) || steps.iter().any(|&it| it != 1) || interleave != 0 || fill != 0 {
+            return Err(INVALID_VALUE);
+        }
+        let text = format!("map {address:#x} type {data_type} {sizes:?} {strides:?} {window:?} swizzle {swizzle}");
+        map.write_bytes(0, MAP_BYTES);
+        map.copy_from(text.as_ptr(), text.len().min(MAP_BYTES - 1));
     }
 }

@@ -39,6 +39,10 @@ handles!(
     DevResourceDesc
 );
 
+/// CUDA 12 wants it aligned to 64 bytes, and CUDA 13 to 128.
+#[repr(C, align(128))]
+pub(super) struct TensorMap(pub crate::backend::EncodedMap);
+
 // C enums.
 type DeviceAttribute = c_int;
 type FunctionAttribute = c_int;
@@ -49,6 +53,11 @@ type JitOption = c_int;
 type JitInputType = c_int;
 pub(super) type StreamCaptureMode = c_int;
 type GraphExecUpdateResult = c_int;
+type TensorMapDataType = c_int;
+type TensorMapInterleave = c_int;
+type TensorMapSwizzle = c_int;
+type TensorMapL2promotion = c_int;
+type TensorMapFloatOOBfill = c_int;
 
 type SharedSizeFn = Option<unsafe extern "system" fn(c_int) -> usize>;
 
@@ -182,6 +191,12 @@ functions! {
         config: *const LaunchConfig, function: Function,
         arguments: *mut *mut c_void, extra: *mut *mut c_void
     );
+    fn cuTensorMapEncodeTiled(
+        map: *mut TensorMap, data_type: TensorMapDataType, rank: c_uint, address: *mut c_void,
+        sizes: *const u64, strides: *const u64, window: *const c_uint, steps: *const c_uint,
+        interleave: TensorMapInterleave, swizzle: TensorMapSwizzle, promotion: TensorMapL2promotion,
+        fill: TensorMapFloatOOBfill
+    );
 
     fn cuThreadExchangeStreamCaptureMode(mode: *mut StreamCaptureMode);
     fn cuStreamBeginCapture_v2(stream: Stream, mode: StreamCaptureMode);
@@ -235,4 +250,6 @@ constants! {
     CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: FunctionAttribute = 3;
     CU_FUNC_ATTRIBUTE_NUM_REGS: FunctionAttribute = 4;
     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: FunctionAttribute = 8;
+    CU_TENSOR_MAP_INTERLEAVE_NONE: TensorMapInterleave = 0;
+    CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE: TensorMapFloatOOBfill = 0;
 }

@@ -8,8 +8,8 @@ use super::jit::{c_string, text_before_nul};
 use super::status::Status;
 use super::structs::Copy2D;
 use crate::backend::{
-    Address, Attribute, Backend, EventId, EventKind, FunctionId, ModuleId, Resources, Rows, Shape,
-    StreamId, Word,
+    Address, Attribute, Backend, EncodedMap, EventId, EventKind, FunctionId, MapLayout, ModuleId,
+    Resources, Rows, Shape, StreamId, Word,
 };
 use crate::data::{Arguments, HostSink, HostSource};
 use crate::error::Result;
@@ -298,6 +298,10 @@ impl Backend for super::PrimaryContext {
     fn allow_shared_bytes(&self, function: FunctionId, bytes: u32) -> Result<()> {
         let attribute = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         enter!(self, cuFuncSetAttribute(Function(function.0), attribute, bytes as c_int))
+    }
+
+    fn encode_tensor_map(&self, layout: &MapLayout) -> Result<EncodedMap> {
+        self.encode_tiled(layout)
     }
 
     fn launch(

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::api::{CONSTANTS, SIGNATURES};
 use super::status::Status;
 use super::structs::LAYOUTS;
+use crate::backend::MapLayout;
 use crate::{Attribute, c_check};
 
 /// What `cuda.h` calls one of our types.
@@ -18,6 +19,7 @@ fn c_name(rust: &str) -> String {
         "FunctionAttribute" => "CUfunction_attribute",
         "PointerAttribute" => "CUpointer_attribute",
         "JitOption" => "CUjit_option",
+        "u64" => "cuuint64_t",
         "DevicePtr" => "CUdeviceptr",
         "SharedSizeFn" => "CUoccupancyB2DSize",
         handle => return format!("CU{}", handle[..1].to_lowercase() + &handle[1..]),
@@ -57,6 +59,15 @@ fn toolkit_header_agrees_with_our_tables() {
         };
         claims.extend(fields.iter().map(offset));
     }
+    for bytes in [1, 2, 4, 8] {
+        let code = MapLayout::unsigned(bytes);
+        claims.push(format!("CU_TENSOR_MAP_DATA_TYPE_UINT{} == {code}", 8 * bytes));
+    }
+    for (name, bytes) in [("NONE", 16), ("32B", 32), ("64B", 64), ("128B", 128)] {
+        claims.push(format!("CU_TENSOR_MAP_SWIZZLE_{name} == {}", MapLayout::swizzle_over(bytes)));
+    }
+    claims.push(format!("CU_TENSOR_MAP_L2_PROMOTION_L2_128B == {}", MapLayout::L2_PROMOTION));
+    claims.push(format!("sizeof(CUtensorMap) == {}", size_of::<super::api::TensorMap>()));
     let attribute = |a: &Attribute| format!("CU_DEVICE_ATTRIBUTE_{} == {}", a.name(), a.code());
     claims.extend(Attribute::ALL.iter().map(attribute));
     assert_eq!(refuted(&claims), "");

@@ -69,6 +69,7 @@ mod libraries;
 mod loader;
 mod status;
 mod structs;
+mod tensor_map;
 
 pub(crate) use context::PrimaryContext;
 pub(crate) use fork::check_not_forked;

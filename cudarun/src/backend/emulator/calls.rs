@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use cudarun_emulator::tensor_map;
+
 use super::{Emulator, attributes, to_error};
 use crate::backend::{
-    Address, Attribute, Backend, EventId, EventKind, FunctionId, ModuleId, Resources, Rows, Shape,
-    StreamId, Word,
+    Address, Attribute, Backend, EncodedMap, EventId, EventKind, FunctionId, MapLayout, ModuleId,
+    Resources, Rows, Shape, StreamId, Word,
 };
 use crate::data::{Arguments, HostSink, HostSource};
 use crate::error::{Error, ErrorKind, Result};
@@ -204,6 +206,22 @@ impl Backend for Emulator {
 
     fn allow_shared_bytes(&self, _function: FunctionId, _bytes: u32) -> Result<()> {
         Ok(())
+    }
+
+    fn encode_tensor_map(&self, layout: &MapLayout) -> Result<EncodedMap> {
+        let rank = usize::from(layout.rank);
+        let tiled = tensor_map::Tiled {
+            data_type: layout.data_type.into(),
+            address: layout.address,
+            dimensions: &layout.sizes[..rank],
+            strides: &layout.strides[..rank - 1],
+            box_dimensions: &layout.window[..rank],
+            element_strides: &layout.window.map(|_| 1)[..rank],
+            swizzle: layout.swizzle.into(),
+            l2_promotion: MapLayout::L2_PROMOTION.into(),
+            ..Default::default()
+        };
+        tensor_map::encode_tiled(&tiled).map_err(to_error)
     }
 
     fn launch(

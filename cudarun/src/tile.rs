@@ -1,0 +1,3 @@
+//! Tiles: the tensor cores, from safe Rust.
+
+pub use cudarun_ptx::tiles::Form;
