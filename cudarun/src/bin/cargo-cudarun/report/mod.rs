@@ -9,6 +9,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use cudarun::Gpu;
+use cudarun_ptx::tiles::Form;
 use cudarun_ptx::{Header, Target};
 use lexopt::{Arg, Parser, ValueExt};
 
@@ -60,20 +61,22 @@ pub fn run(mut parser: Parser, for_cargo: &[OsString]) -> Outcome {
         ))?;
     }
     for ((file, name), images) in &kernels {
-        let suited = || images.iter().filter(|it| it.0.runs_on((arch.major, arch.minor)));
+        let suited = || images.iter().filter(|it| it.0.1.runs_on((arch.major, arch.minor)));
         let Some(best) = suited().map(|it| it.0).max() else {
-            let oldest = images[0].0;
+            let (_, oldest) = images[0].0;
             print(&format!(
                 "kernel `{name}` in {file} does not run on {arch}; try `--arch {oldest}`\n\n"
             ))?;
             continue;
         };
+        let (form, target) = (best.0, if best.1.suffix == Some('a') { best.1 } else { arch });
+        let form =
+            form.map(|form| format!(", with tiles in the form {form:?}")).unwrap_or_default();
         // Kernels in two modules of a file may have one name.
         for (_, ptx) in suited().filter(|it| it.0 == best) {
-            let target = if best.suffix == Some('a') { best } else { arch };
             let usage = assembler.as_ref().map(|it| it.usage(ptx, target));
             print(&diagnostics::of_kernel(
-                &format!("kernel `{name}` in {file}, for {arch}"),
+                &format!("kernel `{name}` in {file}, for {arch}{form}"),
                 ptx,
                 usage,
             ))?;
@@ -82,15 +85,22 @@ pub fn run(mut parser: Parser, for_cargo: &[OsString]) -> Outcome {
     Ok(())
 }
 
-/// The images of the Rust kernels, oldest first, by their file and name.
-fn kernels(programs: &[Vec<u8>]) -> BTreeMap<(&str, &str), Vec<(Target, &str)>> {
+/// What an image is for: its form if the kernel has tiles, and its architecture. Later is better.
+type Rank = (Option<Form>, Target);
+
+/// The images of the Rust kernels, worst first, by their file and name.
+fn kernels(programs: &[Vec<u8>]) -> BTreeMap<(&str, &str), Vec<(Rank, &str)>> {
     let mut all = BTreeMap::<_, Vec<_>>::new();
     for (label, body) in programs.iter().flat_map(|it| embedded::files(it)) {
+        let with_form = [Form::Plain, Form::Mma, Form::Wgmma].into_iter().find_map(|form| {
+            Some((label.strip_suffix(&format!(", in the form {form:?}"))?, Some(form)))
+        });
+        let (label, form) = with_form.unwrap_or((label, None));
         if let Some((name, file)) = label.split_once(" in ").filter(|it| it.1.ends_with(".rs"))
             && let Ok(ptx) = str::from_utf8(body)
             && let Ok(header) = Header::parse(ptx)
         {
-            all.entry((file, name)).or_default().push((header.target, ptx));
+            all.entry((file, name)).or_default().push(((form, header.target), ptx));
         }
     }
     for images in all.values_mut() {
