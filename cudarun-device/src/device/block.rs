@@ -58,6 +58,20 @@ pub fn all(vote: bool) -> bool {
     count(!vote) == 0
 }
 
+/// The first thread's value, for each of them. If that thread has returned, it has any numbers in it.
+///
+/// The compiler knows that all get the same, so the result may steer a tile call.
+#[track_caller]
+pub fn broadcast<T: Copy>(value: T) -> T {
+    require_device("block::broadcast");
+    let place = intrinsics::zeroed(free_totals());
+    if rank() == 0 {
+        intrinsics::publish(place, 0, value);
+    }
+    sync();
+    intrinsics::fetch(place, 0)
+}
+
 /// The sum of the threads' values, for each of them.
 #[track_caller]
 pub fn sum<T: Number>(value: T) -> T {
@@ -115,15 +129,22 @@ fn threads() -> u32 {
     dim().x * dim().y * dim().z
 }
 
+fn rank() -> u32 {
+    (thread::idx().z * dim().y + thread::idx().y) * dim().x + thread::idx().x
+}
+
 fn warp_number() -> u32 {
-    ((thread::idx().z * dim().y + thread::idx().y) * dim().x + thread::idx().x) / warp::SIZE
+    rank() / warp::SIZE
 }
 
 /// Joins each warp's `own` total. Up to `few` of them are joined one by one, and more as a tree if they make one.
 fn all_warps<T: Copy>(own: T, few: u32, join: impl Fn(T, T) -> T) -> T {
     let ((totals, is_whole), warps) = (gather(own), threads().div_ceil(warp::SIZE));
-    if !(is_whole & (warps > few) & (threads() & (threads() - 1) == 0)) {
-        return earlier_warps(totals, is_whole, warps, join).unwrap_or(own);
+    // The result may steer a tile call only if all threads plainly compute it from the same loads.
+    let has_tiles = intrinsics::has_tiles();
+    if has_tiles | !(is_whole & (warps > few) & (threads() & (threads() - 1) == 0)) {
+        let otherwise = || if has_tiles { intrinsics::fetch(totals, 0) } else { own };
+        return earlier_warps(totals, is_whole, warps, join).unwrap_or_else(otherwise);
     }
     let mut all = intrinsics::fetch(totals, (warp::lane() & (warps - 1)) as usize);
     for round in 0..5 {
@@ -134,13 +155,19 @@ fn all_warps<T: Copy>(own: T, few: u32, join: impl Fn(T, T) -> T) -> T {
     all
 }
 
-/// Shows the block what the last live lane of each warp holds, and tells whether no thread has returned.
-fn gather<T: Copy>(value: T) -> (*mut T, bool) {
+/// Room for a value from each warp.
+fn free_totals<T>() -> *mut T {
     let (totals, was_used) = intrinsics::totals();
     if was_used {
         // Others may still be reading what the call before left.
         sync();
     }
+    totals
+}
+
+/// Shows the block what the last live lane of each warp holds, and tells whether no thread has returned.
+fn gather<T: Copy>(value: T) -> (*mut T, bool) {
+    let totals = free_totals();
     if is_last() {
         intrinsics::publish(totals, warp_number() as usize, value);
     }

@@ -72,6 +72,13 @@ on_device! {
     fn require_uniform();
     // The same, unless all have the same number, `bool` or thin pointer.
     fn require_same<T>(value: T);
+    // Whether the kernel has one of those two calls.
+    fn has_tiles() -> bool;
+    // This thread has armed `barriers[index]` for a copy by TMA, in the phase with this parity. If it ends in a
+    // panic, it first waits for that. `barriers` is the start of a `shared` array, and `index` is below 16.
+    fn copy_started(barriers: *mut u64, index: u32, parity: u32);
+    // All threads say so once every such phase has been waited for.
+    fn copies_done(barriers: *mut u64);
     // Whether a `Number` is an integer. The value only shows its type.
     fn is_integer<T>(value: T) -> bool;
 }

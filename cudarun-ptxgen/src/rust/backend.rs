@@ -104,6 +104,7 @@ pub fn images(
     ir::verify(&function).map_err(Error::Internal)?;
     let locations = &tell_calls_apart(&mut function, locations);
     passes::simplify(&mut function, options).map_err(Error::Internal)?;
+    passes::prove_uniform_calls(&mut function, locations)?;
     let mut copy = function.clone();
     let speculate = move || {
         if !options.runs(passes::SPECULATION) {
@@ -138,6 +139,7 @@ fn for_each_architecture(
         }
         if images.is_empty() || unfinished.is_some() {
             passes::finish(&mut function, options, &architecture).map_err(Error::Internal)?;
+            passes::stop_in_step(&mut function, options).map_err(Error::Internal)?;
             limits::check(&function).map_err(Error::Limit)?;
         }
         let image = write::write(&function, locations, options, &architecture);

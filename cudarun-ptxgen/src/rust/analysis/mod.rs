@@ -4,6 +4,7 @@ mod acquires;
 mod constraints;
 mod defs;
 pub mod differences;
+pub mod divergence;
 mod float_bits;
 mod interval;
 mod known_bits;

@@ -57,6 +57,8 @@ pub struct Function {
     pub has_unchecked_access: bool,
     /// Whether a product of halves may be fused with a sum. The front end has fused those of wider floats.
     pub may_fuse: bool,
+    /// Whether it makes a tile call, so that its blocks must keep in step. The first pass finds that out.
+    pub has_tiles: bool,
 }
 
 /// What the launcher passes, in order.

@@ -50,17 +50,21 @@ mod rematerialisation;
 mod rename;
 mod replacement;
 mod requested_unrolling;
+mod roll_calls;
 mod scalar_replacement;
 mod simplify_cfg;
 mod specialisation;
 mod speculation;
 mod test_raising;
 mod trip_counting;
+mod uniform_calls;
 mod upper_bound;
 mod value_numbering;
 mod vectorisation;
 mod vote_folding;
 mod vote_merging;
+
+pub use uniform_calls::prove as prove_uniform_calls;
 
 use super::analysis::Precondition;
 use super::backend::Options;
@@ -144,6 +148,7 @@ struct Optimiser<'a> {
 
 /// What all images share. An error is a bug in a pass.
 pub fn simplify(function: &mut Function, options: &Options) -> Result<(), String> {
+    uniform_calls::recognise(function);
     let mut optimiser = Optimiser { function, options, error: None };
     optimiser.simplify();
     optimiser.run_as(CONSTANT_BANK.0, &constant_bank::arguments);
@@ -202,6 +207,15 @@ pub fn speculate(function: &mut Function, options: &Options) -> Result<Precondit
     optimiser.run(INVARIANT_MOTION);
     optimiser.clean();
     optimiser.error.map_or(Ok(precondition), Err)
+}
+
+/// The last step for an image with tiles. No pass may follow, since any may move a check.
+pub fn stop_in_step(function: &mut Function, options: &Options) -> Result<(), String> {
+    if !function.has_tiles {
+        return Ok(());
+    }
+    roll_calls::run(function, options.verify_each)?;
+    ir::verify_within(function, MAX_DEPTH).map_err(|error| format!("after roll_calls: {error}"))
 }
 
 /// Whether [`finish`] may do different things for different architectures.

@@ -22,7 +22,8 @@ use crate::rust::ir::{
 const MAX_SIZE: usize = 2000;
 
 pub fn run(function: &mut Function) -> bool {
-    if !function.body.has(|kind| count(kind).is_some()) {
+    // A tile call must not be written twice, for some warps to take each copy.
+    if function.has_tiles || !function.body.has(|kind| count(kind).is_some()) {
         return false;
     }
     let (defs, mut renames) = (Defs::of(function), Renames::default());

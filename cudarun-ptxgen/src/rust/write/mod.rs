@@ -13,6 +13,7 @@ mod atomic;
 mod coalescing;
 mod control;
 mod convert;
+mod copies;
 mod declare;
 mod defaults;
 mod half_atomic;
@@ -26,6 +27,7 @@ mod zeroing;
 
 use cudarun_ptx::{Target, Version};
 
+use super::analysis::divergence::Divergence;
 use super::analysis::{Acquires, Defs, FloatBits, PointsTo, Uniformity, Zeroing};
 use super::backend::{Emitted, Options};
 use super::ir::{Architecture, Asm, Function, Kind, Loc, Location, Op, Reg, Value};
@@ -46,6 +48,8 @@ struct Writer<'a> {
     /// The user's own PTX.
     asms: Vec<&'a Asm>,
     barriers_are_aligned: bool,
+    /// The arrays of mbarriers whose copies are kept track of.
+    barriers: Vec<Value>,
     /// A bit for each constant by which a signed 64-bit number is shifted right.
     signed_shifts: u64,
     /// Whether anything but an address operand needs each register.
@@ -100,7 +104,9 @@ pub fn write(
         function,
         locations,
         architecture,
-        barriers_are_aligned: uniformity.barriers_are_aligned,
+        barriers_are_aligned: uniformity.barriers_are_aligned
+            || function.has_tiles && Divergence::of(function, &[]).barriers_are_aligned,
+        barriers: copies::barriers(function),
         acquires: Acquires::of(function, &points_to),
         float_bits: FloatBits::of(function),
         signed_shifts: arithmetic::signed_shifts(function),
@@ -129,6 +135,7 @@ pub fn write(
         version: options.version.max(version::of_target(architecture.target)),
     };
     writer.load_params();
+    writer.declare_copies();
     writer.zero_shared();
     writer.region(&function.body, None);
     writer.panic_exit();

@@ -81,6 +81,7 @@ impl Writer<'_> {
                 let label = exit_label(number);
                 self.text += &format!("{label}:\n{}", panic_print::panic("%panic_site", &values));
                 self.zero_on_panic();
+                self.finish_copies();
                 self.put("exit");
             }
         }

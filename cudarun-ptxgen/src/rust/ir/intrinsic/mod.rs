@@ -120,6 +120,15 @@ pub enum Ptx {
     Atomic(Update),
     /// A copy, after a fence if the kernel needs its order.
     Acquiring,
+    /// The writer keeps track of the copies that a thread must wait for if it ends early.
+    Tracking(Copies),
+}
+
+#[derive(Clone, Copy)]
+pub enum Copies {
+    Started,
+    Done,
+    Finish,
 }
 
 /// What an atomic leaves in memory. After the address come the value that it takes, and then the expected one.
@@ -153,6 +162,15 @@ impl Intrinsic {
                     Form::Unsigned => !is_signed,
                 }
         })
+    }
+}
+
+impl Intrinsic {
+    /// Whether it may go wrong, or wait for ever, once a thread of the block has ended. Any new collective is taken to.
+    pub fn needs_all_threads(self) -> bool {
+        let is_tolerant = (Self::Barrier as u32..=Self::ShuffleXor as u32).contains(&(self as u32));
+        let row = self.row();
+        row.convergence != Convergence::None && !is_tolerant && !matches!(row.ptx, Ptx::Tracking(_))
     }
 }
 

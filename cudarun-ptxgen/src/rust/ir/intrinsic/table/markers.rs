@@ -1,8 +1,14 @@
-//! What the device library tells the compiler. They write no instruction.
+//! What the device library tells the compiler. None writes an instruction for the usual path.
 
 rows! {
     markers:
 
+    /// Whether the kernel has one of the next two. `uniform_calls` puts the answer in its place.
+    HasTiles = "has_tiles" [] () -> (Bool) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 10, isa: (1, 0),
+        fold: None, ptx: Text("mov.pred $0, 0;"),
+    }
     /// All of the block must come here together. `uniform_calls` proves this and the next, and drops them.
     RequireUniform = "require_uniform" [] () -> () {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::Warp,
@@ -14,5 +20,24 @@ rows! {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::Warp,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 10, isa: (1, 0),
         fold: None, ptx: Text(""),
+    }
+    /// This thread has armed the mbarrier at this index of an array, for the phase with this parity. The array's
+    /// address is a constant, and it has at most 16.
+    CopyStarted = "copy_started" [] (Ptr, I32, I32) -> () {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::Warp,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 10, isa: (1, 0),
+        fold: None, ptx: Tracking(Copies::Started),
+    }
+    /// All those phases of the array are over.
+    CopiesDone = "copies_done" [] (Ptr) -> () {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::Warp,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 10, isa: (1, 0),
+        fold: None, ptx: Tracking(Copies::Done),
+    }
+    /// Waits for all of this thread's asynchronous copies, so that it may end.
+    FinishCopies = "finish_copies" [] () -> () {
+        form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
+        uniformity: Never, bounds: Any, cost: Slow, sm: 10, isa: (1, 0),
+        fold: None, ptx: Tracking(Copies::Finish),
     }
 }

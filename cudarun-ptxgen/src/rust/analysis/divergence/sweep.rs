@@ -1,0 +1,293 @@
+//! Follows the code until nothing more is found to differ. Facts only ever get worse, so that ends.
+
+use std::mem;
+
+use super::memory::{Memory, Span};
+use super::{Breach, Cause, Divergence, Source, Split, is_doomed};
+use crate::rust::analysis::Defs;
+use crate::rust::ir::intrinsic::Uniform;
+use crate::rust::ir::{
+    Call, End, Footprint, Function, Intrinsic, Kind, Label, Loop, Node, Op, Reg, Region, Value,
+};
+
+/// How many operations deep two values are compared. Passes copy a few into each arm of a branch.
+const MAX_COMPARED: u32 = 6;
+
+/// A label, or the end of the kernel.
+#[derive(Clone, Default)]
+struct Target {
+    /// How many labels are open with it. It is 0 for the end, and `None` while it is closed.
+    depth: Option<usize>,
+    is_loop: bool,
+    regs: Vec<Reg>,
+    /// The target further out at which those that come here meet the others again.
+    rejoins: Option<(usize, Split)>,
+    /// What the first jump passes that only some threads make, and whether all make another.
+    passed: Option<Vec<Value>>,
+    has_whole_jump: bool,
+    span: Span,
+}
+
+struct Sweep<'a> {
+    defs: Defs,
+    trusted: &'a [Value],
+    memory: Memory,
+    targets: Vec<Target>,
+    depth: usize,
+    /// The targets that threads have jumped to since they were split.
+    jumped: Vec<usize>,
+    /// For a block's result, the value that all its jumps pass.
+    copies: Vec<Option<Value>>,
+    has_changed: bool,
+    found: Divergence,
+}
+
+pub fn run(function: &Function, trusted: &[Value]) -> Divergence {
+    let (regs, mut targets) = (function.regs.len(), Vec::new());
+    targets.resize(function.labels as usize, Target::default());
+    targets.push(Target { depth: Some(0), ..Target::default() });
+    let (causes, splits) = (vec![None; regs], Vec::new());
+    let mut sweep = Sweep {
+        defs: Defs::of(function),
+        trusted,
+        memory: Memory::of(function),
+        targets,
+        depth: 0,
+        jumped: Vec::new(),
+        copies: vec![None; regs],
+        has_changed: true,
+        found: Divergence { causes, splits, breach: None, barriers_are_aligned: true },
+    };
+    while mem::take(&mut sweep.has_changed) | mem::take(&mut sweep.memory.has_changed) {
+        (sweep.found.breach, sweep.memory.span) = (None, Span::default());
+        sweep.together(&function.body);
+    }
+    trusted.iter().filter_map(|it| it.reg()).for_each(|reg| sweep.found.causes[reg.index()] = None);
+    let splits = sweep.targets.iter().map(|target| target.rejoins.map(|it| it.1)).collect();
+    Divergence { splits, ..sweep.found }
+}
+
+impl Sweep<'_> {
+    /// A region that all of the block enters.
+    fn together(&mut self, region: &Region) {
+        for (index, node) in region.nodes.iter().enumerate() {
+            match node.kind {
+                Kind::If { condition, ref body } => {
+                    let cause =
+                        self.found.cause(condition).filter(|_| !self.trusted.contains(&condition));
+                    match cause.map(|cause| Split { condition, loc: node.loc, cause }) {
+                        None => {
+                            let span = self.memory.span;
+                            self.together(body);
+                            self.memory.span = span;
+                        }
+                        Some(split) if is_doomed(body) => self.apart(&body.nodes, &body.end, split),
+                        Some(split) => {
+                            return self.split(&region.nodes[index..], &region.end, split, None);
+                        }
+                    }
+                }
+                Kind::Block { label, ref results, ref body } => {
+                    self.open(label, results.clone(), false);
+                    self.together(body);
+                    self.close(label);
+                    let Target { span, rejoins, .. } = self.targets[label.index()];
+                    self.memory.span = span;
+                    if let Some((at, split)) = rejoins {
+                        return self.split(
+                            &region.nodes[index + 1..],
+                            &region.end,
+                            split,
+                            Some(at),
+                        );
+                    }
+                }
+                _ => self.node(node, None),
+            }
+        }
+        let End::Loop(repeat) = &region.end else { return self.leave(&region.end, None) };
+        if let Some((at, split)) = self.targets[repeat.label.index()].rejoins {
+            return self.split(&[], &region.end, split, Some(at));
+        }
+        self.enter(repeat, None);
+        self.together(&repeat.body);
+        self.close(repeat.label);
+    }
+
+    /// The rest of a region, in which the threads are apart. Others may be `waiting` at a target already.
+    fn split(&mut self, nodes: &[Node], end: &End, split: Split, waiting: Option<usize>) {
+        self.jumped = waiting.into_iter().collect();
+        self.apart(nodes, end, split);
+        let mut jumped = mem::take(&mut self.jumped);
+        jumped.retain(|&at| self.targets[at].depth.is_some());
+        let Some(last) = jumped.iter().copied().min_by_key(|&at| self.targets[at].depth) else {
+            return;
+        };
+        for at in jumped {
+            self.join_span(at);
+            let is_further =
+                |(old, _): (usize, Split)| self.targets[last].depth < self.targets[old].depth;
+            if at != last && self.targets[at].rejoins.is_none_or(is_further) {
+                self.targets[at].rejoins = Some((last, split));
+                self.has_changed = true;
+            }
+        }
+    }
+
+    fn apart(&mut self, nodes: &[Node], end: &End, split: Split) {
+        for node in nodes {
+            match &node.kind {
+                Kind::If { body, .. } => self.apart(&body.nodes, &body.end, split),
+                Kind::Block { label, results, body } => {
+                    self.open(*label, results.clone(), false);
+                    self.apart(&body.nodes, &body.end, split);
+                    self.close(*label);
+                }
+                _ => self.node(node, Some(split)),
+            }
+        }
+        let End::Loop(repeat) = end else { return self.leave(end, Some(split)) };
+        self.enter(repeat, Some(split.cause));
+        self.apart(&repeat.body.nodes, &repeat.body.end, split);
+        self.close(repeat.label);
+    }
+
+    fn open(&mut self, label: Label, regs: Vec<Reg>, is_loop: bool) {
+        self.depth += 1;
+        let target = &mut self.targets[label.index()];
+        (target.depth, target.regs, target.is_loop) = (Some(self.depth), regs, is_loop);
+        (target.passed, target.has_whole_jump) = (None, false);
+    }
+
+    fn close(&mut self, label: Label) {
+        let target = &mut self.targets[label.index()];
+        (self.depth, target.depth) = (self.depth - 1, None);
+        let passed = target.passed.as_ref().filter(|_| !target.has_whole_jump && !target.is_loop);
+        for (index, reg) in target.regs.iter().enumerate() {
+            self.copies[reg.index()] = passed.map(|values| values[index]);
+        }
+    }
+
+    /// Threads that are apart may be in different rounds.
+    fn enter(&mut self, repeat: &Loop, apart: Option<Cause>) {
+        for &(reg, first) in &repeat.params {
+            self.raise(reg, self.found.cause(first).or(apart));
+        }
+        self.open(repeat.label, repeat.params.iter().map(|param| param.0).collect(), true);
+        self.memory.span = self.memory.span.join(self.targets[repeat.label.index()].span);
+    }
+
+    fn leave(&mut self, end: &End, apart: Option<Split>) {
+        let (at, values) = match end {
+            End::Jump(label, values) => (label.index(), &values[..]),
+            End::Return => (self.targets.len() - 1, &[][..]),
+            End::Loop(_) | End::Unreachable => return,
+        };
+        for (index, &value) in values.iter().enumerate() {
+            let Target { regs, passed, is_loop, .. } = &self.targets[at];
+            let is_other = |_: &Split| {
+                passed.as_ref().is_some_and(|it| !self.are_equal(it[index], value, MAX_COMPARED))
+            };
+            let cause = self.found.cause(value).or_else(|| Some(apart.filter(is_other)?.cause));
+            let (reg, is_loop) = (regs[index], *is_loop);
+            self.has_changed |= self.raise(reg, cause) && is_loop;
+        }
+        if apart.is_some() {
+            self.targets[at].passed.get_or_insert_with(|| values.to_vec());
+            self.jumped.push(at);
+        } else {
+            self.targets[at].has_whole_jump = true;
+            self.join_span(at);
+        }
+    }
+
+    fn join_span(&mut self, at: usize) {
+        let target = &mut self.targets[at];
+        let span = target.span.join(self.memory.span);
+        self.has_changed |= mem::replace(&mut target.span, span) != span && target.is_loop;
+    }
+
+    /// Says whether it is news that the register differs.
+    fn raise(&mut self, reg: Reg, cause: Option<Cause>) -> bool {
+        let known = &mut self.found.causes[reg.index()];
+        known.is_none() && {
+            *known = cause;
+            cause.is_some()
+        }
+    }
+
+    /// Whether two values that do not differ between threads are computed alike.
+    fn are_equal(&self, a: Value, b: Value, depth: u32) -> bool {
+        let original = |mut value: Value| {
+            while let Some(copied) = value.reg().and_then(|reg| self.copies[reg.index()]) {
+                value = copied;
+            }
+            value
+        };
+        let (a, b) = (original(a), original(b));
+        let (Some(x), Some(y), true) = (self.defs.get(a), self.defs.get(b), a != b && depth > 0)
+        else {
+            return a == b;
+        };
+        let mut others = Vec::new();
+        y.inputs(&mut |&value| others.push(value));
+        let mut others = others.into_iter();
+        y == x.map(|own| {
+            others.next().filter(|&other| self.are_equal(own, other, depth - 1)).unwrap_or(own)
+        })
+    }
+
+    fn node(&mut self, Node { kind, loc }: &Node, apart: Option<Split>) {
+        let mut operands = None;
+        kind.inputs(&mut |&value| operands = operands.or(self.found.cause(value)));
+        let (because, is_apart) =
+            (|source| Some(Cause { source, loc: *loc }), apart.map(|it| it.cause));
+        let cause = match *kind {
+            Kind::Let(_, Op::Intrinsic(it, _)) if it.row().uniformity != Uniform::ByOperands => {
+                because(Source::Position)
+            }
+            // What a load gives whose guard is false is never used.
+            Kind::Load { at, .. } | Kind::LoadMany { at, .. } => {
+                self.found.cause(at).or_else(|| self.memory.read(at, *loc, is_apart))
+            }
+            Kind::Store { at, .. } | Kind::StoreMany { at, .. } => {
+                return self.memory.write(Some(at), operands.or(is_apart), *loc);
+            }
+            Kind::Asm(ref asm) => {
+                if !asm.is_pure {
+                    self.memory.write(None, because(Source::Ptx), *loc);
+                    self.found.barriers_are_aligned &= apart.is_none();
+                }
+                because(Source::Ptx)
+            }
+            Kind::Call(Call {
+                intrinsic: Intrinsic::RequireUniform | Intrinsic::RequireSame,
+                ..
+            }) => {
+                let breach = apart.map(Breach::Apart).or(operands.map(Breach::Differs));
+                self.found.breach = self.found.breach.or(breach.map(|it| (*loc, it)));
+                return;
+            }
+            Kind::Call(_) if kind.is_barrier() => {
+                self.found.barriers_are_aligned &= apart.is_none();
+                if apart.is_none() {
+                    self.memory.span = Span::default();
+                }
+                is_apart
+            }
+            Kind::Call(ref call) => {
+                let effects = kind.effects();
+                let cause = because(if call.is_atomic() { Source::Atomic } else { Source::Warp });
+                if let Footprint::At(at) = effects.writes {
+                    self.memory.write(Some(at), cause, *loc);
+                }
+                let follows = call.intrinsic.row().uniformity == Uniform::ByOperands;
+                if follows && effects.reads == Footprint::Nothing { operands } else { cause }
+            }
+            _ => operands,
+        };
+        kind.outputs(&mut |&reg| {
+            self.raise(reg, cause);
+        });
+    }
+}

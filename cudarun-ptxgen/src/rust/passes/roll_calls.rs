@@ -1,0 +1,347 @@
+//! Has a block with tiles stop in step when one of its threads panics.
+//!
+//! A failed check ends its thread, which a tensor core or an mbarrier cannot survive. So between a check that only some
+//! threads may fail and the next such instruction, the block counts its threads. If one is missing, the others end too.
+//! No thread runs on past a check that it has failed, so every pass may rely on a check as it does in any kernel.
+//!
+//! ```text
+//! before           after
+//! check i < len    if any lane fails i < len { wait for the running products }
+//! x = load a[i]    check i < len
+//! mma x            x = load a[i]
+//!                  if barrier_count true != 256 { wait for the products and the copies; return }
+//!                  mma x
+//! ```
+//!
+//! A barrier does the counting where there is one. A check that the whole block fails together needs none.
+
+use std::mem;
+
+use super::builder::{Builder, edit};
+use crate::rust::analysis::Defs;
+use crate::rust::analysis::divergence::{Divergence, Split, is_doomed};
+use crate::rust::ir::{
+    Binary, Call, End, Function, Intrinsic, Kind, Label, Node, Region, Type, Value,
+};
+
+/// What may be so at a point that all of the block comes to together.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct State {
+    lacks_threads: bool,
+    runs_products: bool,
+}
+
+/// What threads may do while they are apart.
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    checks: bool,
+    needs_all: bool,
+    starts_products: bool,
+}
+
+/// What goes before a node.
+#[derive(Clone, Copy)]
+enum Addition {
+    RollCall {
+        runs_products: bool,
+    },
+    /// A wait for the products, in the warps in which a lane has this value.
+    Wait {
+        condition: Value,
+        when: bool,
+    },
+}
+
+struct Planner {
+    divergence: Divergence,
+    /// For each label: the state at the jumps to it, and what those do that go on from it apart.
+    states: Vec<State>,
+    sequels: Vec<Summary>,
+    is_loop: Vec<bool>,
+    has_changed: bool,
+    /// A branch that has both a check and a need for all threads behind it.
+    conflict: Option<Split>,
+    /// Whether the states are final, so that the additions are made.
+    is_final: bool,
+}
+
+/// An error means that a tile call has got behind a branch which splits the block. That is looked into only if
+/// `is_strict`, since `uniform_calls` has proved otherwise, and the passes may just have hidden why.
+pub fn run(function: &mut Function, is_strict: bool) -> Result<(), String> {
+    if !function.body.has(|kind| matches!(kind, Kind::Check(_))) {
+        let is_marker = |node: &Node| {
+            matches!(called(&node.kind), Some(Intrinsic::CopyStarted | Intrinsic::CopiesDone))
+        };
+        function.body.regions_mut(&mut |region| region.nodes.retain(|node| !is_marker(node)));
+        super::dead_code::run(function);
+        return Ok(());
+    }
+    let mut trusted = Vec::new();
+    loop {
+        let labels = function.labels as usize;
+        let mut planner = Planner {
+            divergence: Divergence::of(function, &trusted),
+            states: vec![State::default(); labels],
+            sequels: vec![Summary::default(); labels],
+            is_loop: vec![false; labels],
+            has_changed: true,
+            conflict: None,
+            is_final: false,
+        };
+        edit(function, Defs::default(), |builder, body| {
+            while mem::take(&mut planner.has_changed) {
+                planner.together(builder, body, State::default(), false);
+            }
+            planner.is_final = planner.conflict.is_none();
+            if planner.is_final {
+                planner.together(builder, body, State::default(), false);
+            }
+        });
+        match planner.conflict {
+            None => return Ok(()),
+            Some(split) if is_strict || trusted.contains(&split.condition) => {
+                return Err(format!("a tile call has got behind {split:?}"));
+            }
+            Some(split) => trusted.push(split.condition),
+        }
+    }
+}
+
+fn called(kind: &Kind) -> Option<Intrinsic> {
+    if let Kind::Call(call) = kind { Some(call.intrinsic) } else { None }
+}
+
+impl Planner {
+    fn together(
+        &mut self,
+        builder: &mut Builder,
+        region: &mut Region,
+        mut state: State,
+        is_cold: bool,
+    ) {
+        let (is_cold, mut additions) = (is_cold || region.is_cold(), Vec::new());
+        let mut apart = None;
+        for index in 0..region.nodes.len() {
+            let (node, rest) = region.nodes[index..].split_first_mut().expect("it is in range");
+            let mut add = |addition| additions.push((index, addition));
+            match &mut node.kind {
+                Kind::Check(check) => {
+                    let test = Some((check.holds, false)).filter(|_| !is_cold);
+                    state.wait(test, &mut add);
+                    state.lacks_threads |= self.divergence.cause(check.holds).is_some();
+                }
+                Kind::If { condition, body } => match self.divergence.cause(*condition) {
+                    None => self.together(builder, body, state, is_cold),
+                    Some(_) if is_doomed(body) => {
+                        state.wait(Some((*condition, true)), &mut add);
+                        state.lacks_threads = true;
+                    }
+                    Some(cause) => {
+                        let split = Split { condition: *condition, loc: node.loc, cause };
+                        // A detour that is seldom taken should not hold up the warps that pass it by.
+                        let is_detour = body.is_cold() && !self.summary(rest, &region.end).checks;
+                        let summary = self.summary(&region.nodes[index..], &region.end);
+                        let test = is_detour.then_some((split.condition, true));
+                        self.part(&mut state, summary, split, test, &mut add);
+                        apart = Some(index);
+                        break;
+                    }
+                },
+                Kind::Block { label, body, .. } => {
+                    let is_split = self.divergence.split(*label).is_some();
+                    if is_split {
+                        self.sequels[label.index()] = self.summary(rest, &region.end);
+                    }
+                    self.together(builder, body, state, is_cold);
+                    state = self.states[label.index()];
+                    if is_split {
+                        apart = Some(index + 1);
+                        break;
+                    }
+                }
+                Kind::Call(call) if call.intrinsic == Intrinsic::Barrier => state.count(&mut add),
+                Kind::Call(call) => {
+                    if call.intrinsic.needs_all_threads() {
+                        state.count(&mut add);
+                    }
+                    state.runs_products = runs_products(call).unwrap_or(state.runs_products);
+                }
+                _ => {}
+            }
+        }
+        if let (None, End::Loop(repeat)) = (apart, &region.end)
+            && let Some(split) = self.divergence.split(repeat.label)
+        {
+            let (summary, at) = (self.summary(&[], &region.end), region.nodes.len());
+            self.part(&mut state, summary, split, None, &mut |it| additions.push((at, it)));
+            apart = Some(at);
+        }
+        match (apart, &mut region.end) {
+            (Some(start), end) => each_end(&region.nodes[start..], end, &mut |end| {
+                if let End::Jump(label, _) = end {
+                    self.arrive(*label, state);
+                }
+            }),
+            (None, End::Jump(label, _)) => {
+                if let Some(split) = self.divergence.split(*label) {
+                    let (summary, at) = (self.sequels[label.index()], region.nodes.len());
+                    self.part(&mut state, summary, split, None, &mut |it| additions.push((at, it)));
+                }
+                self.arrive(*label, state);
+            }
+            (None, End::Loop(repeat)) => {
+                self.arrive(repeat.label, state);
+                self.is_loop[repeat.label.index()] = true;
+                self.together(
+                    builder,
+                    &mut repeat.body,
+                    self.states[repeat.label.index()],
+                    is_cold,
+                );
+            }
+            (None, End::Return | End::Unreachable) => {}
+        }
+        if self.is_final {
+            additions.into_iter().rev().for_each(|(at, it)| self.add(builder, region, at, it));
+        }
+    }
+
+    /// Prepares for code in which the threads are apart, since nothing can be added there.
+    fn part(
+        &mut self,
+        state: &mut State,
+        summary: Summary,
+        split: Split,
+        test: Option<(Value, bool)>,
+        add: &mut dyn FnMut(Addition),
+    ) {
+        if summary.needs_all {
+            state.count(add);
+            self.conflict = self.conflict.or(summary.checks.then_some(split));
+        }
+        if summary.checks {
+            state.wait(test, add);
+        }
+        state.lacks_threads |= summary.checks;
+        state.runs_products |= summary.starts_products;
+    }
+
+    /// Of the rest of a region, and of all that follows it before the threads meet again.
+    fn summary(&self, nodes: &[Node], end: &End) -> Summary {
+        let mut all = Summary::default();
+        let mut join = |other: Summary| {
+            all.checks |= other.checks;
+            all.needs_all |= other.needs_all;
+            all.starts_products |= other.starts_products;
+        };
+        each_end(nodes, end, &mut |end| {
+            if let End::Jump(label, _) = end {
+                join(self.sequels[label.index()]);
+            }
+        });
+        let mut visit = |node: &Node| match &node.kind {
+            Kind::Check(_) => join(Summary { checks: true, ..Summary::default() }),
+            Kind::Call(call) => join(Summary {
+                checks: false,
+                needs_all: call.intrinsic.needs_all_threads(),
+                starts_products: runs_products(call) == Some(true),
+            }),
+            _ => {}
+        };
+        nodes.iter().for_each(&mut visit);
+        bodies(nodes, end).for_each(|body| body.walk(&mut visit));
+        all
+    }
+
+    fn arrive(&mut self, label: Label, state: State) {
+        let known = &mut self.states[label.index()];
+        let before = *known;
+        known.lacks_threads |= state.lacks_threads;
+        known.runs_products |= state.runs_products;
+        self.has_changed |= *known != before && self.is_loop[label.index()];
+    }
+
+    fn add(&self, builder: &mut Builder, region: &mut Region, at: usize, addition: Addition) {
+        let near = region.nodes.get(at).or(region.nodes.last());
+        builder.loc = near.map_or(builder.loc, |node| node.loc);
+        let mut replaced = 0;
+        match addition {
+            Addition::RollCall { runs_products } => {
+                let next = region.nodes.get(at).and_then(|node| called(&node.kind));
+                replaced = usize::from(next == Some(Intrinsic::Barrier));
+                roll_call(builder, runs_products);
+            }
+            Addition::Wait { condition: Value::TRUE, when: true } => wait(builder),
+            Addition::Wait { condition, when } => {
+                let mut is_due = if when { condition } else { builder.not(condition) };
+                if self.divergence.cause(condition).is_some() {
+                    let lanes = ask(builder, Intrinsic::Ballot, is_due);
+                    is_due = builder.binary(Binary::Ne, lanes, Value::i32(0));
+                }
+                let (done, is_spared) = (builder.function.new_label(), builder.not(is_due));
+                let body = builder.region(|builder| {
+                    wait(builder);
+                    End::Jump(done, Vec::new())
+                });
+                builder.unless(is_spared, done, body);
+            }
+        }
+        region.nodes.splice(at..at + replaced, builder.nodes.drain(..));
+    }
+}
+
+impl State {
+    fn count(&mut self, add: &mut dyn FnMut(Addition)) {
+        if mem::take(&mut self.lacks_threads) {
+            add(Addition::RollCall { runs_products: self.runs_products });
+        }
+    }
+
+    /// A warp's products must be done before one of its lanes ends. Lanes end only where `test` is so, if there is one.
+    fn wait(&mut self, test: Option<(Value, bool)>, add: &mut dyn FnMut(Addition)) {
+        if self.runs_products {
+            let (condition, when) = test.unwrap_or((Value::TRUE, true));
+            add(Addition::Wait { condition, when });
+            self.runs_products = test.is_some();
+        }
+    }
+}
+
+fn bodies<'a>(nodes: &'a [Node], end: &'a End) -> impl Iterator<Item = &'a Region> {
+    let repeated = if let End::Loop(repeat) = end { Some(&repeat.body) } else { None };
+    nodes.iter().filter_map(|node| node.kind.body()).chain(repeated)
+}
+
+fn each_end(nodes: &[Node], end: &End, f: &mut dyn FnMut(&End)) {
+    f(end);
+    bodies(nodes, end).for_each(|body| body.regions(&mut |region| f(&region.end)));
+}
+
+/// Whether a `wgmma` may be running after the call, if that changes.
+fn runs_products(_call: &Call) -> Option<bool> {
+    None
+}
+
+fn wait(_builder: &mut Builder) {}
+
+fn ask(builder: &mut Builder, intrinsic: Intrinsic, vote: Value) -> Value {
+    let to = builder.function.new_reg(Type::I32);
+    builder.push(Kind::Call(Call { intrinsic, results: vec![to], operands: vec![vote] }));
+    Value::Reg(to)
+}
+
+fn roll_call(builder: &mut Builder, runs_products: bool) {
+    let threads = builder.function.block.map_or(0, |block| block.iter().product());
+    let count = ask(builder, Intrinsic::BarrierCount, Value::TRUE);
+    let condition = builder.binary(Binary::Ne, count, Value::i32(threads));
+    let body = builder.region(|builder| {
+        builder.push(Kind::Cold);
+        if runs_products {
+            wait(builder);
+        }
+        let (results, operands) = Default::default();
+        builder.push(Kind::Call(Call { intrinsic: Intrinsic::FinishCopies, results, operands }));
+        End::Return
+    });
+    builder.push(Kind::If { condition, body });
+}
