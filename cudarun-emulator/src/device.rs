@@ -6,7 +6,7 @@ use crate::handles::Handles;
 use crate::memory::{AllocationKind, Heap};
 use crate::program::{Kernel, Module};
 use crate::streams::{Streams, Work};
-use crate::{Address, Handle, Profile, Result};
+use crate::{Address, Handle, Model, Profile, Result};
 
 /// What a device checks, and what it may use of the host.
 #[derive(Clone, Copy, Debug)]
@@ -21,8 +21,8 @@ pub struct Settings {
     pub memory_bytes: usize,
     /// The most host threads that one launch runs on.
     pub cores: usize,
-    /// The compute capability that it reports. It runs PTX for any.
-    pub capability: (u32, u32),
+    /// The GPU that it poses as.
+    pub model: Model,
     /// Gets each launch's profile, on the host thread that ran it. A launch then runs on one core.
     pub profiler: Option<fn(Profile)>,
 }

@@ -2,16 +2,8 @@
 
 /// The threads of one block.
 pub const MAX_BLOCK_THREADS: u32 = 1024;
-/// An H100's count.
-pub const MULTIPROCESSORS: u32 = 132;
-/// The blocks that one multiprocessor holds at once.
-pub const BLOCKS_PER_MULTIPROCESSOR: u32 = 32;
-/// The threads that one multiprocessor holds at once.
-pub const THREADS_PER_MULTIPROCESSOR: u32 = 2048;
 /// The shared memory that a kernel may declare.
 pub const STATIC_SHARED_BYTES: u64 = 48 << 10;
-/// A block's static and dynamic shared memory together.
-pub const SHARED_BYTES: u64 = 227 << 10;
 /// The shared memory that CUDA keeps for itself in each block.
 pub const RESERVED_SHARED_BYTES: u64 = 1024;
 /// A module's `.const` variables.

@@ -21,7 +21,7 @@ pub struct Resources {
 impl Emulator {
     /// Links texts that have been through [`cudarun_ptx::to_ascii`] into one module.
     pub fn load_module(&self, texts: &[&str]) -> Result<Handle> {
-        let mut module = Module::link(texts, &self.heap)?;
+        let mut module = Module::link(texts, &self.heap, self.settings.model)?;
         if self.settings.profiler.is_some() {
             module.texts = texts.iter().map(|&text| text.into()).collect();
         }

@@ -41,6 +41,12 @@ pub(crate) fn step_limit() -> Option<String> {
     read_text("CUDARUN_STEP_LIMIT")
 }
 
+/// The compute capability of `Gpu::auto`'s emulator.
+#[cfg(feature = "emulator")]
+pub(crate) fn compute_capability() -> Option<String> {
+    read_text("CUDARUN_COMPUTE_CAPABILITY")
+}
+
 /// Where buffers come from.
 pub(crate) fn allocator() -> Option<String> {
     read_text("CUDARUN_ALLOCATOR")

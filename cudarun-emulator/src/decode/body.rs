@@ -109,7 +109,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
             let predicate = self.destination(&Operand::Name(predicate))?;
             self.guard = Some(Guard { predicate, is_negated });
         }
-        self.instruction(instruction.opcode)?;
+        self.instruction(instruction.opcode, is_listed)?;
         if is_listed { Ok(()) } else { Err(self.unlisted(instruction)) }
     }
 

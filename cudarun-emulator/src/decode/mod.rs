@@ -28,7 +28,9 @@ mod convert;
 mod declarations;
 mod float;
 mod integer;
+mod matrix;
 mod memory;
+mod mma;
 mod modifiers;
 mod movement;
 mod operands;
@@ -37,6 +39,7 @@ mod special;
 mod verify;
 mod video;
 mod warp;
+mod wmma;
 
 pub(super) use body::function;
 use std::collections::HashMap;
@@ -52,12 +55,14 @@ use super::program::op::{
     Compute, Formula, Guard, Instruction, Op, Propagation, Register, Slot, Source,
 };
 use super::program::{Code, Function, Place, Storage, Symbols};
+use crate::Model;
 use crate::error::Error;
 
 /// What a module's functions are decoded into.
 pub(super) struct ModuleBuilder<'a> {
     pub code: Code,
     pub storage: Storage,
+    model: Model,
     symbols: Symbols<'a>,
     /// Each value's index in the code's constants.
     constants: HashMap<u64, u32>,
@@ -67,12 +72,13 @@ pub(super) struct ModuleBuilder<'a> {
 }
 
 impl<'a> ModuleBuilder<'a> {
-    pub fn new(symbols: Symbols<'a>, storage: Storage) -> Self {
+    pub fn new(symbols: Symbols<'a>, storage: Storage, model: Model) -> Self {
         let code = Code { constants: vec![[0; WARP]], ..Code::default() };
         let constants = HashMap::from([(0, 0)]);
         Self {
             code,
             storage,
+            model,
             symbols,
             constants,
             branch_targets: 0,
@@ -133,7 +139,7 @@ fn require(holds: bool) -> Decoded {
 }
 
 impl Decoder<'_, '_> {
-    fn instruction(&mut self, opcode: &str) -> Decoded {
+    fn instruction(&mut self, opcode: &str, is_listed: bool) -> Decoded {
         match opcode {
             "add" | "sub" | "mul" | "mad" | "fma" | "div" | "rcp" | "sqrt" | "rsqrt" | "sin"
             | "cos" | "lg2" | "ex2" | "tanh" | "abs" | "neg" | "min" | "max" | "copysign"
@@ -171,6 +177,9 @@ impl Decoder<'_, '_> {
             "bar" | "barrier" if !self.modifiers.contains(&"warp") => self.barrier(opcode),
             "bar" | "shfl" | "vote" | "match" | "redux" | "elect" | "activemask" => {
                 self.warp(opcode)
+            }
+            "mma" | "wmma" | "ldmatrix" | "stmatrix" | "movmatrix" if is_listed => {
+                self.matrix(opcode)
             }
             _ if opcode.starts_with('v') => self.video(opcode),
             _ => Err(DecodeError::Form),

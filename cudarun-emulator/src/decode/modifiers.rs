@@ -149,11 +149,13 @@ impl Decoder<'_, '_> {
 
     /// Takes the first type.
     pub(super) fn any_type(&mut self) -> Decoded<Type> {
-        let mut types = self.modifiers.iter().enumerate();
-        let (at, ty) =
-            types.find_map(|(at, name)| Some((at, Type::parse(name)?))).ok_or(DecodeError::Form)?;
-        self.modifiers.remove(at);
-        Ok(ty)
+        self.take_first(Type::parse).ok_or(DecodeError::Form)
+    }
+
+    /// Takes the first modifier that `parse` knows.
+    pub(super) fn take_first<T>(&mut self, parse: fn(&str) -> Option<T>) -> Option<T> {
+        let at = self.modifiers.iter().position(|name| parse(name).is_some())?;
+        parse(self.modifiers.remove(at))
     }
 
     /// Takes the first type, which must fit one register.

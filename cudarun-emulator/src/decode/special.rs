@@ -4,7 +4,6 @@ use cudarun_ptx::Operand;
 
 use super::operands::component;
 use super::{DecodeError, Decoded, Decoder};
-use crate::limits::{MULTIPROCESSORS, THREADS_PER_MULTIPROCESSOR};
 use crate::memory::address::shared_start;
 use crate::program::op::{Formula, Op, Propagation, Source, Special};
 use crate::program::{RESERVED_SHARED, Symbol};
@@ -32,9 +31,9 @@ impl Decoder<'_, '_> {
             ("%total_smem_size", None) => Special::TotalSharedBytes,
             ("%clock" | "%clock64" | "%clock_hi", None) => Special::Cycles,
             ("%globaltimer" | "%globaltimer_lo" | "%globaltimer_hi", None) => Special::Nanoseconds,
-            ("%nsmid", None) => return Ok(self.constant(MULTIPROCESSORS.into())),
+            ("%nsmid", None) => return Ok(self.constant(self.builder.model.multiprocessors.into())),
             ("%nwarpid", None) => {
-                return Ok(self.constant((THREADS_PER_MULTIPROCESSOR / 32).into()));
+                return Ok(self.constant((self.builder.model.resident_threads / 32).into()));
             }
             ("%reserved_smem_offset_1", None) => {
                 self.function.uses.shared.push(RESERVED_SHARED);

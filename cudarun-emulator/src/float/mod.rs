@@ -7,7 +7,6 @@ pub(super) mod approx;
 mod format;
 mod mode;
 mod real;
-#[allow(dead_code)]
 pub(super) mod tensor;
 
 pub(super) use format::{Format, Rounding};

@@ -20,7 +20,7 @@ pub(crate) enum Element {
 /// An element, decoded once for all the products that it is in.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Factor {
-    value: f32,
+    pub value: f32,
     /// That of its exponent field, so a subnormal has the lowest normal one.
     exponent: i32,
 }
@@ -91,6 +91,15 @@ impl Element {
 }
 
 impl Factor {
+    /// An 8-bit float as an `f16`, in which it may no longer be subnormal.
+    pub fn to_f16(self) -> Self {
+        if matches!(self.exponent, ZERO | NOT_FINITE) {
+            return self;
+        }
+        let exponent = (self.value.to_bits() >> 23 & 0xFF) as i32 - Format::F32.bias();
+        Self { exponent: exponent.max(1 - Format::F16.bias()), ..self }
+    }
+
     fn whole(value: i64) -> Self {
         Self { value: value as f32, exponent: 0 }
     }

@@ -11,10 +11,7 @@ use super::divergence::Frame;
 use super::locate::AllocationCache;
 use super::{Clock, Launch};
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits::{
-    BLOCKS_PER_MULTIPROCESSOR, MULTIPROCESSORS, RESERVED_SHARED_BYTES, SHARED_BYTES,
-    THREADS_PER_MULTIPROCESSOR, WAITING_BYTES,
-};
+use crate::limits::WAITING_BYTES;
 use crate::sanitizer::{Flags, ShadowLayout};
 use crate::{Profile, lock};
 
@@ -92,13 +89,9 @@ impl Launch {
 
     /// How many blocks a GPU would have in flight at most.
     fn resident_blocks(&self) -> u64 {
-        let by_threads =
-            THREADS_PER_MULTIPROCESSOR / self.block_threads().next_multiple_of(32) as u32;
-        let shared =
-            u64::from(self.kernel.static_shared_bytes) + u64::from(self.shape.shared_bytes);
-        let by_shared = (SHARED_BYTES + RESERVED_SHARED_BYTES) / (shared + RESERVED_SHARED_BYTES);
-        u64::from(MULTIPROCESSORS)
-            * by_shared.clamp(1, by_threads.min(BLOCKS_PER_MULTIPROCESSOR).into())
+        let (model, threads) = (self.settings.model, self.block_threads() as u32);
+        let shared = self.kernel.static_shared_bytes + self.shape.shared_bytes;
+        (model.multiprocessors * model.blocks_that_fit(threads, shared).max(1)).into()
     }
 }
 

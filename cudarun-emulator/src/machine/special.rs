@@ -2,7 +2,6 @@
 
 use super::{Machine, coordinates};
 use crate::lanes::{Lanes, Row, WARP};
-use crate::limits::MULTIPROCESSORS;
 use crate::program::op::{Register, Source, Special};
 
 /// Time is a count of instructions, so that runs repeat. Each counts for much, so that a kernel that
@@ -31,7 +30,9 @@ impl Machine<'_> {
             Special::Block(axis) => coordinates(self.block, shape.grid)[axis],
             Special::GridSize(axis) => shape.grid[axis].into(),
             Special::Warp => self.warp as u64,
-            Special::Multiprocessor => self.block % u64::from(MULTIPROCESSORS),
+            Special::Multiprocessor => {
+                self.block % u64::from(self.launch.settings.model.multiprocessors)
+            }
             Special::DynamicSharedBytes => shape.shared_bytes.into(),
             Special::TotalSharedBytes => {
                 (shape.shared_bytes + self.launch.kernel.static_shared_bytes).into()

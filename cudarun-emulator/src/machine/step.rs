@@ -74,6 +74,7 @@ impl Machine<'_> {
                 Op::Store(access, from) => self.store(access, from, active)?,
                 Op::Atomic(atomic) => self.atomic(atomic, active)?,
                 Op::Fence(order) => self.fence(*order, active),
+                Op::Matrix(matrix) if active == Lanes::ALL => self.matrix(matrix)?,
                 Op::Panicked => self.note_panic(),
                 Op::ActiveMask(to) => self.registers.splat(*to, active, active.0.into()),
                 Op::Sleep(time) => self.sleep(*time, active),
@@ -116,6 +117,7 @@ impl Machine<'_> {
             Op::Exit => self.exit(lanes)?,
             Op::Barrier(barrier) => self.reach_barrier(barrier, lanes)?,
             Op::Collective(collective) => self.reach_collective(collective, lanes)?,
+            Op::Matrix(_) => self.reach_matrix(lanes)?,
             _ => return Err(Fault::panic("trap", lanes, "runs `trap`".into())),
         }
         Ok(())
@@ -128,6 +130,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn exit(&mut self, lanes: Lanes) -> Step {
+        self.refuse_to_leave(lanes, "exits, while its warp waits at one", &|_| true)?;
         self.paths.alive -= lanes;
         self.spin.has_progressed = true;
         self.finish_collectives()

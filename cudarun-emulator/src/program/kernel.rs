@@ -56,6 +56,9 @@ impl Kernel {
             offset = (offset + bytes).next_multiple_of(32);
         }
 
+        // The assembler pads it up to the dynamic memory, in every kernel of a module that has any.
+        let packed = packed.next_multiple_of(module.dynamic_align.min(STATIC_SHARED_BYTES));
+
         let refusal = reachable.iter().find_map(|&index| {
             let (what, place) = module.functions[index].unsupported.as_ref()?;
             let place = module.code.lines.describe(*place);

@@ -7,14 +7,15 @@ use cudarun_ptx::{self as ptx, Linkage};
 
 use super::variables::Storage;
 use super::{Module, Symbol, Symbols, invalid};
+use crate::Model;
 use crate::decode::{self, ModuleBuilder};
 use crate::error::{Error, ErrorKind, Result};
 use crate::memory::Heap;
 
 impl Module {
     /// Decodes `texts`, in which an `.extern` name may be defined by any of them.
-    pub fn link(texts: &[&str], heap: &Arc<Heap>) -> Result<Self> {
-        let texts = texts.iter().map(|text| parse(text)).collect::<Result<Vec<_>>>()?;
+    pub fn link(texts: &[&str], heap: &Arc<Heap>, model: Model) -> Result<Self> {
+        let texts = texts.iter().map(|text| parse(text, model)).collect::<Result<Vec<_>>>()?;
         let mut storage = Storage::new(heap);
         let (mut symbols, mut kernels) = (Symbols::default(), HashMap::new());
         let (mut function_count, mut variables) = (0, Vec::new());
@@ -57,7 +58,7 @@ impl Module {
             storage.initialise(variable, symbol, &|name| symbols.find(index, name))?;
         }
 
-        let mut builder = ModuleBuilder::new(symbols, storage);
+        let mut builder = ModuleBuilder::new(symbols, storage, model);
         let mut functions = Vec::with_capacity(function_count);
         for (index, text) in texts.iter().enumerate() {
             builder.begin_text(&text.files);
@@ -74,12 +75,21 @@ impl Module {
             }
         }
         let ModuleBuilder { code, storage, .. } = builder;
-        let Storage { shared, pointed_at, variables, .. } = storage;
-        Ok(Self { code, texts: Vec::new(), functions, kernels, shared, pointed_at, variables })
+        let Storage { shared, dynamic_align, pointed_at, variables, .. } = storage;
+        Ok(Self {
+            code,
+            texts: Vec::new(),
+            functions,
+            kernels,
+            shared,
+            dynamic_align,
+            pointed_at,
+            variables,
+        })
     }
 }
 
-fn parse(text: &str) -> Result<ptx::Module<'_>> {
+fn parse(text: &str, model: Model) -> Result<ptx::Module<'_>> {
     let module = ptx::Module::parse(text).map_err(unreadable)?;
     if module.header.address_bits != 64 {
         let message = "the PTX has 32-bit addresses; build it for 64 bits, with `.address_size 64`";
@@ -87,6 +97,14 @@ fn parse(text: &str) -> Result<ptx::Module<'_>> {
     }
     decode::check_header(module.header)
         .map_err(|flaw| Error::new(ErrorKind::InvalidModule, flaw))?;
+    let (target, (major, minor)) = (module.header.target, model.capability);
+    if !model.runs_any_target && !target.runs_on(model.capability) {
+        let message = format!(
+            "the PTX is for {target}, and the emulator poses as sm_{major}{minor}; build it for that \
+             architecture or an older one"
+        );
+        return Err(Error::new(ErrorKind::Unsupported, message));
+    }
     Ok(module)
 }
 
@@ -102,7 +120,8 @@ mod tests {
     fn link(heap: &Arc<Heap>, bodies: &[&str]) -> Result<Arc<Module>> {
         let text = |body| format!(".version 7.4\n.target sm_70\n.address_size 64\n{body}");
         let texts: Vec<_> = bodies.iter().map(text).collect();
-        Module::link(&texts.iter().map(String::as_str).collect::<Vec<_>>(), heap).map(Arc::new)
+        Module::link(&texts.iter().map(String::as_str).collect::<Vec<_>>(), heap, Model::DEFAULT)
+            .map(Arc::new)
     }
 
     const CALLER: &str =

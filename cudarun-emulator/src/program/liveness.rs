@@ -46,6 +46,7 @@ impl Op {
                 reads.extend(collective.from.into_iter().chain(collective.members));
                 writes.extend(collective.to.into_iter().chain(collective.predicate));
             }
+            Self::Matrix(matrix) => matrix.operands(reads, writes),
             Self::Fence(_)
             | Self::Branch(_)
             | Self::Return

@@ -1,9 +1,11 @@
 //! A loaded module: its decoded code, its variables and its kernels.
 
 pub(super) mod collective;
+pub(super) mod fragment;
 mod kernel;
 mod link;
 mod liveness;
+pub(super) mod matrix;
 pub(super) mod op;
 mod source;
 mod symbols;
@@ -36,6 +38,8 @@ pub(super) struct Module {
     /// The kernels' indices among the functions.
     kernels: HashMap<String, usize>,
     pub shared: Vec<SharedVariable>,
+    /// What the start of dynamic shared memory is a multiple of.
+    dynamic_align: u64,
     /// The functions and shared variables that initialisers point at, and so any kernel may reach.
     pointed_at: Uses,
     /// Frees them when the last user of the module is gone.

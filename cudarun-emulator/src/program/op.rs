@@ -1,6 +1,7 @@
 //! Decoded instructions. One PTX instruction becomes one or a few of them.
 
 use super::collective::{Barrier, Collective};
+use super::matrix::Matrix;
 use crate::lanes::{Row, low_bits};
 use crate::memory::address::Space;
 
@@ -64,6 +65,7 @@ pub enum Op {
     Panicked,
     Barrier(Box<Barrier>),
     Collective(Box<Collective>),
+    Matrix(Box<Matrix>),
     ActiveMask(Register),
     /// `nanosleep`
     Sleep(Source),

@@ -14,6 +14,7 @@ type Lookup<'l, 'a> = &'l dyn Fn(&'a str) -> Option<Symbol>;
 
 pub(crate) struct Storage {
     pub(super) shared: Vec<SharedVariable>,
+    pub(super) dynamic_align: u64,
     pub(super) pointed_at: Uses,
     pub(super) variables: Variables,
     constant_bytes: u64,
@@ -27,14 +28,23 @@ impl Storage {
             bytes: RESERVED_SHARED_BYTES,
             align: 1,
         };
-        Self { shared: vec![reserved], pointed_at: Uses::default(), variables, constant_bytes: 0 }
+        Self {
+            shared: vec![reserved],
+            dynamic_align: 1,
+            pointed_at: Uses::default(),
+            variables,
+            constant_bytes: 0,
+        }
     }
 
     pub fn place(&mut self, variable: &Variable<'_>) -> Result<Symbol> {
         let (name, line) = (variable.name.to_owned(), variable.position.line);
         let is_extern = variable.linkage == Linkage::Extern;
         match (variable.space, size(variable)?) {
-            (Space::Shared, None | Some(0)) if is_extern => Ok(Symbol::DynamicShared),
+            (Space::Shared, None | Some(0)) if is_extern => {
+                self.dynamic_align = self.dynamic_align.max(variable.alignment()).max(16);
+                Ok(Symbol::DynamicShared)
+            }
             (Space::Shared, Some(bytes)) if !is_extern => {
                 if Symbol::shared_slot(self.shared.len()) >= address::SHARED_SLOTS {
                     let limit = self.shared.len() - 1;

@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::sync::{Once, OnceLock};
 
 use super::Gpu;
-use crate::backend::emulator::{Emulator, Profile, Settings};
+use crate::backend::emulator::{Emulator, Model, Profile, Settings};
 use crate::env::{self, refuse};
 use crate::error::{Error, ErrorKind, Result};
 use crate::stream::{Machine, OpenDevice};
@@ -37,7 +37,7 @@ impl EmulatorOptions {
             step_limit: 100_000_000,
             memory_bytes: 8 << 30,
             cores: std::thread::available_parallelism().map_or(1, NonZero::get),
-            capability: (9, 0),
+            model: Model::DEFAULT,
             profiler: None,
         })
     }
@@ -71,12 +71,15 @@ impl EmulatorOptions {
         Self(Settings { cores, ..self.0 })
     }
 
-    /// The compute capability that the device reports. The default is 9.0.
+    /// Poses as a GPU of this compute capability: 7.0, 7.5, 8.0, 8.6, 8.9, 9.0, 10.0 or 12.0. Opening a device
+    /// with any other is an error.
     ///
-    /// A kernel may have code for several architectures, and the device runs what a GPU of this capability
-    /// would. Its limits stay those of an H100.
+    /// The device has that GPU's limits, runs the build of a kernel that the GPU would, and refuses PTX that the
+    /// GPU could not run. Without this it is an H100, of 9.0, that runs PTX for any target.
     pub fn compute_capability(self, major: u32, minor: u32) -> Self {
-        Self(Settings { capability: (major, minor), ..self.0 })
+        let known = Model::ALL.into_iter().find(|model| model.capability == (major, minor));
+        let model = known.unwrap_or(Model { capability: (major, minor), ..Model::DEFAULT });
+        Self(Settings { model, ..self.0 })
     }
 
     /// Has `profiler` told how often each launch ran each line of its PTX, for the compiler's tests.
@@ -97,8 +100,16 @@ impl EmulatorOptions {
     }
 
     fn devices(&self) -> impl Iterator<Item = Result<OpenDevice>> {
-        let machine = Machine::default();
-        Emulator::machine(self.0).map(move |it| machine.open(Box::new(it), None))
+        let (machine, capability) = (Machine::default(), self.0.model.capability);
+        Emulator::machine(self.0).map(move |emulator| {
+            if Model::ALL.iter().all(|model| model.capability != capability) {
+                let (asked, known) = (dotted(capability), capabilities());
+                return Err(Error::invalid(format!(
+                    "the emulator cannot pose as compute capability {asked}; choose {known}"
+                )));
+            }
+            machine.open(Box::new(emulator), None)
+        })
     }
 
     fn device(&self) -> Result<OpenDevice> {
@@ -106,7 +117,7 @@ impl EmulatorOptions {
     }
 
     fn from_environment() -> Result<Self> {
-        let options = match env::checks().as_deref() {
+        let mut options = match env::checks().as_deref() {
             None | Some("on") => Self::new(),
             Some("off") => Self::new().checks(false),
             Some("no-races") => Self::new().race_check(false),
@@ -114,11 +125,25 @@ impl EmulatorOptions {
                 return Err(refuse("CUDARUN_CHECKS", other, "`on`, `no-races` or `off`"));
             }
         };
+        if let Some(text) = env::compute_capability() {
+            let model = Model::ALL.into_iter().find(|model| dotted(model.capability) == text);
+            options.0.model = model
+                .ok_or_else(|| refuse("CUDARUN_COMPUTE_CAPABILITY", &text, &capabilities()))?;
+        }
         let Some(limit) = env::step_limit() else { return Ok(options) };
         let steps =
             limit.parse().map_err(|_| refuse("CUDARUN_STEP_LIMIT", &limit, "a whole number"))?;
         Ok(options.step_limit(steps))
     }
+}
+
+fn dotted((major, minor): (u32, u32)) -> String {
+    format!("{major}.{minor}")
+}
+
+/// Those that the emulator can pose as, for an error's cure.
+fn capabilities() -> String {
+    format!("one of {}", Model::ALL.map(|model| dotted(model.capability)).join(", "))
 }
 
 impl Gpu {

@@ -87,7 +87,7 @@ impl Gpu {
     ///
     /// If there is no driver or no GPU it opens the emulator, and says so once on stderr. A driver that
     /// is there but broken is an error. All calls share one emulated device, as they would GPU 0, and
-    /// `CUDARUN_CHECKS` and `CUDARUN_STEP_LIMIT` set it up.
+    /// `CUDARUN_CHECKS`, `CUDARUN_STEP_LIMIT` and `CUDARUN_COMPUTE_CAPABILITY` set it up.
     pub fn auto() -> Result<Self> {
         match env::device().as_deref() {
             None => Self::open(0).or_else(|error| match error.kind() {

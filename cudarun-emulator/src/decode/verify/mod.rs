@@ -5,6 +5,7 @@
 
 mod address;
 mod forms;
+mod matrix;
 mod needs;
 mod operands;
 mod pattern;
@@ -38,11 +39,12 @@ pub(crate) struct Signatures<'a>(HashMap<Vec<&'a str>, Option<Rc<Signature>>>);
 
 impl Signature {
     fn of(spelling: &Spelling<'_>, header: Header) -> Option<Self> {
-        let (.., operands) = FORMS.iter().find(|(opcodes, modifiers, types, _)| {
-            holds(opcodes, spelling.opcode)
-                && spelling.has_types(types)
-                && spelling.left_by(modifiers) == Some(0)
-        })?;
+        let (.., operands) =
+            FORMS.iter().chain(matrix::FORMS).find(|(opcodes, modifiers, types, _)| {
+                holds(opcodes, spelling.opcode)
+                    && spelling.has_types(types)
+                    && spelling.left_by(modifiers) == Some(0)
+            })?;
         if !has_valid_width(spelling) {
             return None;
         }
@@ -146,7 +148,7 @@ impl<'a> Decoder<'_, 'a> {
         needs.check(self.header).map_err(|flaw| self.refuse(format!("the type `.{name}` {flaw}")))
     }
 
-    fn refuse(&self, flaw: String) -> DecodeError {
+    pub(super) fn refuse(&self, flaw: String) -> DecodeError {
         let place = self.builder.code.lines.describe(self.place);
         DecodeError::Invalid(Error::new(ErrorKind::InvalidModule, format!("at {place}: {flaw}")))
     }

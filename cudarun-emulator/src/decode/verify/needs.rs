@@ -139,14 +139,20 @@ const fn version(tenfold: u32) -> Version {
 
 impl Needs {
     pub fn of(spelling: &Spelling<'_>, target: Target) -> Self {
-        let rows = INSTRUCTIONS.iter().filter(|(opcodes, modifiers, types, _)| {
-            holds(opcodes, spelling.opcode)
-                && (types.is_empty() || spelling.has_types(types))
-                && spelling.left_by(modifiers).is_some()
-        });
+        let rows = INSTRUCTIONS.iter().chain(super::matrix::NEEDS).filter(
+            |(opcodes, modifiers, types, _)| {
+                holds(opcodes, spelling.opcode)
+                    && (types.is_empty() || spelling.has_types(types))
+                    && spelling.left_by(modifiers).is_some()
+            },
+        );
         let all =
             rows.fold(Self::default(), |all, (.., row)| Self(all.0.max(row.0), all.1.max(row.1)));
-        if all.0 == FP8.0 && target < Target::numbered(90) { FP8_ON_SM_89 } else { all }
+        if all.0 == FP8.0 && all.1 == FP8.1 && target < Target::numbered(90) {
+            FP8_ON_SM_89
+        } else {
+            all
+        }
     }
 
     /// What is wrong if a file with this header uses the feature, to follow the feature's name.

@@ -1,5 +1,6 @@
-//! The attributes of an H100, less the features that the emulator lacks.
+//! The attributes of the GPU that the emulator poses as, less the features that it lacks. The speeds are an H100's.
 
+use cudarun_emulator::Model;
 use cudarun_emulator::limits::*;
 
 use crate::backend::Attribute as A;
@@ -14,15 +15,9 @@ const VALUES: &[(A, u32)] = &[
     (A::MAX_GRID_DIM_Z, 65535),
     (A::WARP_SIZE, 32),
     (A::MAX_SHARED_MEMORY_PER_BLOCK, STATIC_SHARED_BYTES as u32),
-    (A::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, SHARED_BYTES as u32),
-    (A::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, (SHARED_BYTES + RESERVED_SHARED_BYTES) as u32),
-    (A::RESERVED_SHARED_MEMORY_PER_BLOCK, RESERVED_SHARED_BYTES as u32),
     (A::TOTAL_CONSTANT_MEMORY, CONSTANT_BYTES as u32),
     (A::MAX_REGISTERS_PER_BLOCK, 64 << 10),
     (A::MAX_REGISTERS_PER_MULTIPROCESSOR, 64 << 10),
-    (A::MULTIPROCESSOR_COUNT, MULTIPROCESSORS),
-    (A::MAX_THREADS_PER_MULTIPROCESSOR, THREADS_PER_MULTIPROCESSOR),
-    (A::MAX_BLOCKS_PER_MULTIPROCESSOR, BLOCKS_PER_MULTIPROCESSOR),
     (A::MAX_PITCH, i32::MAX as u32),
     (A::CLOCK_RATE, 1_980_000),
     (A::MEMORY_CLOCK_RATE, 2_619_000),
@@ -42,6 +37,16 @@ const VALUES: &[(A, u32)] = &[
     (A::COOPERATIVE_LAUNCH, 1),
 ];
 
-pub(super) fn value(attribute: A) -> i32 {
-    VALUES.iter().find(|known| known.0 == attribute).map_or(0, |known| known.1 as i32)
+pub(super) fn value(attribute: A, model: Model) -> i32 {
+    let own = [
+        (A::COMPUTE_CAPABILITY_MAJOR, model.capability.0),
+        (A::COMPUTE_CAPABILITY_MINOR, model.capability.1),
+        (A::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, model.shared_bytes),
+        (A::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, model.shared_bytes + model.reserved_bytes),
+        (A::RESERVED_SHARED_MEMORY_PER_BLOCK, model.reserved_bytes),
+        (A::MULTIPROCESSOR_COUNT, model.multiprocessors),
+        (A::MAX_THREADS_PER_MULTIPROCESSOR, model.resident_threads),
+        (A::MAX_BLOCKS_PER_MULTIPROCESSOR, model.resident_blocks),
+    ];
+    own.iter().chain(VALUES).find(|known| known.0 == attribute).map_or(0, |known| known.1 as i32)
 }

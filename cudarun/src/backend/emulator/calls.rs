@@ -22,12 +22,7 @@ impl Backend for Emulator {
     }
 
     fn attribute(&self, attribute: Attribute) -> Result<i32> {
-        let (major, minor) = self.0.settings().capability;
-        Ok(match attribute {
-            Attribute::COMPUTE_CAPABILITY_MAJOR => major as i32,
-            Attribute::COMPUTE_CAPABILITY_MINOR => minor as i32,
-            _ => attributes::value(attribute),
-        })
+        Ok(attributes::value(attribute, self.0.settings().model))
     }
 
     fn memory(&self) -> Result<(usize, usize)> {
@@ -180,14 +175,8 @@ impl Backend for Emulator {
         threads: u32,
         shared_bytes: u32,
     ) -> Result<u32> {
-        let limit = |attribute| attributes::value(attribute) as u32;
-        let shared = self.0.resources(function.0).static_shared_bytes
-            + shared_bytes
-            + limit(Attribute::RESERVED_SHARED_MEMORY_PER_BLOCK);
-        let by_threads =
-            limit(Attribute::MAX_THREADS_PER_MULTIPROCESSOR) / threads.next_multiple_of(32);
-        let by_shared = limit(Attribute::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) / shared;
-        Ok(by_threads.min(by_shared).min(limit(Attribute::MAX_BLOCKS_PER_MULTIPROCESSOR)))
+        let shared = self.0.resources(function.0).static_shared_bytes.saturating_add(shared_bytes);
+        Ok(self.0.settings().model.blocks_that_fit(threads, shared))
     }
 
     fn resources(&self, function: FunctionId) -> Result<Resources> {

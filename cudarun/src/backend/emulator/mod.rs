@@ -6,7 +6,7 @@ mod graphs;
 mod host;
 
 use cudarun_emulator as emulator;
-pub(crate) use emulator::{Profile, Settings};
+pub(crate) use emulator::{Model, Profile, Settings};
 
 use crate::error::{Error, ErrorKind};
 

@@ -1,0 +1,220 @@
+//! Multiplies the matrices in a warp's registers.
+
+use super::Machine;
+use super::diagnostic::{Fault, Step};
+use crate::float::tensor::{Dot, Element, Factor};
+use crate::float::{Format, Mode, Operation};
+use crate::lanes::{Lanes, WARP, low_bits};
+use crate::program::matrix::{Fragment, Method, Product, Sparsity};
+use crate::program::op::{Register, Source};
+use crate::sanitizer::{Origin, Undef};
+
+/// Where each of A's elements is in its row of the full matrix, if it is sparse.
+type Columns = Option<Vec<usize>>;
+
+impl Machine<'_> {
+    pub(super) fn multiply(&mut self, product: &Product) -> Step {
+        let Product { a, b, c, d, method, .. } = product;
+        let columns = product.sparsity.as_ref().map(|it| self.columns(product, it)).transpose()?;
+        let mut sums = self.gather(c, |bits| bits);
+        if let &Method::Double(rounding) = method {
+            let mode = Mode { rounding, ..Mode::plain(Format::F64) };
+            let [a, b] = [a, b].map(|fragment| self.gather(fragment, |bits| bits));
+            product.each(&a, &b, &columns, &mut sums, |a, b, sum| {
+                a.iter()
+                    .zip(b)
+                    .fold(sum, |sum, (&a, &b)| mode.apply(Operation::MultiplyAdd, [a, b, sum]))
+            });
+        } else {
+            let [a, b] = [a, b].map(|it| self.gather(it, |bits| it.layout.element.factor(bits)));
+            product.each(&a, &b, &columns, &mut sums, |a, b, sum| product.sum(a, b, sum));
+        }
+        let undefs = self.undefined_sums(product, &columns);
+        self.scatter(d, &sums, &undefs);
+        Ok(())
+    }
+
+    /// A matrix's elements by their index.
+    fn gather<T: Copy + Default>(
+        &self,
+        fragment: &Fragment<Source>,
+        decode: impl Fn(u64) -> T,
+    ) -> Vec<T> {
+        let Fragment { layout, registers } = fragment;
+        let (mut matrix, bits) = (vec![T::default(); layout.len()], layout.element.bits());
+        for (indices, &register) in layout.by_register().zip(registers) {
+            let row = self.read(register);
+            for (&index, place) in indices.iter().zip(0..) {
+                for (&first, word) in layout.by_lane.iter().zip(row) {
+                    matrix[usize::from(first + index)] =
+                        decode(word >> (place * bits) & low_bits(bits));
+                }
+            }
+        }
+        matrix
+    }
+
+    /// `undefs` is empty if every sum has a value.
+    fn scatter(&mut self, fragment: &Fragment<Register>, sums: &[u64], undefs: &[Option<Origin>]) {
+        let Fragment { layout, registers } = fragment;
+        let bits = layout.element.bits();
+        for (indices, &register) in layout.by_register().zip(registers) {
+            let (mut row, mut spoiled) = ([0; WARP], Vec::new());
+            for (lane, first) in layout.by_lane.into_iter().enumerate() {
+                let mut merged = Undef::default();
+                for (&index, place) in indices.iter().zip(0..) {
+                    let index = usize::from(first + index);
+                    row[lane] |= sums[index] << (place * bits);
+                    if let Some(&Some(origin)) = undefs.get(index) {
+                        merged.bits |= low_bits(bits) << (place * bits);
+                        merged.origin = Origin { is_computed: true, ..origin };
+                    }
+                }
+                spoiled.extend((merged.bits != 0).then_some((lane, merged)));
+            }
+            self.registers.write(register, Lanes::ALL, &row);
+            for (lane, undef) in spoiled {
+                self.registers.mark_undef(register, Lanes::only(lane), undef);
+            }
+        }
+    }
+
+    /// For each sum, where a value that it lacks came from. It is empty if no operand lacks one.
+    fn undefined_sums(&self, product: &Product, columns: &Columns) -> Vec<Option<Origin>> {
+        let fragments = [&product.a, &product.b, &product.c];
+        let mut registers = fragments.iter().flat_map(|fragment| &fragment.registers);
+        if !registers.any(|&register| self.registers.first_undef(register, Lanes::ALL).is_some()) {
+            return Vec::new();
+        }
+        let [a, b, mut sums] = fragments.map(|Fragment { layout, registers }| {
+            let (mut matrix, bits) = (vec![None; layout.len()], layout.element.bits());
+            for (indices, &register) in layout.by_register().zip(registers) {
+                for (lane, first) in layout.by_lane.into_iter().enumerate() {
+                    let Some(undef) = self.registers.undef(register, lane) else { continue };
+                    for (&index, place) in indices.iter().zip(0..) {
+                        let lacks = undef.bits >> (place * bits) & low_bits(bits) != 0;
+                        matrix[usize::from(first + index)] = lacks.then_some(undef.origin);
+                    }
+                }
+            }
+            matrix
+        });
+        product.each(&a, &b, columns, &mut sums, |a, b, sum| {
+            sum.or(a.iter().chain(b).find_map(|it| *it))
+        });
+        sums
+    }
+
+    /// Reads the metadata. Of each four units of a full row, it names the two that A holds, with 2 bits each.
+    fn columns(&self, Product { a, k, .. }: &Product, sparsity: &Sparsity) -> Step<Vec<usize>> {
+        let (bits, unit) = (a.layout.element.bits() as usize, Sparsity::unit(a.layout.element));
+        let givers = k * bits / unit / 8;
+        let lanes = Lanes::matching(|lane| lane % 4 / givers == sparsity.selector);
+        let words = self.whole(sparsity.metadata, lanes, "a matrix's sparsity")?;
+        let column = |index: usize| {
+            let (row, bit) = (index / k, index % k * bits);
+            let (pair, is_second) = (bit / unit / 2, bit / unit % 2 == 1);
+            let (giver, place) = match unit {
+                16 => (pair / 4, row / 8 * 4 + pair % 4),
+                _ => (pair / 8 * 2 + row / 8, pair % 8),
+            };
+            let lane = row % 8 * 4 + sparsity.selector * givers + giver;
+            let code = (words[lane] >> (place * 4) & 15) as usize;
+            let (first, second) = (code % 4, code / 4);
+            let advice = match bits {
+                32 if !matches!(code, 0b0100 | 0b1110) => "For `tf32` it must be 0b0100 or 0b1110",
+                _ if first == second => "Its two pairs of bits must name different columns",
+                _ if first > second && sparsity.is_ordered => {
+                    "Its low pair of bits must be the lesser"
+                }
+                _ => {
+                    let chosen = if is_second { second } else { first };
+                    return Ok(((pair * 4 + chosen) * unit + bit % unit) / bits);
+                }
+            };
+            let action =
+                format!("has {code:#06b} at bit {} of a sparse matrix's metadata", place * 4);
+            Err(Fault::new("bad sparsity", Lanes::only(lane), action, advice))
+        };
+        (0..a.layout.len()).map(column).collect()
+    }
+}
+
+impl Product {
+    /// Replaces each sum with what `add` makes of its row of A, its column of B and itself.
+    fn each<T: Copy, S: Copy>(
+        &self,
+        a: &[T],
+        b: &[T],
+        columns: &Columns,
+        sums: &mut [S],
+        add: impl Fn(&[T], &[T], S) -> S,
+    ) {
+        let (k, mut picked) = (self.k, Vec::new());
+        let length = if columns.is_some() { 2 * k } else { k };
+        for (row, (a, sums)) in a.chunks(k).zip(sums.chunks_mut(self.n)).enumerate() {
+            let first = if self.method == Method::Four { row / 8 * 8 } else { 0 };
+            for (mut b, sum) in b[first * length..].chunks(length).zip(sums) {
+                if let Some(columns) = columns {
+                    picked.clear();
+                    picked.extend(columns[row * k..][..k].iter().map(|&column| b[column]));
+                    b = &picked;
+                }
+                *sum = add(a, b, *sum);
+            }
+        }
+    }
+
+    /// The bits of one element of D.
+    fn sum(&self, a: &[Factor], b: &[Factor], c: u64) -> u64 {
+        let (from, to) = (self.c.layout.element, self.d.layout.element);
+        match self.method {
+            Method::Tensor { terms, saturates } => {
+                let sum = if from == to { to } else { Element::F32 };
+                let dot = Dot { factors: self.a.layout.element, sum, saturates };
+                let steps = a.chunks(terms).zip(b.chunks(terms));
+                convert(steps.fold(convert(c, from, sum), |c, (a, b)| dot.add(a, b, c)), sum, to)
+            }
+            Method::Widened => {
+                let dot = Dot { factors: Element::F16, sum: to, saturates: false };
+                let mut total = 0;
+                for first in [0, 2] {
+                    let [left, right] = [a, b].map(|line| {
+                        let index = |term: usize| first + term / 2 * 4 + term % 2;
+                        std::array::from_fn::<_, 16, _>(|term| {
+                            line[index(term) % line.len()].to_f16()
+                        })
+                    });
+                    total = dot.add(&left[..a.len() / 2], &right[..a.len() / 2], total);
+                }
+                round(to.factor(total).value + to.factor(c).value, to)
+            }
+            Method::Four => {
+                let [p, q, r, s] = std::array::from_fn(|term| a[term].value * b[term].value);
+                let c = from.factor(c).value;
+                round(
+                    if to == Element::F16 {
+                        c + (p + q) + (r + s)
+                    } else {
+                        0.0 + p + q + r + s + c
+                    },
+                    to,
+                )
+            }
+            Method::Differences => {
+                let count = a.iter().zip(b).filter(|(a, b)| a.value != b.value).count();
+                (c + count as u64) & low_bits(32)
+            }
+            Method::Double(_) => unreachable!("an `f64` is no `Factor`"),
+        }
+    }
+}
+
+/// Between `f16` and `f32`, if the two differ.
+fn convert(bits: u64, from: Element, to: Element) -> u64 {
+    if from == to { bits } else { round(from.factor(bits).value, to) }
+}
+
+fn round(value: f32, to: Element) -> u64 {
+    if to == Element::F16 { Format::F16 } else { Format::F32 }.nearest(value.into())
+}
