@@ -153,6 +153,17 @@ pub fn panic(site: &str, values: &[impl AsRef<str>]) -> String {
     open() + &admit + &write_record(site, values) + &format!("$report_end:\n{PANICKED}:\n\t}}\n")
 }
 
+/// A `{ }` scope that sets a predicate to whether a thread of this launch has panicked.
+pub fn has_panicked(predicate: &str) -> String {
+    format!(
+        "{}{}\tld.volatile.global.u64 %report_at, [%report_at+{}];
+\tsetp.eq.u64 {predicate}, %report_at, %report_wide;\n\t}}\n",
+        open(),
+        load("%report_wide", param::LAUNCH),
+        gate::PANICKED,
+    )
+}
+
 /// A `{ }` scope that records a print, or notes that the log is full. It is used like [`panic()`].
 pub fn print(site: &str, values: &[impl AsRef<str>]) -> String {
     let (printed, read, records) = (gate::PRINTED, gate::READ, ring::RECORDS);

@@ -60,6 +60,11 @@ impl Reg {
     }
 }
 
+impl SiteId {
+    /// That of a check which ends its thread with no report, since another thread has made one.
+    pub const QUIET: Self = Self(u32::MAX);
+}
+
 impl Label {
     pub fn index(self) -> usize {
         self.0 as usize

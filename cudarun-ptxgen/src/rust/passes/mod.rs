@@ -55,6 +55,7 @@ mod scalar_replacement;
 mod simplify_cfg;
 mod specialisation;
 mod speculation;
+mod spin_exits;
 mod test_raising;
 mod trip_counting;
 mod uniform_calls;

@@ -1,7 +1,7 @@
 //! Proves that all of a block makes each tile call together, with the same arguments, and then drops the markers that ask
 //! for that. A call for which there is no proof is a compile error.
 
-use super::dead_code;
+use super::{dead_code, spin_exits};
 use crate::rust::analysis::divergence::{Breach, Cause, Divergence, Source};
 use crate::rust::backend::Error;
 use crate::rust::ir::{Call, Function, Intrinsic, Kind, Loc, Location, Op, Type, Value};
@@ -42,6 +42,7 @@ pub fn prove(function: &mut Function, locations: &[Location]) -> Result<(), Erro
     }
     function.body.regions_mut(&mut |region| region.nodes.retain(|node| !is_marker(&node.kind)));
     dead_code::run(function);
+    spin_exits::run(function);
     Ok(())
 }
 

@@ -15,7 +15,7 @@ impl Writer<'_> {
         let template = match self.spelling(intrinsic) {
             Ptx::Text(template) | Ptx::Since(_, _, template, _) => template,
             Ptx::Atomic(update) => return self.atomic(results[0], update, operands),
-            Ptx::Tracking(step) => return self.copies(step, operands),
+            Ptx::Stopping(step) => return self.stopping(step, results, operands),
             Ptx::Acquiring if self.acquires.has(results[0]) => "fence.acq_rel.gpu; mov.$b $0, $1;",
             Ptx::Acquiring => "mov.$b $0, $1;",
         };

@@ -13,7 +13,6 @@ mod atomic;
 mod coalescing;
 mod control;
 mod convert;
-mod copies;
 mod declare;
 mod defaults;
 mod half_atomic;
@@ -22,6 +21,7 @@ mod memory;
 mod notes;
 mod operand;
 mod panic_print;
+mod stopping;
 mod version;
 mod zeroing;
 
@@ -106,7 +106,7 @@ pub fn write(
         architecture,
         barriers_are_aligned: uniformity.barriers_are_aligned
             || function.has_tiles && Divergence::of(function, &[]).barriers_are_aligned,
-        barriers: copies::barriers(function),
+        barriers: stopping::barriers(function),
         acquires: Acquires::of(function, &points_to),
         float_bits: FloatBits::of(function),
         signed_shifts: arithmetic::signed_shifts(function),

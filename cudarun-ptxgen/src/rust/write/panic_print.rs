@@ -27,6 +27,9 @@ impl Writer<'_> {
             }
             put!(writer, "mov.b32 %panic_site, {}", check.site.0);
             writer.note_phase();
+            if check.site == SiteId::QUIET {
+                return writer.end_in_panic();
+            }
             // Branches that end in the same code make the assembler keep track of who has left each loop.
             let (count, own) = &mut writer.panic_exits;
             if *own == 0 && writer.loops > 0 && *count < MAX_EXITS && writer.phase.is_none() {
@@ -80,11 +83,15 @@ impl Writer<'_> {
             for number in 0..=self.panic_exits.0 {
                 let label = exit_label(number);
                 self.text += &format!("{label}:\n{}", panic_print::panic("%panic_site", &values));
-                self.zero_on_panic();
-                self.finish_copies();
-                self.put("exit");
+                self.end_in_panic();
             }
         }
+    }
+
+    fn end_in_panic(&mut self) {
+        self.zero_on_panic();
+        self.finish_copies();
+        self.put("exit");
     }
 
     /// Its bits, with zeros above them.

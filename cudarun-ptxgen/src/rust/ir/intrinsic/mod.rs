@@ -120,15 +120,16 @@ pub enum Ptx {
     Atomic(Update),
     /// A copy, after a fence if the kernel needs its order.
     Acquiring,
-    /// The writer keeps track of the copies that a thread must wait for if it ends early.
-    Tracking(Copies),
+    /// It serves a block that stops after a panic, and depends on the whole kernel.
+    Stopping(Stop),
 }
 
 #[derive(Clone, Copy)]
-pub enum Copies {
-    Started,
-    Done,
-    Finish,
+pub enum Stop {
+    CopyStarted,
+    CopiesDone,
+    FinishCopies,
+    HasPanicked,
 }
 
 /// What an atomic leaves in memory. After the address come the value that it takes, and then the expected one.
@@ -170,7 +171,7 @@ impl Intrinsic {
     pub fn needs_all_threads(self) -> bool {
         let is_tolerant = (Self::Barrier as u32..=Self::ShuffleXor as u32).contains(&(self as u32));
         let row = self.row();
-        row.convergence != Convergence::None && !is_tolerant && !matches!(row.ptx, Ptx::Tracking(_))
+        row.convergence != Convergence::None && !is_tolerant && !matches!(row.ptx, Ptx::Stopping(_))
     }
 }
 

@@ -1,4 +1,4 @@
-//! What the device library tells the compiler. None writes an instruction for the usual path.
+//! What keeps a block with tiles in step, and stops it after a panic.
 
 rows! {
     markers:
@@ -26,18 +26,24 @@ rows! {
     CopyStarted = "copy_started" [] (Ptr, I32, I32) -> () {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::Warp,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 10, isa: (1, 0),
-        fold: None, ptx: Tracking(Copies::Started),
+        fold: None, ptx: Stopping(Stop::CopyStarted),
     }
     /// All those phases of the array are over.
     CopiesDone = "copies_done" [] (Ptr) -> () {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::Warp,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 10, isa: (1, 0),
-        fold: None, ptx: Tracking(Copies::Done),
+        fold: None, ptx: Stopping(Stop::CopiesDone),
     }
     /// Waits for all of this thread's asynchronous copies, so that it may end.
     FinishCopies = "finish_copies" [] () -> () {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
         uniformity: Never, bounds: Any, cost: Slow, sm: 10, isa: (1, 0),
-        fold: None, ptx: Tracking(Copies::Finish),
+        fold: None, ptx: Stopping(Stop::FinishCopies),
+    }
+    /// Whether any thread of the launch has recorded a panic.
+    HasPanicked = "has_panicked" [] () -> (Bool) {
+        form: Only, reads: Anything, writes: Nothing, convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Slow, sm: 10, isa: (1, 1),
+        fold: None, ptx: Stopping(Stop::HasPanicked),
     }
 }

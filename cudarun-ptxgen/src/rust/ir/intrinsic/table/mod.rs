@@ -7,10 +7,10 @@ use super::Bounds::{Any, BelowBlock, BelowGrid, Block, Grid, SharedBytes, Width,
 use super::Cost::{Cheap, Slow};
 use super::Form::{Immediate, Only, Signed, Unsigned};
 use super::Memory::{Anything, Flag, Nothing, Operand};
-use super::Ptx::{Acquiring, Atomic, Since, Text, Tracking};
+use super::Ptx::{Acquiring, Atomic, Since, Stopping, Text};
 use super::Uniform::{AlongRow, ByOperands, ByRow, Never, Participants};
 use super::Update::{AddHalf, Combine, CompareAndSwap, Keep, Swap};
-use super::{Copies, Half, Row, Slot, fold};
+use super::{Half, Row, Slot, Stop, fold};
 use crate::rust::ir::eval::{real, rounded};
 use crate::rust::ir::{Convergence, Type};
 

@@ -15,14 +15,16 @@
 //!
 //! A barrier does the counting where there is one. A check that the whole block fails together needs none.
 
+mod addition;
+
 use std::mem;
+
+use addition::Addition;
 
 use super::builder::{Builder, edit};
 use crate::rust::analysis::Defs;
 use crate::rust::analysis::divergence::{Divergence, Split, is_doomed};
-use crate::rust::ir::{
-    Binary, Call, End, Function, Intrinsic, Kind, Label, Node, Region, Type, Value,
-};
+use crate::rust::ir::{Call, End, Function, Intrinsic, Kind, Label, Node, Region, Value};
 
 /// What may be so at a point that all of the block comes to together.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -37,19 +39,6 @@ struct Summary {
     checks: bool,
     needs_all: bool,
     starts_products: bool,
-}
-
-/// What goes before a node.
-#[derive(Clone, Copy)]
-enum Addition {
-    RollCall {
-        runs_products: bool,
-    },
-    /// A wait for the products, in the warps in which a lane has this value.
-    Wait {
-        condition: Value,
-        when: bool,
-    },
 }
 
 struct Planner {
@@ -202,7 +191,10 @@ impl Planner {
             (None, End::Return | End::Unreachable) => {}
         }
         if self.is_final {
-            additions.into_iter().rev().for_each(|(at, it)| self.add(builder, region, at, it));
+            additions
+                .into_iter()
+                .rev()
+                .for_each(|(at, it)| it.insert(builder, &self.divergence, region, at));
         }
     }
 
@@ -260,34 +252,6 @@ impl Planner {
         known.runs_products |= state.runs_products;
         self.has_changed |= *known != before && self.is_loop[label.index()];
     }
-
-    fn add(&self, builder: &mut Builder, region: &mut Region, at: usize, addition: Addition) {
-        let near = region.nodes.get(at).or(region.nodes.last());
-        builder.loc = near.map_or(builder.loc, |node| node.loc);
-        let mut replaced = 0;
-        match addition {
-            Addition::RollCall { runs_products } => {
-                let next = region.nodes.get(at).and_then(|node| called(&node.kind));
-                replaced = usize::from(next == Some(Intrinsic::Barrier));
-                roll_call(builder, runs_products);
-            }
-            Addition::Wait { condition: Value::TRUE, when: true } => wait(builder),
-            Addition::Wait { condition, when } => {
-                let mut is_due = if when { condition } else { builder.not(condition) };
-                if self.divergence.cause(condition).is_some() {
-                    let lanes = ask(builder, Intrinsic::Ballot, is_due);
-                    is_due = builder.binary(Binary::Ne, lanes, Value::i32(0));
-                }
-                let (done, is_spared) = (builder.function.new_label(), builder.not(is_due));
-                let body = builder.region(|builder| {
-                    wait(builder);
-                    End::Jump(done, Vec::new())
-                });
-                builder.unless(is_spared, done, body);
-            }
-        }
-        region.nodes.splice(at..at + replaced, builder.nodes.drain(..));
-    }
 }
 
 impl State {
@@ -320,28 +284,4 @@ fn each_end(nodes: &[Node], end: &End, f: &mut dyn FnMut(&End)) {
 /// Whether a `wgmma` may be running after the call, if that changes.
 fn runs_products(_call: &Call) -> Option<bool> {
     None
-}
-
-fn wait(_builder: &mut Builder) {}
-
-fn ask(builder: &mut Builder, intrinsic: Intrinsic, vote: Value) -> Value {
-    let to = builder.function.new_reg(Type::I32);
-    builder.push(Kind::Call(Call { intrinsic, results: vec![to], operands: vec![vote] }));
-    Value::Reg(to)
-}
-
-fn roll_call(builder: &mut Builder, runs_products: bool) {
-    let threads = builder.function.block.map_or(0, |block| block.iter().product());
-    let count = ask(builder, Intrinsic::BarrierCount, Value::TRUE);
-    let condition = builder.binary(Binary::Ne, count, Value::i32(threads));
-    let body = builder.region(|builder| {
-        builder.push(Kind::Cold);
-        if runs_products {
-            wait(builder);
-        }
-        let (results, operands) = Default::default();
-        builder.push(Kind::Call(Call { intrinsic: Intrinsic::FinishCopies, results, operands }));
-        End::Return
-    });
-    builder.push(Kind::If { condition, body });
 }

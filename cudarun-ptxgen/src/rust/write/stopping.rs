@@ -1,11 +1,14 @@
-//! Lets a thread that ends early wait for its asynchronous copies, which would otherwise land in another block's memory.
+//! What a block with tiles needs to stop after a panic.
 //!
+//! A thread that ends early waits for its asynchronous copies, which would otherwise land in another block's memory.
 //! A register for each array of mbarriers has two bits for each of them: whether this thread has armed it, and the
 //! parity of that phase. The assembler drops its updates wherever no check can follow before it is cleared.
 
+use cudarun_ptx::panic_print;
+
 use super::Writer;
-use crate::rust::ir::intrinsic::Copies;
-use crate::rust::ir::{Call, Function, Intrinsic, Kind, Type, Value};
+use crate::rust::ir::intrinsic::Stop;
+use crate::rust::ir::{Call, Function, Intrinsic, Kind, Reg, Type, Value};
 
 /// The arrays of mbarriers that TMA reports to.
 pub fn barriers(function: &Function) -> Vec<Value> {
@@ -23,6 +26,10 @@ pub fn barriers(function: &Function) -> Vec<Value> {
     arrays
 }
 
+fn is_thread_copy(_kind: &Kind) -> bool {
+    false
+}
+
 impl Writer<'_> {
     /// The start of the kernel.
     pub fn declare_copies(&mut self) {
@@ -32,22 +39,27 @@ impl Writer<'_> {
         }
     }
 
-    pub fn copies(&mut self, step: Copies, operands: &[Value]) {
+    pub fn stopping(&mut self, step: Stop, results: &[Reg], operands: &[Value]) {
         match (step, self.barriers.iter().position(|it| Some(it) == operands.first())) {
-            (Copies::Started, Some(index)) => {
+            (Stop::CopyStarted, Some(index)) => {
                 let [bits, place] = [(); 2].map(|()| self.temporary(Type::I32));
                 put!(self, "or.b32 {bits}, {}, 2", self.operand(operands[2]));
                 put!(self, "shl.b32 {place}, {}, 1", self.operand(operands[1]));
                 put!(self, "bfi.b32 %armed{index}, {bits}, %armed{index}, {place}, 2");
             }
-            (Copies::Done, Some(index)) => put!(self, "mov.b32 %armed{index}, 0"),
-            (Copies::Started | Copies::Done, None) => {}
-            (Copies::Finish, _) => self.finish_copies(),
+            (Stop::CopiesDone, Some(index)) => put!(self, "mov.b32 %armed{index}, 0"),
+            (Stop::CopyStarted | Stop::CopiesDone, None) => {}
+            (Stop::FinishCopies, _) => self.finish_copies(),
+            (Stop::HasPanicked, _) => {
+                let to = self.register(results[0]).to_string();
+                self.text += &panic_print::has_panicked(&to);
+                self.panic_values = self.panic_values.max(Some(0));
+            }
         }
     }
 
     pub fn finish_copies(&mut self) {
-        if self.text.contains("cp.async.commit_group") && self.function.has_tiles {
+        if self.function.has_tiles && self.function.body.has(is_thread_copy) {
             self.put("cp.async.wait_all");
         }
         for (index, array) in self.barriers.clone().into_iter().enumerate() {
