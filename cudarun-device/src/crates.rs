@@ -5,9 +5,9 @@ pub use crate::halflib as half;
 pub use crate::{corelib as core, corelib as std};
 
 pub mod cudarun {
-    pub use crate::device;
     #[cfg(feature = "half")]
     pub use crate::halflib as half;
+    pub use crate::{device, tile};
 
     /// The compiler knows which types have it.
     pub trait DeviceCopy: Copy + Send + Sync {}

@@ -27,6 +27,7 @@ pub mod math;
 pub mod source;
 #[cfg(any(kernel, feature = "corelib"))]
 pub mod special;
+pub mod tile;
 
 #[cfg(kernel)]
 pub use crates::cudarun::DeviceCopy;

@@ -3,9 +3,6 @@
 
 use crate::device::Float;
 
-/// As the first thing in an `if`, it says that few values take that branch. It then stays a branch.
-pub fn cold() {}
-
 pub fn exp2_approx(x: f32) -> f32 {
     // With its rounding this is 2 ULP at worst. Whole powers are exact.
     host::single(x, f64::exp2, if x.fract() == 0.0 { 0.0 } else { 1.5 * 2f64.powi(-24) })

@@ -26,6 +26,9 @@ pub fn unroll_all();
 #[cfg(kernel)]
 pub fn for_body<T>(item: T);
 
+/// As the first thing in an `if`, it says that few values take that branch. It then stays a branch.
+pub fn cold() {}
+
 /// Whether the kernel checks its indices, as all do but an `unsafe fn`.
 pub fn is_checked() -> bool {
     true
@@ -120,4 +123,8 @@ pub unsafe fn assume_init<T>(at: *mut T) -> T {
 pub unsafe fn write<T>(at: *mut T, value: T) {
     // SAFETY: the caller's promise.
     unsafe { at.write(value) }
+}
+
+pub fn address_of<T>(place: &mut T) -> *mut T {
+    place
 }

@@ -12,8 +12,9 @@ mod memory;
 mod narrow_floats;
 mod shapes;
 mod threads;
+mod tiles;
 
 #[cfg(any(kernel, feature = "corelib"))]
 pub(crate) use approximate::*;
 pub use threads::*;
-pub(crate) use {arithmetic::*, atomics::*, memory::*, narrow_floats::*, shapes::*};
+pub(crate) use {arithmetic::*, atomics::*, memory::*, narrow_floats::*, shapes::*, tiles::*};

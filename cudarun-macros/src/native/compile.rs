@@ -5,7 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use cudarun_ptxgen::rust::backend::{self, Images, Tiled};
-use cudarun_ptxgen::rust::front::{Compiled, Compiler, Diagnostic, Message, Passing, Request};
+use cudarun_ptxgen::rust::forms::{Declared, Failure, Job, Made};
+use cudarun_ptxgen::rust::front::{Compiler, Diagnostic, Message, Passing, Request};
 use cudarun_ptxgen::rust::ir::Location;
 use cudarun_ptxgen::syntax::instances::Instance;
 use proc_macro2::Span;
@@ -99,22 +100,14 @@ pub fn build(
     guarded(|| {
         let (bounds, symbol) =
             (Bounds::of(compiler, options, &request)?, symbol(&instance.name(name)));
-        let Compiled { mut function, locations, origins, passing, param_bytes, sites, texts } =
-            compiler.compile(&request, &locate)?;
-        (function.name, function.block) = (symbol.clone(), bounds.block);
-        (function.min_blocks, function.max_registers) = (bounds.min_blocks, bounds.max_registers);
-        let images =
-            backend::images(function, &locations, &settings).map_err(|error| match error {
-                backend::Error::Limit(message) => at(name.span(), message),
-                backend::Error::At(place, message) => {
-                    match locations.iter().rposition(|it| *it == place) {
-                        Some(index) => compiler.refusal(origins[index], message),
-                        None => at(name.span(), message),
-                    }
-                }
-                backend::Error::Internal(why) => at(name.span(), our_fault(&why)),
+        let Bounds { block, min_blocks, max_registers, .. } = bounds;
+        let declared = Declared { symbol: symbol.clone(), block, min_blocks, max_registers };
+        let job = Job { compiler, request: &request, locate: &locate, declared, options: settings };
+        let Made { images, tiled, passing, param_bytes, sites, texts } =
+            job.run().map_err(|failure| match failure {
+                Failure::Refused(diagnostics) => diagnostics,
+                Failure::Internal(why) => at(name.span(), our_fault(&why)),
             })?;
-        let tiled = Vec::new();
         Ok(Built { instance, symbol, bounds, images, tiled, passing, param_bytes, sites, texts })
     })
     .map_err(|why| at(name.span(), why))?

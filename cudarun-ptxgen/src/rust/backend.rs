@@ -84,7 +84,7 @@ pub struct Tiled {
 }
 
 /// As much as rustc gives a macro, and then some.
-const STACK_BYTES: usize = 64 << 20;
+pub(super) const STACK_BYTES: usize = 64 << 20;
 
 /// A kernel's first general image.
 pub fn emit(
@@ -104,14 +104,14 @@ pub fn images(
     ir::verify(&function).map_err(Error::Internal)?;
     let locations = &tell_calls_apart(&mut function, locations);
     passes::simplify(&mut function, options).map_err(Error::Internal)?;
-    passes::prove_uniform_calls(&mut function, locations)?;
     let mut copy = function.clone();
     let speculate = move || {
         if !options.runs(passes::SPECULATION) {
             return Ok(None);
         }
         let precondition = passes::speculate(&mut copy, options).map_err(Error::Internal)?;
-        Ok(Some(for_each_architecture(copy, locations, options)?).zip(precondition.steps()))
+        Ok(Some(for_each_architecture(copy, locations, options, usize::MAX)?)
+            .zip(precondition.steps()))
     };
     // A macro is seldom optimised, so the two kinds are made side by side.
     thread::scope(|scope| {
@@ -119,20 +119,45 @@ pub fn images(
         let other = other
             .map_err(|error| Error::Internal(format!("no thread could be started: {error}")))?;
         passes::optimise(&mut function, options).map_err(Error::Internal)?;
-        let general = for_each_architecture(function, locations, options)?;
+        let general = for_each_architecture(function, locations, options, usize::MAX)?;
         let speculative = other.join().unwrap_or_else(|panic| resume_unwind(panic))?;
         Ok(Images { speculative: speculative.filter(|it| it.0[0].ptx != general[0].ptx), general })
     })
 }
 
+/// Optimises and writes one form of a kernel with tiles. `None` means that some window of it has no tensor map.
+pub fn tiled(
+    mut function: Function,
+    locations: &[Location],
+    options: &Options,
+    form: tiles::Form,
+) -> Result<Option<Tiled>, Error> {
+    ir::verify(&function).map_err(Error::Internal)?;
+    let locations = &tell_calls_apart(&mut function, locations);
+    passes::simplify(&mut function, options).map_err(Error::Internal)?;
+    passes::prove_uniform_calls(&mut function, locations)?;
+    let placed = passes::place_tiles(&mut function, options);
+    let Some(memory) = placed.map_err(|(loc, message)| Error::at(locations, loc, message))? else {
+        return Ok(None);
+    };
+    passes::optimise(&mut function, options).map_err(Error::Internal)?;
+    let maps = function.maps.clone();
+    // Any later GPU has a better form.
+    let count = if form == tiles::Form::Plain { 1 } else { usize::MAX };
+    let images = for_each_architecture(function, locations, options, count)?;
+    Ok(Some(Tiled { form, images, memory, maps }))
+}
+
+/// It makes at most `count` images.
 fn for_each_architecture(
     mut function: Function,
     locations: &[Location],
     options: &Options,
+    count: usize,
 ) -> Result<Vec<Emitted>, Error> {
     let unfinished = passes::depend_on_architecture(&function).then(|| function.clone());
     let (mut images, mut next) = (Vec::<Emitted>::new(), Some(options.target));
-    while let Some(target) = next {
+    while let Some(target) = next.filter(|_| images.len() < count) {
         let architecture = Architecture::new(target);
         if let Some(unfinished) = unfinished.as_ref().filter(|_| !images.is_empty()) {
             function.clone_from(unfinished);

@@ -6,6 +6,8 @@ use super::ir::{Function, Object, Storage, Value};
 
 /// What every GPU gives a block without being asked.
 pub const MAX_SHARED_BYTES: u64 = 48 << 10;
+/// The most shared memory that any GPU gives a block.
+pub const MAX_TILE_BYTES: u64 = 227 << 10;
 /// A larger local array would not fit the registers anyway.
 pub const MAX_ARRAY_BYTES: u64 = 1024;
 /// What every GPU gives a thread at most.
@@ -26,15 +28,19 @@ pub fn declared(function: &Function) -> Vec<(usize, &Object)> {
     objects
 }
 
+/// The bytes that the objects of one kind take, with their padding.
+pub fn total(function: &Function, storage: &Storage) -> u64 {
+    let own = declared(function)
+        .into_iter()
+        .map(|entry| entry.1)
+        .filter(|object| object.storage == *storage);
+    // PTX has no empty arrays.
+    own.fold(0, |end, object| end.next_multiple_of(object.align.max(1)) + object.size.max(1))
+}
+
 /// Refuses an optimised kernel that no launch could have, with a message for its author.
 pub fn check(function: &Function) -> Result<(), String> {
-    let objects = declared(function);
-    let total = |storage: Storage| {
-        let own = objects.iter().map(|entry| entry.1).filter(|object| object.storage == storage);
-        // PTX has no empty arrays.
-        own.fold(0u64, |end, object| end.next_multiple_of(object.align.max(1)) + object.size.max(1))
-    };
-    let (shared, local) = (total(Storage::Shared), total(Storage::Local));
+    let (shared, local) = (total(function, &Storage::Shared), total(function, &Storage::Local));
     if shared > MAX_SHARED_BYTES {
         return Err(format!(
             "with padding this kernel has {shared} bytes of `shared` memory, and the limit is {MAX_SHARED_BYTES}\n\

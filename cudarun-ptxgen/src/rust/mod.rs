@@ -2,6 +2,7 @@
 
 mod analysis;
 pub mod backend;
+pub mod forms;
 pub mod front;
 pub mod ir;
 mod limits;

@@ -29,7 +29,7 @@ use std::rc::Rc;
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 
-pub use lower::{Message, Passing, Shape};
+pub use lower::{Message, Passing, Shape, TileUse, Tiling};
 pub use names::DEVICE_NAMES;
 pub use read::{cfg_key, is_kernel, split_predicate};
 pub use ty::Prim;
@@ -91,6 +91,7 @@ pub struct Compiled {
     pub sites: Vec<(Location, Message)>,
     /// What a [`Shape::Text`] is an index into.
     pub texts: Vec<String>,
+    pub tiles: TileUse,
 }
 
 /// A piece of the user's code.
@@ -228,15 +229,31 @@ impl Compiler {
         value.map_err(|error| self.diagnostics(error))
     }
 
+    /// For a kernel that has no tiles.
     pub fn compile(
         &mut self,
         request: &Request<'_>,
+        locate: &dyn Fn(Span) -> Location,
+    ) -> Result<Compiled, Vec<Diagnostic>> {
+        self.compile_as(request, Tiling::NONE, locate)
+    }
+
+    /// What a [`Shape::Text`] is an index into. It only grows.
+    pub fn texts(&self) -> Vec<String> {
+        self.constants.texts.borrow().iter().map(|text| text.to_string()).collect()
+    }
+
+    pub fn compile_as(
+        &mut self,
+        request: &Request<'_>,
+        tiling: Tiling,
         locate: &dyn Fn(Span) -> Location,
     ) -> Result<Compiled, Vec<Diagnostic>> {
         let settings = lower::Settings {
             checks_indices: request.checks_indices,
             is_fast: request.is_fast,
             is_constant: false,
+            tiling,
         };
         let lowered = self.instance(request).and_then(|(id, args)| {
             let instance = Ty::new(Con::Routine(id), args);
@@ -244,7 +261,7 @@ impl Compiler {
             let witness = Witness::new(&self.bodies, &self.reader, self.home, &self.used);
             witness.for_kernel(&mut self.witnesses, &lowered.reliance).map(|()| lowered)
         });
-        let lower::Lowered { function, passing, param_bytes, positions, sites, .. } =
+        let lower::Lowered { function, passing, param_bytes, positions, sites, tiles, .. } =
             lowered.map_err(|error| self.diagnostics(error))?;
         let locate =
             |pos| locate(self.reader.span(pos).map_or(request.name.span(), |(first, _)| first));
@@ -255,7 +272,8 @@ impl Compiler {
             passing,
             param_bytes,
             sites: sites.into_iter().map(|(pos, message)| (locate(pos), message)).collect(),
-            texts: self.constants.texts.borrow().iter().map(|text| text.to_string()).collect(),
+            texts: self.texts(),
+            tiles,
         })
     }
 

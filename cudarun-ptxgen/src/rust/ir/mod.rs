@@ -12,17 +12,20 @@ pub mod eval;
 pub mod intrinsic;
 mod node;
 mod op;
+mod product;
 mod value;
 mod verify;
 mod visit;
 
 use cudarun_ptx::precondition::Field;
+use cudarun_ptx::tiles::TensorMap;
 
 pub use architecture::Architecture;
 pub use effects::{Convergence, Effects, Footprint};
 pub use intrinsic::Intrinsic;
 pub use node::{Asm, AsmPiece, Call, Check, End, Kind, Loop, Node, Region, Unroll};
 pub use op::{Binary, Op, Unary};
+pub use product::GroupProduct;
 pub use value::{Cell, Label, Loc, ObjectId, Reg, SiteId, Type, Value};
 pub use verify::{MAX_DEPTH, verify, verify_within};
 
@@ -32,6 +35,8 @@ pub struct Function {
     /// Its symbol.
     pub name: String,
     pub params: Vec<Param>,
+    /// The tensor maps that it takes after those.
+    pub maps: Vec<TensorMap>,
     pub objects: Vec<Object>,
     /// The shared objects that must read as zeros until they are written.
     pub zeroed: Vec<ObjectId>,

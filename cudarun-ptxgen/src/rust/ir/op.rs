@@ -122,7 +122,7 @@ impl Op {
             Self::Offset(..) => Type::Ptr,
             Self::Intrinsic(intrinsic, operands) => match intrinsic.row().results[0] {
                 Slot::Is(ty) => ty,
-                Slot::T => {
+                Slot::T | Slot::Rest => {
                     let instance = intrinsic.row().instance(|index| type_of(operands[index]));
                     instance.expect("a row whose result is `T` has such an operand")
                 }

@@ -2,6 +2,7 @@
 
 use cudarun_ptx::panic_print;
 
+use super::intrinsic::Slot;
 use super::{
     AsmPiece, Binary, Call, Cell, End, Function, Intrinsic, Kind, Label, Op, Param, Reg, Region,
     Type, Unary, Value,
@@ -146,7 +147,14 @@ impl Verifier<'_> {
     fn node(&mut self, kind: &Kind) -> Result {
         if let Kind::Call(Call { intrinsic, results, operands }) = kind {
             let asked = results.first().and_then(|to| self.function.regs.get(to.index())).copied();
-            let types = self.results_of(*intrinsic, operands, asked)?;
+            let types = match intrinsic.row().results {
+                [Slot::Rest] => {
+                    let types = operands.iter().map(|&value| self.type_of(value));
+                    let mut types = types.collect::<Result<Vec<_>>>()?;
+                    types.split_off(types.len().saturating_sub(results.len()))
+                }
+                _ => self.results_of(*intrinsic, operands, asked)?,
+            };
             require(types.len() == results.len(), "the number of results is wrong")?;
             results.iter().zip(types).try_for_each(|(&to, ty)| self.define(to, Some(ty)))?;
         }

@@ -44,6 +44,7 @@ mod pairing;
 mod partial_unrolling;
 mod peeling;
 mod peephole;
+mod product_waits;
 mod range_propagation;
 mod range_test;
 mod rematerialisation;
@@ -56,7 +57,9 @@ mod simplify_cfg;
 mod specialisation;
 mod speculation;
 mod spin_exits;
+mod tensor_maps;
 mod test_raising;
+mod tile_memory;
 mod trip_counting;
 mod uniform_calls;
 mod upper_bound;
@@ -65,11 +68,12 @@ mod vectorisation;
 mod vote_folding;
 mod vote_merging;
 
+use cudarun_ptx::tiles::Memory;
 pub use uniform_calls::prove as prove_uniform_calls;
 
 use super::analysis::Precondition;
 use super::backend::Options;
-use super::ir::{self, Architecture, Function};
+use super::ir::{self, Architecture, Function, Loc};
 
 /// A pass says whether it changed anything.
 #[derive(Clone, Copy)]
@@ -163,6 +167,17 @@ pub fn simplify(function: &mut Function, options: &Options) -> Result<(), String
     optimiser.error.map_or(Ok(()), Err)
 }
 
+/// Gives a kernel's tiles their memory and their tensor maps. `None` means that some window can have no map.
+pub fn place_tiles(
+    function: &mut Function,
+    options: &Options,
+) -> Result<Option<Memory>, (Loc, String)> {
+    let memory = tile_memory::run(function)?;
+    let has_maps = tensor_maps::run(function);
+    Optimiser { function, options, error: None }.tidy();
+    Ok(has_maps.then_some(memory))
+}
+
 /// What the images share that any launch may run.
 pub fn optimise(function: &mut Function, options: &Options) -> Result<(), String> {
     let mut optimiser = Optimiser { function, options, error: None };
@@ -240,6 +255,7 @@ pub fn finish(
         optimiser.clean();
     }
     optimiser.choose_instructions();
+    product_waits::run(optimiser.function);
     optimiser.verify("the passes");
     optimiser.error.map_or(Ok(()), Err)
 }

@@ -5,7 +5,7 @@ use std::mem;
 use super::Writer;
 use super::coalescing::shared_registers;
 use super::operand::Operand;
-use crate::rust::ir::{End, Kind, Label, Op, Region, Unary, Unroll, Value};
+use crate::rust::ir::{End, Intrinsic, Kind, Label, Op, Reg, Region, Unary, Unroll, Value};
 
 impl Writer<'_> {
     pub fn new_label(&mut self) -> Label {
@@ -97,6 +97,9 @@ impl Writer<'_> {
             Kind::LoadMany { ref to, cell, at, guard } => self.load(to, cell, at, guard),
             Kind::Store { cell, at, value } => self.store(cell, at, &[value], Value::TRUE),
             Kind::StoreMany { cell, at, ref values, guard } => self.store(cell, at, values, guard),
+            Kind::Call(ref call) if call.intrinsic == Intrinsic::WarpgroupProduct => {
+                self.group_product(call)
+            }
             Kind::Call(ref call) => self.intrinsic(call.intrinsic, &call.results, &call.operands),
             Kind::Check(ref check) => self.check(check),
             Kind::Print { site, ref values } => self.print(site, values),
@@ -124,9 +127,12 @@ impl Writer<'_> {
         }
     }
 
-    /// Sets a label's registers all at once: a loop may pass them to each other.
     fn pass(&mut self, label: Label, values: &[Value]) {
-        let targets = self.targets[label.index()].clone();
+        self.assign(&self.targets[label.index()].clone(), values);
+    }
+
+    /// Sets registers all at once: a loop may pass them to each other.
+    pub fn assign(&mut self, targets: &[Reg], values: &[Value]) {
         let written: Vec<_> = targets.iter().map(|&to| self.register(to)).collect();
         let mut copies = Vec::new();
         for (&to, &value) in targets.iter().zip(values) {

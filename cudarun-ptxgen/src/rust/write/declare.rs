@@ -86,7 +86,8 @@ impl Writer<'_> {
                 }
             }
         });
-        let params = params.chain(self.reports().then(panic_print::declaration));
+        let params =
+            params.chain(self.map_params()).chain(self.reports().then(panic_print::declaration));
         params.map(|param| format!("\n\t{param}")).collect::<Vec<_>>().join(",") + "\n"
     }
 

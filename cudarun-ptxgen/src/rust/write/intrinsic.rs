@@ -4,6 +4,7 @@ use cudarun_ptx::Version;
 
 use super::operand::{plain, signed, unsigned};
 use super::{Writer, version};
+use crate::rust::analysis::Space;
 use crate::rust::ir::intrinsic::Ptx;
 use crate::rust::ir::{Asm, AsmPiece, Convergence, Intrinsic, Reg, Type, Value};
 
@@ -18,9 +19,19 @@ impl Writer<'_> {
             Ptx::Stopping(step) => return self.stopping(step, results, operands),
             Ptx::Acquiring if self.acquires.has(results[0]) => "fence.acq_rel.gpu; mov.$b $0, $1;",
             Ptx::Acquiring => "mov.$b $0, $1;",
+            Ptx::TensorCopy => return self.tensor_copy(operands),
+            Ptx::Product | Ptx::Replaced => unreachable!("`{}` has no text", row.name),
         };
         let mut names: Vec<_> = results.iter().map(|&to| self.register(to).to_string()).collect();
         for &value in operands {
+            if self.function.type_of(value) == Type::Ptr
+                && let Some((_, space)) = [('a', Space::Shared), ('g', Space::Global)]
+                    .into_iter()
+                    .find(|(mark, _)| template.contains(&format!("${mark}{}", names.len())))
+            {
+                names.push(self.pointer_into(space, value).to_string());
+                continue;
+            }
             // Unless the instruction has the float's type, it may be on bits, and takes no float literal.
             let needs_register = self.function.type_of(value).is_float()
                 && !template.contains("$b")
@@ -69,7 +80,7 @@ impl Writer<'_> {
                 ("v", _) if self.mentions("bar") => "15",
                 ("v", _) => "1",
                 _ => {
-                    let position = mark.trim_start_matches('r').parse::<usize>();
+                    let position = mark.trim_start_matches(['r', 'a', 'g']).parse::<usize>();
                     &names[position.expect("a row's PTX has only known marks")]
                 }
             };

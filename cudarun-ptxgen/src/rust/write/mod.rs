@@ -22,6 +22,8 @@ mod notes;
 mod operand;
 mod panic_print;
 mod stopping;
+mod sums;
+mod tensor;
 mod version;
 mod zeroing;
 
@@ -134,6 +136,7 @@ pub fn write(
         target: architecture.target,
         version: options.version.max(version::of_target(architecture.target)),
     };
+    writer.share_sums();
     writer.load_params();
     writer.declare_copies();
     writer.zero_shared();

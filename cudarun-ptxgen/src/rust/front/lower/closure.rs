@@ -13,6 +13,8 @@ pub struct Kept {
     /// The captured place's.
     ty: Ty,
     is_address: bool,
+    /// Whether a call may write to the closure's own field.
+    is_changed: bool,
 }
 
 impl Kept {
@@ -35,8 +37,12 @@ impl Lowerer<'_> {
         let (body, index) = self.home(closure)?;
         let each = body.closures[index].captures.iter().map(|capture| {
             let ty = self.concrete(body.instantiate(capture.ty(), &closure.args()[2..]))?;
+            let is_library = body.closures[index].value.pos == Pos::NONE;
+            if is_library && capture.path.is_empty() && self.is_stateless(&ty)? {
+                return Ok(Kept { ty, is_address: false, is_changed: false });
+            }
             let is_address = !capture.is_owned && !self.may_copy(capture, &ty)?;
-            Ok(Kept { ty, is_address })
+            Ok(Kept { ty, is_address, is_changed: capture.is_written && !is_address })
         });
         each.collect()
     }
@@ -96,9 +102,9 @@ impl Lowerer<'_> {
         args: &[Term],
         kind: Option<CallKind>,
     ) -> Flow<Values> {
-        let mut ty = self.ty(&callee.ty)?;
+        let ty = self.ty(&callee.ty)?;
         let own_kind = self.home(&ty).ok().map(|(body, index)| body.closures[index].kind);
-        let mut place = match kind.or(own_kind) {
+        let place = match kind.or(own_kind) {
             // The call has a copy, so a closure that is `Copy` starts afresh next time.
             Some(CallKind::FnOnce) => {
                 self.value(callee).and_then(|values| self.hold(&ty, values, false))?
@@ -107,6 +113,23 @@ impl Lowerer<'_> {
             _ => self.place(callee, false)?,
         };
         let args = self.values(args)?;
+        self.call_place(ty, place, args)
+    }
+
+    /// Whether it is a small closure that no call changes. The library keeps such a one out of memory, even where it
+    /// says `mut`, so that the constants in it stay constants.
+    pub(super) fn is_stateless(&mut self, ty: &Ty) -> Flow<bool> {
+        Ok(matches!(ty.con, Con::Closure(..))
+            && self.kept(ty)?.iter().all(|kept| !kept.is_changed)
+            && self.layout(ty).map(|layout| !layout.is_large() && !layout.has_array)?)
+    }
+
+    pub(super) fn call_place(
+        &mut self,
+        mut ty: Ty,
+        mut place: Place,
+        args: Vec<Values>,
+    ) -> Flow<Values> {
         while let Con::Ref(_) = ty.con {
             (place, ty) = (self.deref(place, &ty)?, ty.args()[0].clone());
         }
@@ -122,7 +145,7 @@ impl Lowerer<'_> {
             let part = match self.field(&place, field) {
                 part if kept.is_address => Self::pointee(self.read(part, &field.ty)?, &kept.ty),
                 // It is called once, or it would be in memory, and it may change what it owns.
-                Place::Value(values) if capture.is_written => self.hold(&field.ty, values, true)?,
+                Place::Value(values) if kept.is_changed => self.hold(&field.ty, values, true)?,
                 part => part,
             };
             outside[capture.local].push((capture.path.clone(), part));

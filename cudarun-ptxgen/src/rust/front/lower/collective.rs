@@ -125,9 +125,13 @@ impl Lowerer<'_> {
         Ok((id, true))
     }
 
+    pub(super) fn published_size(&mut self, ty: &Ty) -> Flow<u64> {
+        Ok(self.travelling(ty)?.into_iter().map(|cell| carrier(cell).size()).sum())
+    }
+
     /// Room for a value from each warp, and whether an earlier call may have used it. Each scalar has an array.
     pub(super) fn totals(&mut self, ty: &Ty) -> Flow<Values> {
-        let size: u64 = self.travelling(ty)?.into_iter().map(|cell| carrier(cell).size()).sum();
+        let size = self.published_size(ty)?;
         let (id, is_new) = self.scratch(&[ty.clone(), Ty::UNIT], size * MAX_WARPS)?;
         self.function.totals.extend(is_new.then_some(id));
         Ok(vec![Value::Address(id, 0), Value::new(Type::Bool, (!is_new || self.loops > 0).into())])

@@ -84,7 +84,11 @@ impl Lowerer<'_> {
     }
 
     fn dynamic_shared(&mut self, element: &Ty) -> Flow<Value> {
-        let align = self.fixed_layout(element)?.align;
+        self.tiles.dynamic_shared = Some(self.pos);
+        self.fixed_layout(element).map(|layout| self.dynamic_shared_object(layout.align))
+    }
+
+    pub(super) fn dynamic_shared_object(&mut self, align: u64) -> Value {
         let known = self
             .function
             .objects
@@ -100,7 +104,7 @@ impl Lowerer<'_> {
         };
         let object = &mut self.function.objects[id.0 as usize];
         object.align = object.align.max(align);
-        Ok(Value::Address(id, 0))
+        Value::Address(id, 0)
     }
 
     pub(super) fn asm(&mut self, asm: &ast::Asm, args: &[Term]) -> Flow<Values> {

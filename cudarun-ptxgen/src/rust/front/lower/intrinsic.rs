@@ -79,7 +79,10 @@ impl Lowerer<'_> {
                 let wide = self.convert(kept_as, Prim::I64, tag);
                 self.op2(Binary::Xor, wide, Value::i64(u64::from(!kept_as.is_signed()) << 63))
             }
-            _ => return self.device_intrinsic(name, ty, &a),
+            _ => match self.tile_intrinsic(name, types, &args)? {
+                Some(values) => return Ok(values),
+                None => return self.device_intrinsic(name, ty, &a),
+            },
         }])
     }
 

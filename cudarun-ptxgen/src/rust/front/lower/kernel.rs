@@ -1,7 +1,7 @@
 //! A kernel's entry: from what the launcher passes to its function's arguments.
 
 use super::layout::tags;
-use super::{Constants, Flow, Lowerer, Message, Reliance, Stop, Values};
+use super::{Constants, Flow, Lowerer, Message, Reliance, Stop, TileUse, Tiling, Values};
 use crate::rust::front::error::{Error, Pos, Result};
 use crate::rust::front::infer::Bodies;
 use crate::rust::front::ty::{Con, Prim, Ty};
@@ -15,10 +15,12 @@ pub struct Settings {
     pub checks_indices: bool,
     pub is_fast: bool,
     pub is_constant: bool,
+    pub tiling: Tiling,
 }
 
 impl Settings {
-    pub const CONSTANT: Self = Self { checks_indices: true, is_fast: false, is_constant: true };
+    pub const CONSTANT: Self =
+        Self { checks_indices: true, is_fast: false, is_constant: true, tiling: Tiling::NONE };
 }
 
 /// How the launcher passes an argument. Each size and alignment is for rustc to confirm.
@@ -50,6 +52,7 @@ pub struct Lowered {
     pub positions: Vec<Pos>,
     pub sites: Vec<(Pos, Message)>,
     pub reliance: Reliance,
+    pub tiles: TileUse,
 }
 
 /// `instance` is the kernel's `Con::Routine`, with its generic arguments.
@@ -76,16 +79,16 @@ pub fn kernel(
         lowerer.pos = it.ast.pos;
         lowerer.call(instance, args)
     });
-    let end = match outcome {
+    let end = match lowerer.finish_tiles().and(outcome) {
         Ok(_) => End::Return,
         Err(Stop::Diverged) => lowerer.end,
         Err(Stop::Failed(error)) => return Err(error.or_at(lowerer.pos)),
     };
-    let Lowerer { mut function, nodes, positions, sites, reliance, .. } = lowerer;
+    let Lowerer { mut function, nodes, positions, sites, reliance, tiles, .. } = lowerer;
     function.body = Region { nodes, end };
     function.has_unchecked_access |= !settings.checks_indices;
     let param_bytes = bytes as usize + cudarun_ptx::panic_print::PARAM_BYTES;
-    Ok(Lowered { function, passing, param_bytes, positions, sites, reliance })
+    Ok(Lowered { function, passing, param_bytes, positions, sites, reliance, tiles: tiles.found })
 }
 
 impl Lowerer<'_> {

@@ -23,6 +23,8 @@ pub struct Layout {
     pub size: u64,
     pub align: u64,
     pub scalars: u64,
+    /// The same, but a tile counts as one.
+    pub weight: u64,
     /// Each scalar's offset, unless it is large.
     pub cells: Vec<(u64, Cell)>,
     /// The fields of each variant, or of a tuple or a closure.
@@ -58,7 +60,7 @@ pub fn cell(prim: Prim) -> Cell {
 
 impl Layout {
     pub fn is_large(&self) -> bool {
-        self.scalars > MAX_SCALARS
+        self.weight > MAX_SCALARS
     }
 
     fn of(cells: &[Cell]) -> Self {
@@ -66,13 +68,21 @@ impl Layout {
         let cells: Vec<_> =
             cells.iter().enumerate().map(|(index, &cell)| (index as u64 * size, cell)).collect();
         let scalars = cells.len() as u64;
-        Self { size: size * scalars, align: size.max(1), scalars, cells, ..Self::default() }
+        Self {
+            size: size * scalars,
+            align: size.max(1),
+            scalars,
+            weight: scalars,
+            cells,
+            ..Self::default()
+        }
     }
 
     fn add(&mut self, index: usize, ty: Ty, part: &Self) -> Field {
         let (offset, first) = (self.size.next_multiple_of(part.align), self.scalars as usize);
         (self.size, self.align, self.scalars) =
             (offset + part.size, self.align.max(part.align), self.scalars + part.scalars);
+        self.weight += part.weight;
         self.has_array |= part.has_array;
         self.is_fixed &= part.is_fixed;
         if !self.is_large() {
@@ -172,6 +182,7 @@ impl Lowerer<'_> {
                 }
                 (layout.size, layout.align, layout.scalars) =
                     (element.size * len, element.align, element.scalars * len);
+                layout.weight = element.weight * len;
                 for index in 0..if layout.is_large() { 0 } else { len.min(MAX_SCALARS) } {
                     layout.cells.extend(
                         element.cells.iter().map(|&(at, cell)| (index * element.size + at, cell)),
@@ -182,6 +193,9 @@ impl Lowerer<'_> {
             Con::Tuple => vec![ty.args().to_vec()],
             Con::Closure(..) => {
                 vec![self.kept(ty)?.iter().map(Kept::field_type).collect()]
+            }
+            Con::Adt(_) if self.items.known_name(ty).as_deref() == Some("Registers") => {
+                return self.lay_out_registers(ty);
             }
             Con::Adt(id) => {
                 let adt = self.items.adt(id).ast.clone();

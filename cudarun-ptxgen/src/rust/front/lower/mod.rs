@@ -18,8 +18,11 @@ mod nested_for;
 mod pattern;
 mod place;
 mod report;
+mod runs;
 mod scalar;
 mod shaped;
+mod tiles;
+mod warp_grid;
 mod wide;
 
 use std::collections::HashMap;
@@ -29,6 +32,7 @@ pub use constant::Constants;
 pub use kernel::{Lowered, Passing, Settings, kernel};
 pub use layout::tags;
 pub use report::{Message, Shape};
+pub use tiles::{TileUse, Tiling};
 
 use super::error::{Error, Pos};
 use super::evidence::Premise;
@@ -96,6 +100,7 @@ struct Lowerer<'a> {
     /// How many loops are around this point.
     loops: usize,
     waiting: Vec<nested_for::Waiting>,
+    tiles: tiles::State,
     tables: HashMap<Vec<u8>, ObjectId>,
     layouts: HashMap<Ty, Rc<Layout>>,
     /// Types with their associated types worked out, and traits' methods with their impls found.
@@ -147,6 +152,7 @@ impl<'a> Lowerer<'a> {
             unroll: Unroll::Auto,
             loops: 0,
             waiting: Vec::new(),
+            tiles: tiles::State::default(),
             tables: HashMap::new(),
             layouts: HashMap::new(),
             resolved: HashMap::new(),

@@ -25,8 +25,9 @@ impl<'a> Lowerer<'a> {
 
     fn bind(&mut self, local: LocalId, values: Values) -> Flow<()> {
         let body = self.frame().body.clone();
-        let (ty, needs_memory) =
-            (self.ty(&body.locals[local].ty)?, body.locals[local].needs_memory);
+        let ty = self.ty(&body.locals[local].ty)?;
+        let needs_memory = body.locals[local].needs_memory
+            && !(self.frame().is_library && self.is_stateless(&ty)?);
         let place = match self.frame().locals[local] {
             Some(Place::Memory(at)) if needs_memory => return self.store(at, &ty, &values),
             _ => self.hold(&ty, values, needs_memory)?,

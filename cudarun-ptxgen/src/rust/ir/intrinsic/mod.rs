@@ -54,6 +54,8 @@ pub enum Slot {
     Is(Type),
     /// One of the row's `types`, and the same throughout a call.
     T,
+    /// The last of the operands: any further ones. As the results: any number, with the types of the last operands.
+    Rest,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -108,7 +110,8 @@ pub enum Cost {
 
 /// How the PTX writer spells a row. Another writer gets a field of its own beside this one.
 ///
-/// `$0`, `$1` and so on are the results and then the operands, and `$r1` is never a literal. `$b`, `$s` and `$u` are the type `T` as bits,
+/// `$0`, `$1` and so on are the results and then the operands, and `$r1` is never a literal. A pointer is a generic address,
+/// but `$a1` is one in shared memory and `$g1` one in global memory. `$b`, `$s` and `$u` are the type `T` as bits,
 /// as signed and as unsigned, and all three give a float's own type. `$w` is `bar` where a block's threads are
 /// known to wait at the same instruction, and `barrier` elsewhere. `$v` is the number of the barrier for votes.
 #[derive(Clone, Copy)]
@@ -122,6 +125,11 @@ pub enum Ptx {
     Acquiring,
     /// It serves a block that stops after a panic, and depends on the whole kernel.
     Stopping(Stop),
+    /// The writer puts these together too.
+    TensorCopy,
+    Product,
+    /// A pass that cannot be left out replaces it.
+    Replaced,
 }
 
 #[derive(Clone, Copy)]
@@ -191,6 +199,7 @@ impl Row {
         let resolve = |slot: &Slot| match *slot {
             Slot::Is(ty) => Some(ty),
             Slot::T => instance,
+            Slot::Rest => None,
         };
         let fits = self.operands.iter().zip(operands).all(|(slot, &ty)| resolve(slot) == Some(ty));
         self.results.iter().map(resolve).collect::<Option<_>>().filter(|_| fits)

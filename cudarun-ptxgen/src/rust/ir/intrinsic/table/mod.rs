@@ -7,7 +7,7 @@ use super::Bounds::{Any, BelowBlock, BelowGrid, Block, Grid, SharedBytes, Width,
 use super::Cost::{Cheap, Slow};
 use super::Form::{Immediate, Only, Signed, Unsigned};
 use super::Memory::{Anything, Flag, Nothing, Operand};
-use super::Ptx::{Acquiring, Atomic, Since, Stopping, Text};
+use super::Ptx::{Acquiring, Atomic, Product, Replaced, Since, Stopping, TensorCopy, Text};
 use super::Uniform::{AlongRow, ByOperands, ByRow, Never, Participants};
 use super::Update::{AddHalf, Combine, CompareAndSwap, Keep, Swap};
 use super::{Half, Row, Slot, Stop, fold};
@@ -21,6 +21,7 @@ const fn sm(number: u32) -> Target {
 /// A row is `Variant = "name" [what T may be] (operands) -> (results) { the other fields }`.
 macro_rules! table {
     (@slot T) => { Slot::T };
+    (@slot Rest) => { Slot::Rest };
     (@slot $ty:ident) => { Slot::Is(Type::$ty) };
     ([] $(
         $(#[$doc:meta])*
@@ -83,5 +84,7 @@ mod narrow_floats;
 mod paired_floats;
 #[macro_use]
 mod position;
+#[macro_use]
+mod tiles;
 
-integers!([carries floats narrow_floats paired_floats byte_floats approximations position markers collectives atomics table]);
+integers!([carries floats narrow_floats paired_floats byte_floats approximations position markers collectives atomics tiles table]);

@@ -1,0 +1,114 @@
+//! Copies a window into shared memory: by all of the block's threads, or by TMA.
+
+#![allow(unsafe_code)]
+
+use super::Window;
+use super::element::{Element, bytes_of};
+use super::layout::{Layout, Place};
+use super::registers::Room;
+use super::spread::{rank, threads};
+use super::window::coordinate;
+use crate::intrinsics::{self, cast, repeat};
+
+/// A tile's runs of 16 bytes, which the block's threads take in turn.
+#[derive(Clone, Copy)]
+pub struct Chunks {
+    rows: u32,
+    in_row: u32,
+}
+
+impl Chunks {
+    pub fn of<T, const R: usize, const C: usize>() -> Self {
+        // It refuses sizes that are not multiples of 16.
+        intrinsics::warp_grid::<R, C>();
+        Self { rows: R as u32, in_row: C as u32 * bytes_of::<T>() / 16 }
+    }
+
+    pub fn count(self) -> u32 {
+        self.rows * self.in_row
+    }
+
+    pub fn rounds(self) -> u32 {
+        self.count().div_ceil(threads())
+    }
+
+    /// A chunk's row, and its first byte there.
+    pub fn place(self, chunk: u32) -> (u32, u32) {
+        (chunk / self.in_row, chunk % self.in_row * 16)
+    }
+
+    /// Calls `f` with each round in which this thread has a chunk, and that chunk's place.
+    pub fn each(self, mut f: impl FnMut(u32, Place)) {
+        let is_regular = threads().is_multiple_of(8 * self.in_row);
+        let own = self.place(rank());
+        repeat(self.rounds(), |round| {
+            let before = round * threads();
+            if before + threads() <= self.count() || rank() < self.count() - before {
+                match is_regular {
+                    true => f(round, (own, (before / self.in_row, 0))),
+                    false => f(round, (self.place(before + rank()), (0, 0))),
+                }
+            }
+        });
+    }
+}
+
+/// The most rows that TMA copies at once.
+const MAX_BOX_ROWS: u32 = 256;
+
+impl<T: Element, const R: usize, const C: usize> Window<'_, T, R, C> {
+    /// This thread's part of the copy. With `cp.async` it has only been started.
+    pub(super) fn copy(self, to: Layout) {
+        let (area, chunks, size) = (self.area, Chunks::of::<T, R, C>(), bytes_of::<T>());
+        area.require_same();
+        if intrinsics::has_warp_products() && area.is_aligned {
+            chunks.each(|_, place| {
+                let ((row, byte), (down, _)) = place;
+                let in_row = (area.columns * size).saturating_sub(byte).min(16);
+                let valid = if (down as i32) < area.rows as i32 - row as i32 { in_row } else { 0 };
+                let from = cast::<T, u8>(area.address((row, byte / size), (down, 0)));
+                // SAFETY: the area is aligned, and has `valid` bytes there.
+                unsafe { intrinsics::copy_async(to.address(place), from, valid) };
+            });
+        } else if !intrinsics::has_warp_products() && area.has_whole_runs(16 / size) {
+            chunks.each(|_, place| {
+                let ((row, byte), (down, _)) = place;
+                let (first, distance) = ((row, byte / size), (down, 0));
+                let from = cast::<T, u32>(area.address(first, distance));
+                // SAFETY: the chunk is aligned, and is in the array if its first element is.
+                let words =
+                    Room(unsafe { intrinsics::load_run(from, 4, area.has(first, distance)) });
+                to.store(place, 4, true, |word| words.get(word));
+            });
+        } else {
+            intrinsics::cold();
+            let mut chunk = rank();
+            intrinsics::keep_loop();
+            while chunk < chunks.count() {
+                let (row, byte) = chunks.place(chunk);
+                let element = |nth| area.read((row, byte / size), (0, nth), 1).get(0);
+                to.store(((row, byte), (0, 0)), 16 / size, true, element);
+                chunk += threads();
+            }
+        }
+    }
+
+    /// Has TMA start all of the copy, and tell `barrier` of its bytes. One thread calls it.
+    pub(super) fn copy_by_map(self, to: Layout, barrier: *mut u64) {
+        let (origin, size) = (self.origin, bytes_of::<T>());
+        let rows = match R as u32 {
+            all if all <= MAX_BOX_ROWS => all,
+            all if all.is_multiple_of(MAX_BOX_ROWS) => MAX_BOX_ROWS,
+            all => all & all.wrapping_neg(),
+        };
+        let map = intrinsics::tensor_map(origin.array, origin.column, rows, to.span);
+        let (column, (row, second, third, fourth)) = (coordinate(origin.column), origin.outer);
+        repeat(C as u32 * size / to.span, |panel| {
+            repeat(R as u32 / rows, |part| {
+                let (down, byte) = (part * rows, panel * to.span);
+                let at = (column + byte / size, row + down, second, third, fourth);
+                intrinsics::copy_tensor(to.address(((0, 0), (down, byte))), barrier, map, at);
+            });
+        });
+    }
+}

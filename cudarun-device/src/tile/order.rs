@@ -1,0 +1,53 @@
+//! The order in which an array's tiles are handed out. Blocks that run at the same time get neighbours in it.
+
+/// About how many blocks a GPU runs at once, twice over.
+const CROWD: usize = 256;
+/// A patch has about so many rows of elements, which makes what a crowd covers nearly square.
+const PATCH_ROWS: usize = 2048;
+
+/// Finds `index` in a grid that is cut into strips of `height` rows, each of which is counted down and then across.
+fn in_strips(index: usize, (rows, columns): (usize, usize), height: usize) -> (usize, usize) {
+    let strip = quotient(index, height * columns);
+    let (top, inside) = (strip * height, index - strip * height * columns);
+    let height = (rows - top).min(height);
+    let column = quotient(inside, height);
+    (top + inside - column * height, column)
+}
+
+/// No divisor here is zero, so this has no check.
+pub fn quotient(a: usize, b: usize) -> usize {
+    a.checked_div(b).unwrap_or(0)
+}
+
+/// The matrix, the row and the column of the tile at `index`, among matrices of `down` by `across` tiles of `R` rows.
+///
+/// Tiles that share a row or a column mostly read the same data, so a patch of them finds it in the L2 cache. Later
+/// rows come first, in several matrices at once: they take longest under a causal mask, and the launch should end
+/// on short work.
+pub fn locate<const R: usize>(
+    index: usize,
+    matrices: usize,
+    (down, across): (usize, usize),
+) -> (usize, usize, usize) {
+    let (matrix, tile) = match matrices {
+        1 => (0, index),
+        _ => in_strips(index, (matrices, down * across), quotient(CROWD, down * across).max(1)),
+    };
+    let (row, column) = in_strips(tile, (down, across), PATCH_ROWS.div_ceil(R));
+    (matrix, down - 1 - row, column)
+}
+
+#[cfg(not(kernel))]
+#[test]
+fn each_tile_comes_once() {
+    for matrices in [1, 2, 7, 64] {
+        for (down, across) in [(1, 1), (32, 1), (17, 3), (1, 300), (33, 16)] {
+            let count = matrices * down * across;
+            let mut all: Vec<_> =
+                (0..count).map(|index| locate::<128>(index, matrices, (down, across))).collect();
+            all.sort_unstable();
+            let plain = (0..count).map(|it| (it / across / down, it / across % down, it % across));
+            assert!(all.into_iter().eq(plain), "{matrices} of {down} by {across}");
+        }
+    }
+}

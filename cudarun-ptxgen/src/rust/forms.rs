@@ -1,0 +1,193 @@
+//! A whole kernel, from its source to its images. One with tiles is lowered anew for each form.
+
+use std::panic::resume_unwind;
+use std::thread;
+
+use cudarun_ptx::Target;
+use cudarun_ptx::tiles::Form;
+use proc_macro2::Span;
+
+use super::backend::{self, Error, Images, Options, STACK_BYTES, Tiled};
+use super::front::{Compiled, Compiler, Diagnostic, Message, Origin, Passing, Request, Tiling};
+use super::ir::{Function, Kind, Location, SiteId};
+
+/// What a kernel's attribute declares.
+pub struct Declared {
+    pub symbol: String,
+    pub block: Option<[u32; 3]>,
+    pub min_blocks: Option<u32>,
+    pub max_registers: Option<u32>,
+}
+
+pub struct Made {
+    pub images: Images,
+    /// The forms of a kernel with tiles, slowest first. `images` is then the first of them.
+    pub tiled: Vec<Tiled>,
+    pub passing: Vec<Passing>,
+    pub param_bytes: usize,
+    pub sites: Vec<(Location, Message)>,
+    pub texts: Vec<String>,
+}
+
+pub enum Failure {
+    Refused(Vec<Diagnostic>),
+    /// A fault of the compiler's own.
+    Internal(String),
+}
+
+pub struct Job<'a> {
+    pub compiler: &'a mut Compiler,
+    pub request: &'a Request<'a>,
+    pub locate: &'a dyn Fn(Span) -> Location,
+    pub declared: Declared,
+    pub options: Options,
+}
+
+/// The oldest architecture that has a form.
+fn oldest(form: Form) -> Target {
+    match form {
+        Form::Plain => Target::numbered(70),
+        Form::Mma => Target::numbered(80),
+        Form::Wgmma => Target { suffix: Some('a'), ..Target::numbered(90) },
+    }
+}
+
+/// Renumbers a function's sites, whose table is `own`, for the table `all`.
+fn merge_sites(
+    function: &mut Function,
+    own: &[(Location, Message)],
+    all: &mut Vec<(Location, Message)>,
+) {
+    let number = |site: &(Location, Message)| {
+        let known = all.iter().position(|known| known == site);
+        all.extend(known.is_none().then(|| site.clone()));
+        SiteId(known.unwrap_or(all.len() - 1) as u32)
+    };
+    let numbers: Vec<_> = own.iter().map(number).collect();
+    function.body.regions_mut(&mut |region| {
+        for node in &mut region.nodes {
+            if let Kind::Check(super::ir::Check { site, .. }) | Kind::Print { site, .. } =
+                &mut node.kind
+            {
+                *site = numbers[site.0 as usize];
+            }
+        }
+    });
+}
+
+impl Job<'_> {
+    pub fn run(mut self) -> Result<Made, Failure> {
+        let block = self.declared.block;
+        let best = Tiling { form: Form::Wgmma, has_maps: true, block, may_split_rows: false };
+        let mut first = self.lower(best)?;
+        let mut sites = first.sites.clone();
+        let (passing, param_bytes) = (first.passing.clone(), first.param_bytes);
+        if !first.tiles.has_tiles {
+            let images = backend::images(
+                std::mem::take(&mut first.function),
+                &first.locations,
+                &self.options,
+            );
+            let images =
+                images.map_err(|error| self.failure(error, &first.locations, &first.origins))?;
+            return Ok(Made {
+                images,
+                tiled: Vec::new(),
+                passing,
+                param_bytes,
+                sites,
+                texts: first.texts,
+            });
+        }
+        let tiled = self.each_form(best, first, &mut sites)?;
+        let images = Images { general: tiled[0].images.clone(), speculative: None };
+        Ok(Made { images, tiled, passing, param_bytes, sites, texts: self.compiler.texts() })
+    }
+
+    fn lower(&mut self, tiling: Tiling) -> Result<Compiled, Failure> {
+        let mut compiled = self
+            .compiler
+            .compile_as(self.request, tiling, self.locate)
+            .map_err(Failure::Refused)?;
+        let (function, declared) = (&mut compiled.function, &self.declared);
+        (function.name, function.block) = (declared.symbol.clone(), declared.block);
+        (function.min_blocks, function.max_registers) =
+            (declared.min_blocks, declared.max_registers);
+        Ok(compiled)
+    }
+
+    fn failure(&self, error: Error, locations: &[Location], origins: &[Origin]) -> Failure {
+        let at_name =
+            |message| Failure::Refused(vec![Diagnostic::new(self.request.name.span(), message)]);
+        match error {
+            Error::Limit(message) => at_name(message),
+            Error::At(place, message) => match locations.iter().rposition(|it| *it == place) {
+                Some(index) => Failure::Refused(self.compiler.refusal(origins[index], message)),
+                None => at_name(message),
+            },
+            Error::Internal(why) => Failure::Internal(why),
+        }
+    }
+
+    /// The forms that some device of the kernel's `arch` would take, each with the target to start from.
+    fn wanted(&self) -> Vec<(Form, Target)> {
+        let least = self.options.target;
+        let is_possible = |form: Form| match form {
+            Form::Plain => least < oldest(Form::Mma),
+            Form::Mma => true,
+            Form::Wgmma => least == oldest(form) || least < oldest(form) && least.suffix.is_none(),
+        };
+        let forms =
+            [Form::Plain, Form::Mma, Form::Wgmma].into_iter().filter(|&form| is_possible(form));
+        forms.map(|form| (form, oldest(form).max(least))).collect()
+    }
+
+    fn each_form(
+        &mut self,
+        best: Tiling,
+        first: Compiled,
+        sites: &mut Vec<(Location, Message)>,
+    ) -> Result<Vec<Tiled>, Failure> {
+        let (may_split_rows, mut first) = (!first.tiles.wants_whole_rows, Some(first));
+        let (mut outcomes, options) = (Vec::new(), self.options.clone());
+        // A macro is seldom optimised, so the forms are made side by side.
+        thread::scope(|scope| {
+            let mut start = |this: &mut Self,
+                             (form, target): (Form, Target),
+                             lowered: Option<Compiled>| {
+                let may_split_rows = may_split_rows && form != Form::Wgmma;
+                let tiling = Tiling { form, has_maps: false, may_split_rows, ..best };
+                let mut compiled = lowered.map_or_else(|| this.lower(tiling), Ok)?;
+                merge_sites(&mut compiled.function, &compiled.sites, sites);
+                let Compiled { function, locations, origins, .. } = compiled;
+                let (options, places) = (Options { target, ..options.clone() }, locations.clone());
+                let make = move || backend::tiled(function, &places, &options, form);
+                let thread =
+                    thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, make);
+                let thread = thread.map_err(|error| {
+                    Failure::Internal(format!("no thread could be started: {error}"))
+                })?;
+                Ok((thread, locations, origins))
+            };
+            let mut started = Vec::new();
+            for wanted in self.wanted().into_iter().rev() {
+                started.push((
+                    wanted,
+                    start(self, wanted, first.take().filter(|_| wanted.0 == Form::Wgmma))?,
+                ));
+            }
+            for (wanted, (thread, mut locations, mut origins)) in started {
+                let mut outcome = thread.join().unwrap_or_else(|panic| resume_unwind(panic));
+                // TMA may not reach a window, and it needs room for two stages. Threads can copy in its place.
+                if wanted.0 == Form::Wgmma && matches!(outcome, Ok(None) | Err(Error::At(..))) {
+                    let thread;
+                    (thread, locations, origins) = start(self, wanted, None)?;
+                    outcome = thread.join().unwrap_or_else(|panic| resume_unwind(panic));
+                }
+                outcomes.push(outcome.map_err(|error| self.failure(error, &locations, &origins)));
+            }
+            Ok(())
+        })?;
+        outcomes.into_iter().rev().filter_map(Result::transpose).collect()
+    }
+}
