@@ -88,7 +88,7 @@ impl Uniformity {
     pub fn agree(&self, threads: Convergence, value: Value) -> bool {
         let widest = match threads {
             Convergence::None => return true,
-            Convergence::Warp => Group::Warp,
+            Convergence::Warp | Convergence::Intact => Group::Warp,
             Convergence::Block => Group::Block,
         };
         value
@@ -187,7 +187,9 @@ impl Sweep<'_> {
         let has_full_warps = |block: [u32; 3]| block.iter().product::<u32>().is_multiple_of(32);
         let (scope, has_full_size) = match row.convergence {
             Convergence::None => (Group::Thread, false),
-            Convergence::Warp => (Group::Warp, self.block.is_some_and(has_full_warps)),
+            Convergence::Warp | Convergence::Intact => {
+                (Group::Warp, self.block.is_some_and(has_full_warps))
+            }
             Convergence::Block => (Group::Block, self.block.is_some()),
         };
         let is_full = has_full_size && control.max(self.returned) <= scope;

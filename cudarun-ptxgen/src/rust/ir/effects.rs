@@ -26,6 +26,8 @@ pub enum Footprint {
 pub enum Convergence {
     None,
     Warp,
+    /// A warp, in a block none of whose threads has ended. `roll_calls` sees to that after a check.
+    Intact,
     Block,
 }
 

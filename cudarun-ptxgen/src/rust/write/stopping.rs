@@ -26,10 +26,6 @@ pub fn barriers(function: &Function) -> Vec<Value> {
     arrays
 }
 
-fn is_thread_copy(_kind: &Kind) -> bool {
-    false
-}
-
 impl Writer<'_> {
     /// The start of the kernel.
     pub fn declare_copies(&mut self) {
@@ -59,7 +55,8 @@ impl Writer<'_> {
     }
 
     pub fn finish_copies(&mut self) {
-        if self.function.has_tiles && self.function.body.has(is_thread_copy) {
+        let is_copy = |kind: &Kind| kind.call_of(Intrinsic::CopyAsync).is_some();
+        if self.function.has_tiles && self.function.body.has(is_copy) {
             self.put("cp.async.wait_all");
         }
         for (index, array) in self.barriers.clone().into_iter().enumerate() {

@@ -174,15 +174,6 @@ impl Intrinsic {
     }
 }
 
-impl Intrinsic {
-    /// Whether it may go wrong, or wait for ever, once a thread of the block has ended. Any new collective is taken to.
-    pub fn needs_all_threads(self) -> bool {
-        let is_tolerant = (Self::Barrier as u32..=Self::ShuffleXor as u32).contains(&(self as u32));
-        let row = self.row();
-        row.convergence != Convergence::None && !is_tolerant && !matches!(row.ptx, Ptx::Stopping(_))
-    }
-}
-
 impl Row {
     /// What `T` is in a call, given the type of the operand at each position.
     pub fn instance(&self, operand: impl FnOnce(usize) -> Type) -> Option<Type> {

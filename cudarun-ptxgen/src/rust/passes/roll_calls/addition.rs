@@ -1,6 +1,5 @@
 //! The code that the pass adds.
 
-use super::called;
 use crate::rust::analysis::divergence::Divergence;
 use crate::rust::ir::{Binary, Call, End, Intrinsic, Kind, Region, Type, Value};
 use crate::rust::passes::builder::Builder;
@@ -31,8 +30,8 @@ impl Addition {
         let mut replaced = 0;
         match self {
             Self::RollCall { runs_products } => {
-                let next = region.nodes.get(at).and_then(|node| called(&node.kind));
-                replaced = usize::from(next == Some(Intrinsic::Barrier));
+                let next = region.nodes.get(at).map(|node| &node.kind);
+                replaced = next.and_then(|it| it.call_of(Intrinsic::Barrier)).is_some().into();
                 roll_call(builder, runs_products);
             }
             Self::Wait { condition: Value::TRUE, when: true } => wait(builder),
@@ -54,7 +53,10 @@ impl Addition {
     }
 }
 
-fn wait(_builder: &mut Builder) {}
+fn wait(builder: &mut Builder) {
+    let (intrinsic, operands) = (Intrinsic::WaitForProducts, vec![Value::i32(0)]);
+    builder.push(Kind::Call(Call { intrinsic, results: Vec::new(), operands }));
+}
 
 fn ask(builder: &mut Builder, intrinsic: Intrinsic, vote: Value) -> Value {
     let to = builder.function.new_reg(Type::I32);

@@ -14,31 +14,27 @@
 //! ```
 //!
 //! A barrier does the counting where there is one. A check that the whole block fails together needs none.
+//!
+//! A warp can wait for its products only as a whole, so a wait in a branch that may split it moves to before the branch.
 
 mod addition;
+mod apart;
 
 use std::mem;
 
 use addition::Addition;
+use apart::{Summary, drop_waits, each_jump, needs_all, runs_products};
 
 use super::builder::{Builder, edit};
 use crate::rust::analysis::Defs;
 use crate::rust::analysis::divergence::{Divergence, Split, is_doomed};
-use crate::rust::ir::{Call, End, Function, Intrinsic, Kind, Label, Node, Region, Value};
+use crate::rust::ir::{End, Function, Intrinsic, Kind, Label, Region, Value};
 
 /// What may be so at a point that all of the block comes to together.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct State {
     lacks_threads: bool,
     runs_products: bool,
-}
-
-/// What threads may do while they are apart.
-#[derive(Clone, Copy, Default)]
-struct Summary {
-    checks: bool,
-    needs_all: bool,
-    starts_products: bool,
 }
 
 struct Planner {
@@ -58,12 +54,13 @@ struct Planner {
 /// `is_strict`, since `uniform_calls` has proved otherwise, and the passes may just have hidden why.
 pub fn run(function: &mut Function, is_strict: bool) -> Result<(), String> {
     if !function.body.has(|kind| matches!(kind, Kind::Check(_))) {
-        let is_marker = |node: &Node| {
-            matches!(called(&node.kind), Some(Intrinsic::CopyStarted | Intrinsic::CopiesDone))
+        let is_marker = |kind: &Kind| {
+            kind.call_of(Intrinsic::CopyStarted).or(kind.call_of(Intrinsic::CopiesDone)).is_some()
         };
-        function.body.regions_mut(&mut |region| region.nodes.retain(|node| !is_marker(node)));
-        super::dead_code::run(function);
-        return Ok(());
+        function.body.regions_mut(&mut |region| region.nodes.retain(|node| !is_marker(&node.kind)));
+        if !function.body.has(|kind| kind.call_of(Intrinsic::WarpgroupProduct).is_some()) {
+            return Ok(());
+        }
     }
     let mut trusted = Vec::new();
     loop {
@@ -96,10 +93,6 @@ pub fn run(function: &mut Function, is_strict: bool) -> Result<(), String> {
     }
 }
 
-fn called(kind: &Kind) -> Option<Intrinsic> {
-    if let Kind::Call(call) = kind { Some(call.intrinsic) } else { None }
-}
-
 impl Planner {
     fn together(
         &mut self,
@@ -124,12 +117,17 @@ impl Planner {
                     Some(_) if is_doomed(body) => {
                         state.wait(Some((*condition, true)), &mut add);
                         state.lacks_threads = true;
+                        if self.is_final {
+                            drop_waits(body, 0);
+                        }
                     }
                     Some(cause) => {
                         let split = Split { condition: *condition, loc: node.loc, cause };
                         // A detour that is seldom taken should not hold up the warps that pass it by.
-                        let is_detour = body.is_cold() && !self.summary(rest, &region.end).checks;
-                        let summary = self.summary(&region.nodes[index..], &region.end);
+                        let is_detour = body.is_cold()
+                            && !Summary::of(rest, &region.end, &self.sequels).ends_products();
+                        let summary =
+                            Summary::of(&region.nodes[index..], &region.end, &self.sequels);
                         let test = is_detour.then_some((split.condition, true));
                         self.part(&mut state, summary, split, test, &mut add);
                         apart = Some(index);
@@ -139,7 +137,7 @@ impl Planner {
                 Kind::Block { label, body, .. } => {
                     let is_split = self.divergence.split(*label).is_some();
                     if is_split {
-                        self.sequels[label.index()] = self.summary(rest, &region.end);
+                        self.sequels[label.index()] = Summary::of(rest, &region.end, &self.sequels);
                     }
                     self.together(builder, body, state, is_cold);
                     state = self.states[label.index()];
@@ -150,7 +148,7 @@ impl Planner {
                 }
                 Kind::Call(call) if call.intrinsic == Intrinsic::Barrier => state.count(&mut add),
                 Kind::Call(call) => {
-                    if call.intrinsic.needs_all_threads() {
+                    if needs_all(call) {
                         state.count(&mut add);
                     }
                     state.runs_products = runs_products(call).unwrap_or(state.runs_products);
@@ -161,16 +159,19 @@ impl Planner {
         if let (None, End::Loop(repeat)) = (apart, &region.end)
             && let Some(split) = self.divergence.split(repeat.label)
         {
-            let (summary, at) = (self.summary(&[], &region.end), region.nodes.len());
+            let (summary, at) = (Summary::of(&[], &region.end, &self.sequels), region.nodes.len());
             self.part(&mut state, summary, split, None, &mut |it| additions.push((at, it)));
             apart = Some(at);
         }
         match (apart, &mut region.end) {
-            (Some(start), end) => each_end(&region.nodes[start..], end, &mut |end| {
-                if let End::Jump(label, _) = end {
-                    self.arrive(*label, state);
+            (Some(start), _) => {
+                each_jump(&region.nodes[start..], &region.end, &mut |label| {
+                    self.arrive(label, state)
+                });
+                if self.is_final {
+                    drop_waits(region, start);
                 }
-            }),
+            }
             (None, End::Jump(label, _)) => {
                 if let Some(split) = self.divergence.split(*label) {
                     let (summary, at) = (self.sequels[label.index()], region.nodes.len());
@@ -211,38 +212,11 @@ impl Planner {
             state.count(add);
             self.conflict = self.conflict.or(summary.checks.then_some(split));
         }
-        if summary.checks {
+        if summary.ends_products() {
             state.wait(test, add);
         }
         state.lacks_threads |= summary.checks;
         state.runs_products |= summary.starts_products;
-    }
-
-    /// Of the rest of a region, and of all that follows it before the threads meet again.
-    fn summary(&self, nodes: &[Node], end: &End) -> Summary {
-        let mut all = Summary::default();
-        let mut join = |other: Summary| {
-            all.checks |= other.checks;
-            all.needs_all |= other.needs_all;
-            all.starts_products |= other.starts_products;
-        };
-        each_end(nodes, end, &mut |end| {
-            if let End::Jump(label, _) = end {
-                join(self.sequels[label.index()]);
-            }
-        });
-        let mut visit = |node: &Node| match &node.kind {
-            Kind::Check(_) => join(Summary { checks: true, ..Summary::default() }),
-            Kind::Call(call) => join(Summary {
-                checks: false,
-                needs_all: call.intrinsic.needs_all_threads(),
-                starts_products: runs_products(call) == Some(true),
-            }),
-            _ => {}
-        };
-        nodes.iter().for_each(&mut visit);
-        bodies(nodes, end).for_each(|body| body.walk(&mut visit));
-        all
     }
 
     fn arrive(&mut self, label: Label, state: State) {
@@ -269,19 +243,4 @@ impl State {
             self.runs_products = test.is_some();
         }
     }
-}
-
-fn bodies<'a>(nodes: &'a [Node], end: &'a End) -> impl Iterator<Item = &'a Region> {
-    let repeated = if let End::Loop(repeat) = end { Some(&repeat.body) } else { None };
-    nodes.iter().filter_map(|node| node.kind.body()).chain(repeated)
-}
-
-fn each_end(nodes: &[Node], end: &End, f: &mut dyn FnMut(&End)) {
-    f(end);
-    bodies(nodes, end).for_each(|body| body.regions(&mut |region| f(&region.end)));
-}
-
-/// Whether a `wgmma` may be running after the call, if that changes.
-fn runs_products(_call: &Call) -> Option<bool> {
-    None
 }

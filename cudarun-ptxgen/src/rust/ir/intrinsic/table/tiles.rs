@@ -85,7 +85,7 @@ rows! {
         fold: None, ptx: Text("mbarrier.arrive.expect_tx.shared.b64 _, [$a0], $1;"),
     }
     MbarrierWait = "mbarrier_wait" [] (Ptr, I32) -> () {
-        form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
+        form: Only, reads: Anything, writes: Anything, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Slow, sm: 90, isa: (7, 8),
         fold: None, ptx: Text("{ .reg .pred done; again: mbarrier.try_wait.parity.shared.b64 done, [$a0], $1; @!done bra again; }"),
     }
@@ -96,39 +96,39 @@ rows! {
         fold: None, ptx: TensorCopy,
     }
     LoadMatrices = "load_matrices" [] (Ptr) -> (I32, I32, I32, I32) {
-        form: Immediate(0), reads: Operand(0), writes: Nothing, convergence: Convergence::Warp,
+        form: Immediate(0), reads: Operand(0), writes: Nothing, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 75, isa: (6, 5),
         fold: None, ptx: Text("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {$0, $1, $2, $3}, [$a4];"),
     }
     LoadTransposedMatrices = "load_matrices" [] (Ptr) -> (I32, I32, I32, I32) {
-        form: Immediate(1), reads: Operand(0), writes: Nothing, convergence: Convergence::Warp,
+        form: Immediate(1), reads: Operand(0), writes: Nothing, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 75, isa: (6, 5),
         fold: None, ptx: Text("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {$0, $1, $2, $3}, [$a4];"),
     }
     WarpProductF16 = "warp_product" [] (I32, I32, I32, I32, I32, I32, F32, F32, F32, F32) -> (F32, F32, F32, F32) {
-        form: Immediate(0), reads: Nothing, writes: Nothing, convergence: Convergence::Warp,
+        form: Immediate(0), reads: Nothing, writes: Nothing, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Slow, sm: 80, isa: (7, 0),
         fold: None, ptx: Text(concat!("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 ", fragments!())),
     }
     WarpProductBf16 = "warp_product" [] (I32, I32, I32, I32, I32, I32, F32, F32, F32, F32) -> (F32, F32, F32, F32) {
-        form: Immediate(1), reads: Nothing, writes: Nothing, convergence: Convergence::Warp,
+        form: Immediate(1), reads: Nothing, writes: Nothing, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Slow, sm: 80, isa: (7, 0),
         fold: None, ptx: Text(concat!("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 ", fragments!())),
     }
     WarpProductTf32 = "warp_product" [] (I32, I32, I32, I32, I32, I32, F32, F32, F32, F32) -> (F32, F32, F32, F32) {
-        form: Immediate(2), reads: Nothing, writes: Nothing, convergence: Convergence::Warp,
+        form: Immediate(2), reads: Nothing, writes: Nothing, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Slow, sm: 80, isa: (7, 0),
         fold: None, ptx: Text(concat!("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 ", fragments!())),
     }
     WarpProductI8 = "warp_product" [] (I32, I32, I32, I32, I32, I32, I32, I32, I32, I32) -> (I32, I32, I32, I32) {
-        form: Immediate(3), reads: Nothing, writes: Nothing, convergence: Convergence::Warp,
+        form: Immediate(3), reads: Nothing, writes: Nothing, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Slow, sm: 80, isa: (7, 0),
         fold: None, ptx: Text(concat!("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 ", fragments!())),
     }
     /// [`GroupProduct`](crate::rust::ir::GroupProduct) lays out its operands. To the passes it is done when it
     /// returns. `product_waits` then lets it run on.
     WarpgroupProduct = "warpgroup_product" [] (I32, Rest) -> (Rest) {
-        form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
+        form: Only, reads: Anything, writes: Anything, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Slow, sm: 90, isa: (8, 0),
         fold: None, ptx: Product,
     }
