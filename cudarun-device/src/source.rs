@@ -66,6 +66,7 @@ pub static FILES: &[(&str, &str)] = files! {
     "device/atomic_types.rs"
     "device/block.rs"
     "device/byte_floats.rs"
+    "device/each.rs"
     "device/float.rs"
     "device/grid.rs"
     "device/memory.rs"

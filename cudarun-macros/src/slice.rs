@@ -14,10 +14,7 @@ pub struct SliceType {
 
 impl SliceType {
     pub fn parse(ty: &Type) -> Option<Self> {
-        let (ty, is_optional) = match generic_of(ty) {
-            Some((name, inner)) if name == "Option" => (inner, true),
-            _ => (ty, false),
-        };
+        let (ty, is_optional) = without_option(ty);
         let Type::Reference(reference) = bare(ty) else { return None };
         let Type::Slice(slice) = bare(&reference.elem) else { return None };
         Some(Self {
@@ -38,6 +35,14 @@ impl SliceType {
         } else {
             quote!(#name: #reference)
         }
+    }
+}
+
+/// The `T` of an `Option<T>` and `true`, or any other type and `false`.
+pub fn without_option(ty: &Type) -> (&Type, bool) {
+    match generic_of(ty) {
+        Some((name, inner)) if name == "Option" => (inner, true),
+        _ => (ty, false),
     }
 }
 

@@ -9,6 +9,7 @@
 //! | `abi` | `abi` | Finds parameters' types in mangled names and DWARF, and kernels in cubins. |
 //! | [`panic_print`] | | Lays out the record in which a kernel reports a panic or a print. |
 //! | [`precondition`] | | Says what a speculative image assumes of its launch, and tests that. |
+//! | [`fitting`] | | Says which arrays a kernel shares out among its grid. |
 //! | [`tiles`] | | Says what an image with tiles needs from its launch. |
 //! | [`marks`] | | Names the labels that tell the emulator what an instruction stands for. |
 //! | [`search_paths`] | | Lists the folders in which NVIDIA's software may be installed. |
@@ -19,6 +20,7 @@
 
 #[cfg(feature = "abi")]
 pub mod abi;
+pub mod fitting;
 pub mod marks;
 pub mod notes;
 pub mod panic_print;

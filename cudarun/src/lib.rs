@@ -149,7 +149,8 @@ pub use libraries::rand;
 #[cfg(feature = "sparse")]
 pub use libraries::sparse;
 pub use memory::{
-    Allocator, Buffer, HostBuffer, HostMut, HostRef, MemoryOptions, PoolStats, Slice, View, ViewMut,
+    Allocator, Buffer, HostBuffer, HostMut, HostRef, MemoryOptions, PoolStats, ShapedView,
+    ShapedViewMut, Slice, View, ViewMut,
 };
 pub use module::{Kernel, Symbol, Variable};
 pub use stream::Stream;

@@ -51,7 +51,7 @@ impl Compiled {
             reports: images[0].reports,
         };
         match backend::images(function.clone(), &[], &options) {
-            Ok(Images { general, speculative }) => Self {
+            Ok(Images { general, speculative, .. }) => Self {
                 text: general[0].ptx.clone(),
                 general: first(&general),
                 speculative: speculative.map(|(images, steps)| (first(&images), steps)),

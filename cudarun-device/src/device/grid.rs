@@ -1,6 +1,7 @@
 //! The whole launch.
 
 use super::Dim3;
+pub use super::each::{Each, Output, each};
 use crate::intrinsics::{self, block_dim, grid_dim, require_device};
 
 /// Its size in blocks.

@@ -5,6 +5,7 @@ pub mod atomic;
 mod atomic_types;
 pub mod block;
 mod byte_floats;
+mod each;
 mod float;
 pub mod grid;
 #[cfg(not(kernel))]

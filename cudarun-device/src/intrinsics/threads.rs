@@ -79,6 +79,11 @@ on_device! {
     fn copy_started(barriers: *mut u64, index: u32, parity: u32);
     // All threads say so once every such phase has been waited for.
     fn copies_done(barriers: *mut u64);
+    // Has `fitted` give a thread to each item of the array that starts here. It gives whether such a grid has the
+    // array's axes.
+    fn covers<T>(start: *mut T, rank: usize, item_bytes: usize) -> bool;
+    // Has it give a block to each tile of the array's last two axes. The sizes are constants.
+    fn covers_tiles<T>(start: *mut T, rows: usize, columns: usize);
     // Whether a `Number` is an integer. The value only shows its type.
     fn is_integer<T>(value: T) -> bool;
 }

@@ -32,6 +32,7 @@ impl<'a, T: Element, const D: usize> ShapedMut<'a, T, D> {
     #[track_caller]
     pub fn tiles<const R: usize, const C: usize>(self) -> Tiles<'a, T, D, R, C> {
         enter("ShapedMut::tiles");
+        intrinsics::covers_tiles(self.start, R, C);
         let row = block_idx(2) as usize * grid_dim(1) as usize + block_idx(1) as usize;
         Tiles { array: self, next: row * grid_dim(0) as usize + block_idx(0) as usize }
     }

@@ -218,7 +218,10 @@ fn kernel(
     if has_failed {
         return Ok(Outcome::default());
     }
-    launcher::check_passing(&launcher::params(function, &|attrs| compiler.is_on(attrs)), &built)?;
+    launcher::check_passing(
+        &launcher::params(function, &|attrs| compiler.is_on(attrs), &built),
+        &built,
+    )?;
     Ok(Outcome { built, error: None })
 }
 
@@ -255,7 +258,7 @@ fn written(compiler: &Compiler, function: &ItemFn, outcome: Outcome, is_lone: bo
     let launcher = launcher::launcher(
         function,
         &outer,
-        &launcher::params(function, &|attrs| compiler.is_on(attrs)),
+        &launcher::params(function, &|attrs| compiler.is_on(attrs), &outcome.built),
         &outcome.built,
     );
     let root = is_lone

@@ -11,6 +11,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Error, FnArg, Ident, ItemFn, Pat, ReturnType, Safety, Type};
 
 use super::compile::Built;
+use super::shaped::{self, ShapedType};
 use super::{sites, tiled};
 use crate::launcher::{choose_instance, local};
 use crate::private;
@@ -20,10 +21,15 @@ pub struct Param<'a> {
     name: Ident,
     ty: &'a Type,
     slice: Option<SliceType>,
+    shaped: Option<ShapedType<'a>>,
 }
 
 /// `is_on` tells whether `cfg` keeps a parameter.
-pub fn params<'a>(function: &'a ItemFn, is_on: &dyn Fn(&[Attribute]) -> bool) -> Vec<Param<'a>> {
+pub fn params<'a>(
+    function: &'a ItemFn,
+    is_on: &dyn Fn(&[Attribute]) -> bool,
+    all: &[Built],
+) -> Vec<Param<'a>> {
     let typed = function
         .sig
         .inputs
@@ -40,7 +46,10 @@ pub fn params<'a>(function: &'a ItemFn, is_on: &dyn Fn(&[Attribute]) -> bool) ->
             };
             // The launcher borrows a buffer only for the call, whatever the body's lifetime.
             let slice = SliceType::parse(&it.ty).map(|slice| SliceType { lifetime: None, ..slice });
-            Param { name, ty: &it.ty, slice }
+            // The user may have a struct of that name.
+            let is_array = |built: &Built| matches!(built.passing[index], Passing::Slice { .. });
+            let shaped = ShapedType::parse(&it.ty).filter(|_| all.first().is_none_or(is_array));
+            Param { name, ty: &it.ty, slice, shaped }
         })
         .collect()
 }
@@ -72,8 +81,17 @@ pub fn check_signature(function: &ItemFn) -> syn::Result<()> {
 pub fn check_passing(params: &[Param<'_>], all: &[Built]) -> syn::Result<()> {
     for (index, param) in params.iter().enumerate() {
         let kinds = || all.iter().map(|built| built.passing[index]);
-        let message = if kinds()
-            .any(|it| matches!(it, Passing::Slice { .. }) != param.slice.is_some())
+        let shaped = |passing| match passing {
+            Passing::Slice { rank: Some(_), is_mutable, is_optional, .. } => {
+                Some((is_mutable, is_optional))
+            }
+            _ => None,
+        };
+        let spelt = param.shaped.as_ref().map(|it| (it.is_mut, it.is_optional));
+        let message = if kinds().any(|it| shaped(it) != spelt) {
+            "the launcher must see that this has a shape\nhelp: write it as `Shaped<T, D>` or `ShapedMut<T, D>`, with no alias"
+        } else if kinds()
+            .any(|it| matches!(it, Passing::Slice { rank: None, .. }) != param.slice.is_some())
         {
             "the launcher must see that this is a slice\nhelp: write it as `&[T]` or `&mut [T]`, with no alias"
         } else if kinds().any(|it| it == Passing::Enum) && kinds().any(|it| it != Passing::Enum) {
@@ -99,8 +117,10 @@ pub fn launcher(
     let mut generics = function.sig.generics.clone();
     generics.type_params_mut().for_each(|param| param.bounds.push(syn::parse_quote!('static)));
     let where_clause = &generics.where_clause;
-    let declared = params.iter().map(|Param { name, ty, slice }| {
-        slice.as_ref().map_or_else(|| quote!(#name: #ty), |slice| slice.in_launcher(name))
+    let declared = params.iter().map(|Param { name, ty, slice, shaped }| match (slice, shaped) {
+        (Some(slice), _) => slice.in_launcher(name),
+        (_, Some(shaped)) => shaped.in_launcher(name),
+        _ => quote!(#name: #ty),
     });
     let body = if all.is_empty() {
         quote!(::core::panic!("this kernel did not compile"))
@@ -109,7 +129,7 @@ pub fn launcher(
     };
     quote! {
         #(#attrs)*
-        #[allow(non_snake_case, unused_variables, clippy::too_many_arguments, clippy::multiple_bound_locations, clippy::used_underscore_binding)]
+        #[allow(non_snake_case, unused_variables, clippy::too_many_arguments, clippy::multiple_bound_locations, clippy::used_underscore_binding, clippy::needless_pass_by_value)]
         #vis #safety fn #name #generics(#launch: ::cudarun::Launch<'_>, #(#declared),*) -> ::cudarun::Result<()>
         #where_clause
         {
@@ -123,28 +143,13 @@ fn body(name: &Ident, params: &[Param<'_>], all: &[Built]) -> TokenStream {
         (private(), local("launch"), local("kernel"), local("plan"), local("values"));
     let (count, kernels) = (all.len(), all.iter().map(|built| description(name, params, built)));
     let choice = choose_instance(all.iter().map(|built| &built.instance), "kernel");
-    let arguments =
-        params.iter().zip(&all[0].passing).flat_map(
-            |(Param { name, .. }, passing)| match passing {
-                Passing::Slice { is_optional, .. } => {
-                    let count = quote!(#private::SliceArg::count(&#name));
-                    let (presence, address) = (
-                        is_optional.then(|| quote!(#count.is_some())),
-                        quote!(#private::SliceArg::address(&#name)),
-                    );
-                    presence.into_iter().chain([address, quote!(#count.unwrap_or(0))]).collect()
-                }
-                Passing::Enum => vec![quote!((#name as ::core::primitive::i64))],
-                _ => vec![quote!(#name)],
-            },
-        );
-    let (names, arguments): (Vec<_>, Vec<_>) =
-        arguments.enumerate().map(|(index, it)| (local(&format!("value_{index}")), it)).unzip();
-    let claims =
-        params.iter().filter(|param| param.slice.is_some()).map(|Param { name, .. }| {
+    let (bindings, addresses) = arguments(params, all);
+    let claims = params.iter().filter(|param| param.slice.is_some() || param.shaped.is_some()).map(
+        |Param { name, .. }| {
             let label = name.unraw().to_string();
             quote!(#private::SliceArg::claim(&#name, #label))
-        });
+        },
+    );
     // The `unsafe` is sound: each value is as the compiled kernel takes it, which rustc has confirmed, and
     // the kernel checks its indices, unless the launcher is an `unsafe fn` too.
     let (planning, queueing) = if all.iter().any(|built| !built.tiled.is_empty()) {
@@ -164,10 +169,53 @@ fn body(name: &Ident, params: &[Param<'_>], all: &[Built]) -> TokenStream {
         #private::inventory::submit!(#private::Registered(&__KERNELS));
         let #kernel = #choice;
         #planning
-        #(let #names = #arguments;)*
-        let #values = &mut [#(#private::value(&#names),)* ::core::ptr::null()];
+        #bindings
+        let #values: &mut [_] = #addresses;
         unsafe { #queueing }
     }
+}
+
+/// Statements that give each value a name, and the list of their addresses, with a spare slot.
+fn arguments(params: &[Param<'_>], all: &[Built]) -> (TokenStream, TokenStream) {
+    let (private, mut bindings) = (private(), TokenStream::new());
+    let mut lists = vec![Vec::new(); all.len()];
+    for (index, Param { name, .. }) in params.iter().enumerate() {
+        // Instances may differ in an array's rank, and one with a lower rank takes fewer of its values.
+        let words = |built: &Built| match built.passing[index] {
+            Passing::Slice { rank: Some(rank), .. } => 2 * rank - 1,
+            _ => 0,
+        };
+        let most = all.iter().map(words).max().unwrap_or(0);
+        let values = match all[0].passing[index] {
+            Passing::Slice { is_optional, rank, .. } => {
+                let count = quote!(#private::SliceArg::count(&#name));
+                let presence = is_optional.then(|| quote!(#count.is_some()));
+                let mut values: Vec<_> = presence.into_iter().collect();
+                values.push(quote!(#private::SliceArg::address(&#name)));
+                values.extend(rank.is_none().then(|| quote!(#count.unwrap_or(0))));
+                values
+                    .extend((0..most).map(|word| quote!(#private::ShapedArg::word(&#name, #word))));
+                values
+            }
+            Passing::Enum => vec![quote!((#name as ::core::primitive::i64))],
+            _ => vec![quote!(#name)],
+        };
+        let names: Vec<_> =
+            (0..values.len()).map(|at| local(&format!("value_{index}_{at}"))).collect();
+        bindings.extend(quote!(#(let #names = #values;)*));
+        for (list, built) in lists.iter_mut().zip(all) {
+            list.extend_from_slice(&names[..names.len() + words(built) - most]);
+        }
+    }
+    let addresses =
+        |list: &[Ident]| quote!(&mut [#(#private::value(&#list),)* ::core::ptr::null()]);
+    let (kernel, first) = (local("kernel"), addresses(&lists[0]));
+    let others =
+        lists.iter().enumerate().filter(|(_, list)| **list != lists[0]).map(|(index, list)| {
+            let own = addresses(list);
+            quote!(if ::core::ptr::eq(#kernel, &__KERNELS[#index]) { #own } else)
+        });
+    (bindings, quote!(#(#others)* { #first }))
 }
 
 fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream {
@@ -179,10 +227,13 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
             Passing::Bool => vec![quote!(#private::Probe::<::core::primitive::bool>::LAYOUT)],
             Passing::Enum => vec![word()],
             Passing::Value { size, align } => vec![confirmed(param.ty, size, align)],
-            Passing::Slice { is_optional, size, align, .. } => {
-                let (element, word) = (confirmed(param.slice.as_ref().map_or(param.ty, |it| &it.element), size, align), word());
+            Passing::Slice { is_optional, rank, size, align, .. } => {
+                let element = param.slice.as_ref().map(|it| &it.element).or(param.shaped.as_ref().map(|it| it.element));
+                let (element, word) = (confirmed(element.unwrap_or(param.ty), size, align), word());
+                let same_rank = param.shaped.as_ref().zip(rank).map(|(shaped, rank)| shaped.confirm_rank(rank));
                 let presence = is_optional.then(|| quote!(<::core::primitive::u8 as ::cudarun::DeviceCopy>::LAYOUT));
-                presence.into_iter().chain([quote!({ #element; #word }), word]).collect()
+                let address = quote!({ #element; #same_rank #word });
+                presence.into_iter().chain([address]).chain(vec![word; 2 * rank.unwrap_or(1) - 1]).collect()
             }
         };
         let label = param.name.unraw().to_string();
@@ -192,6 +243,7 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
         quote!(::core::option::Option::None),
         |[x, y, z]| quote!(::core::option::Option::Some([#x, #y, #z])),
     );
+    let covering = shaped::covering(&images.covers);
     let kernel = |images: &[Emitted], mark: String| {
         let reporting = images.first().is_some_and(|it| it.reports).then(|| {
             let prints = built.sites.iter().any(|(_, message)| !message.is_panic);
@@ -215,6 +267,7 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
             };
             #private::Spec::new(#label, __PARAMS, #private::BlockRule::exactly(#exact), true)
                 #reporting
+                #covering
                 .into_kernel(::core::module_path!(), #symbol, &__SOURCE)
         }}
     };

@@ -9,6 +9,7 @@ mod cycles;
 mod expansion;
 mod launcher;
 mod options;
+mod shaped;
 mod sites;
 mod source;
 mod stages;

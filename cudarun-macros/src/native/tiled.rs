@@ -17,7 +17,7 @@ pub fn description(
 ) -> TokenStream {
     let (private, count) = (private(), forms.len());
     let layout = quote!(<[::core::primitive::u8; #MAP_BYTES] as ::cudarun::DeviceCopy>::LAYOUT);
-    let described = forms.iter().map(|Tiled { form, images, memory, maps }| {
+    let described = forms.iter().map(|Tiled { form, images, memory, maps, .. }| {
         let kernel = kernel(images, format!("{mark}, in the form {form:?}"));
         let (form, Memory { least, base, stage, most_stages }) = (format_ident!("{form:?}"), memory);
         let params =

@@ -3,6 +3,7 @@
 use std::panic::resume_unwind;
 use std::thread;
 
+use cudarun_ptx::fitting::Cover;
 use cudarun_ptx::precondition::Step;
 use cudarun_ptx::{Target, Version, tiles};
 
@@ -71,6 +72,8 @@ pub struct Images {
     pub general: Vec<Emitted>,
     /// The same for the launches that meet a precondition, with that precondition.
     pub speculative: Option<(Vec<Emitted>, Vec<Step>)>,
+    /// What `fitted` chooses a grid from.
+    pub covers: Vec<Cover>,
 }
 
 /// One form of a kernel that uses tiles.
@@ -81,6 +84,8 @@ pub struct Tiled {
     pub images: Vec<Emitted>,
     pub memory: tiles::Memory,
     pub maps: Vec<tiles::TensorMap>,
+    /// As [`Images::covers`].
+    pub covers: Vec<Cover>,
 }
 
 /// As much as rustc gives a macro, and then some.
@@ -104,6 +109,7 @@ pub fn images(
     ir::verify(&function).map_err(Error::Internal)?;
     let locations = &tell_calls_apart(&mut function, locations);
     passes::simplify(&mut function, options).map_err(Error::Internal)?;
+    let covers = passes::find_covers(&mut function, locations)?;
     let mut copy = function.clone();
     let speculate = move || {
         if !options.runs(passes::SPECULATION) {
@@ -121,7 +127,11 @@ pub fn images(
         passes::optimise(&mut function, options).map_err(Error::Internal)?;
         let general = for_each_architecture(function, locations, options, usize::MAX)?;
         let speculative = other.join().unwrap_or_else(|panic| resume_unwind(panic))?;
-        Ok(Images { speculative: speculative.filter(|it| it.0[0].ptx != general[0].ptx), general })
+        Ok(Images {
+            speculative: speculative.filter(|it| it.0[0].ptx != general[0].ptx),
+            general,
+            covers,
+        })
     })
 }
 
@@ -135,6 +145,7 @@ pub fn tiled(
     ir::verify(&function).map_err(Error::Internal)?;
     let locations = &tell_calls_apart(&mut function, locations);
     passes::simplify(&mut function, options).map_err(Error::Internal)?;
+    let covers = passes::find_covers(&mut function, locations)?;
     passes::prove_uniform_calls(&mut function, locations)?;
     let placed = passes::place_tiles(&mut function, options);
     let Some(memory) = placed.map_err(|(loc, message)| Error::at(locations, loc, message))? else {
@@ -145,7 +156,7 @@ pub fn tiled(
     // Any later GPU has a better form.
     let count = if form == tiles::Form::Plain { 1 } else { usize::MAX };
     let images = for_each_architecture(function, locations, options, count)?;
-    Ok(Some(Tiled { form, images, memory, maps }))
+    Ok(Some(Tiled { form, images, memory, maps, covers }))
 }
 
 /// It makes at most `count` images.

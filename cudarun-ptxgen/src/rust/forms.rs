@@ -100,7 +100,8 @@ impl Job<'_> {
             });
         }
         let tiled = self.each_form(best, first, &mut sites)?;
-        let images = Images { general: tiled[0].images.clone(), speculative: None };
+        let (general, covers) = (tiled[0].images.clone(), tiled[0].covers.clone());
+        let images = Images { general, speculative: None, covers };
         Ok(Made { images, tiled, passing, param_bytes, sites, texts: self.compiler.texts() })
     }
 

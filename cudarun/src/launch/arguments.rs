@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use crate::backend::Address;
 use crate::data::DevicePtr;
 use crate::error::{Error, Result};
-use crate::memory::Slice;
+use crate::memory::{ShapedView, ShapedViewMut, Slice};
 use crate::module::Kernel;
 use crate::ordering::{Access, Claim};
 
@@ -72,6 +72,56 @@ impl<S: SliceArg> SliceArg for Option<S> {
         self.as_ref().map_or(Claim::nothing(name), |slice| slice.claim(name))
     }
 }
+
+/// An array with a shape, or an optional one.
+pub trait ShapedArg {
+    /// One of the numbers that follow its address: its sizes, and then its strides. Past those it is 0.
+    fn word(&self, index: usize) -> usize;
+}
+
+impl<T, const D: usize> ShapedArg for ShapedView<'_, T, D> {
+    #[inline]
+    fn word(&self, index: usize) -> usize {
+        [self.shape(), self.strides()].as_flattened().get(index).copied().unwrap_or(0)
+    }
+}
+
+impl<T, const D: usize> ShapedArg for ShapedViewMut<'_, T, D> {
+    #[inline]
+    fn word(&self, index: usize) -> usize {
+        self.as_view().word(index)
+    }
+}
+
+impl<S: ShapedArg> ShapedArg for Option<S> {
+    #[inline]
+    fn word(&self, index: usize) -> usize {
+        self.as_ref().map_or(0, |array| array.word(index))
+    }
+}
+
+macro_rules! shaped_args {
+    ($($ty:ident $($view:ident)? => $access:ident),*) => {$(
+        impl<T, const D: usize> SliceArg for $ty<'_, T, D> {
+            #[inline]
+            fn address(&self) -> Address {
+                ShapedView::address(&(*self)$(.$view())?)
+            }
+
+            #[inline]
+            fn count(&self) -> Option<usize> {
+                Some(self.len())
+            }
+
+            #[inline]
+            fn claim(&self, name: &'static str) -> Claim<'_> {
+                ShapedView::claim(&(*self)$(.$view())?, name, Access::$access)
+            }
+        }
+    )*};
+}
+
+shaped_args!(ShapedView => Read, ShapedViewMut as_view => Write);
 
 impl<T> SliceArg for DevicePtr<T> {
     #[inline]

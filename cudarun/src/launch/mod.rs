@@ -2,6 +2,7 @@
 
 mod arguments;
 mod extent;
+mod fitted;
 mod mode;
 mod plan;
 mod requires;
@@ -12,7 +13,7 @@ use std::fmt;
 
 use cudarun_ptx::tiles::Form;
 
-pub use arguments::{SliceArg, common_len, value};
+pub use arguments::{ShapedArg, SliceArg, common_len, value};
 use extent::Axes;
 pub use extent::Extent;
 pub use plan::{Dim3, Occupancy, Plan};
@@ -27,7 +28,7 @@ const NO_SIZE: usize = usize::MAX;
 
 /// Where a kernel runs and with how many threads: every launcher's first argument.
 ///
-/// It comes from [`Stream::over`] or [`Stream::grid`], and may be used many times. A shape that the
+/// It comes from [`Stream::fitted`], [`Stream::over`] or [`Stream::grid`], and may be used many times. A shape that the
 /// device or the kernel does not allow is an [`InvalidLaunch`](crate::ErrorKind::InvalidLaunch)
 /// from the launcher.
 #[derive(Clone, Copy)]
@@ -52,6 +53,8 @@ enum Request {
         blocks: Axes,
         threads: Axes,
     },
+    /// The grid follows from the arguments.
+    Fitted,
 }
 
 impl Request {

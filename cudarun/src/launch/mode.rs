@@ -67,17 +67,23 @@ pub(super) fn check(
     if mode.is_cooperative { check_resident(device, spec, loaded, shape) } else { Ok(()) }
 }
 
+/// How many of `shape`'s blocks the device holds at once.
+#[cold]
+pub(super) fn resident(device: &Device, loaded: &LoadedKernel, shape: &Shape) -> Result<u64> {
+    let threads = shape.block.iter().product();
+    device.call(|backend| {
+        let each = backend.resident_blocks(loaded.id, threads, shape.shared_bytes)?;
+        Ok(u64::from(each) * backend.attribute(Attribute::MULTIPROCESSOR_COUNT)? as u64)
+    })
+}
+
 fn check_resident(
     device: &Device,
     spec: &Spec<'_>,
     loaded: &LoadedKernel,
     shape: &Shape,
 ) -> Result<()> {
-    let threads = shape.block.iter().product();
-    let most = device.call(|backend| {
-        let each = backend.resident_blocks(loaded.id, threads, shape.shared_bytes)?;
-        Ok(u64::from(each) * backend.attribute(Attribute::MULTIPROCESSOR_COUNT)? as u64)
-    })?;
+    let most = resident(device, loaded, shape)?;
     let blocks: u64 = shape.grid.iter().map(|&side| u64::from(side)).product();
     if blocks <= most {
         return Ok(());

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering;
 use cudarun_ptx::panic_print::param;
 use cudarun_ptx::precondition::{self, Field};
 
-use super::{EvalError, Launch, Number, mode, shape};
+use super::{EvalError, Launch, Number, Request, fitted, mode, shape};
 use crate::backend::{Attribute, Mode, Shape};
 use crate::data::Arguments;
 use crate::error::{Error, ErrorKind, Result};
@@ -44,6 +44,8 @@ pub struct Plan<'a> {
     loaded: &'a LoadedKernel,
     stream: &'a Stream,
     shape: Shape,
+    /// Whether `shape` is still to be fitted to the arguments.
+    is_fitted: bool,
 }
 
 impl Spec<'_> {
@@ -81,7 +83,8 @@ impl<'a> Plan<'a> {
             None => shape::resolve(launch, spec, loaded, &device.limits)
                 .map_err(|reason| spec.refuse(reason))?,
         };
-        Ok(Some(Self { spec, loaded, stream, shape }))
+        let is_fitted = matches!(launch.request, Request::Fitted);
+        Ok(Some(Self { spec, loaded, stream, shape, is_fitted }))
     }
 
     /// A launch reads its module, where that has variables to write or may be unloaded.
@@ -182,17 +185,24 @@ impl<'a> Plan<'a> {
                 }
             }
         };
-        let Shape { grid, block, shared_bytes, .. } = self.shape;
-        let other;
+        let (fitted, other);
+        let mut plan = self;
+        if self.is_fitted {
+            let limits = (&self.stream.context().device.limits, self.most_blocks(kernel)?);
+            let shape = fitted::fit(self.spec, self.shape, limits, |index| read((index, 0, 8)));
+            fitted = Self { shape, ..*self };
+            plan = &fitted;
+        }
+        let Shape { grid, block, shared_bytes, .. } = plan.shape;
         let plan = match kernel.fallback {
             Some((steps, general))
                 if !precondition::holds(steps, (grid, block, shared_bytes), read) =>
             {
                 kernel.fallbacks.fetch_add(1, Ordering::Relaxed);
-                other = self.for_kernel(general)?;
+                other = plan.for_kernel(general)?;
                 &other
             }
-            _ => self,
+            _ => plan,
         };
         // SAFETY: the caller's promise, and the precondition of the plan's code holds.
         unsafe {
@@ -201,6 +211,20 @@ impl<'a> Plan<'a> {
                 _ => plan.launch_reporting(values, claims),
             }
         }
+    }
+
+    /// The most that a fitted grid may have, whichever form of `kernel` runs.
+    #[inline]
+    fn most_blocks(&self, kernel: &'a Kernel) -> Result<u64> {
+        if !self.shape.mode.is_cooperative {
+            return Ok(fitted::MOST_BLOCKS);
+        }
+        let resident = |plan: &Self| {
+            plan.allow_shared()?;
+            mode::resident(&self.stream.context().device, plan.loaded, &plan.shape)
+        };
+        let general = kernel.fallback.map_or(kernel, |fallback| fallback.1);
+        Ok(resident(self)?.min(resident(&self.for_kernel(general)?)?).max(1))
     }
 
     /// The same launch of other code, which may need more registers or shared memory.

@@ -39,6 +39,7 @@ impl Request {
             Self::Grid { blocks, threads } => {
                 Row::Grid { blocks: along_x(blocks)?, threads: along_x(threads)? }
             }
+            Self::Fitted => return None,
         })
     }
 }
@@ -66,6 +67,7 @@ pub(super) fn has_threads(request: &Request) -> Result<bool, Refusal> {
     let all = match request {
         Request::Over { threads, .. } => [threads, threads],
         Request::Grid { blocks, threads } => [blocks, threads],
+        Request::Fitted => return Ok(true),
     };
     if let Some(&[x, y, z]) = all.into_iter().find(|[x, y, z]| x | y | z < 0) {
         return Err(refusal!("the size ({x}, {y}, {z}) is negative; check how it was computed"));
@@ -90,6 +92,17 @@ pub(super) fn resolve(
             let block = choose_block(threads, &spec.block, loaded.block_threads.into(), limits);
             check_rank(rank, block, cluster)?;
             (cover(threads, block, cluster), block)
+        }
+        Request::Fitted if spec.covers.is_empty() => {
+            return Err(refusal!(
+                "`fitted` takes its grid from a Rust kernel's `grid::each` or `tiles`, and this \
+                 kernel has neither; launch it with `over` or `grid`"
+            ));
+        }
+        // The least that it can be. It grows once the arguments are known.
+        Request::Fitted => {
+            let block = choose_block([1; 3], &spec.block, loaded.block_threads.into(), limits);
+            (cover([1; 3], block, cluster), block)
         }
     };
     let shape = Shape {
@@ -156,7 +169,7 @@ fn check_rank(rank: u8, block: [u64; 3], cluster: Option<[u32; 3]>) -> Result<()
 
 /// Shares a block's threads out over the axes: a warp along x where there is room, since that is
 /// what coalesces, and enough along y and z to keep the grid within its far lower limits there.
-fn spread([width, height, depth]: [u64; 3], budget: u64, limits: &Limits) -> [u64; 3] {
+pub(super) fn spread([width, height, depth]: [u64; 3], budget: u64, limits: &Limits) -> [u64; 3] {
     let budget = 1 << budget.ilog2();
     let at_most = |wanted: u64, room: u64| wanted.min(room).max(1).next_power_of_two();
     let least = |extent: u64, axis: usize| extent.div_ceil(limits.grid[axis].into());
@@ -169,7 +182,7 @@ fn spread([width, height, depth]: [u64; 3], budget: u64, limits: &Limits) -> [u6
 }
 
 #[inline]
-fn cover(threads: [u64; 3], block: [u64; 3], cluster: Option<[u32; 3]>) -> [u64; 3] {
+pub(super) fn cover(threads: [u64; 3], block: [u64; 3], cluster: Option<[u32; 3]>) -> [u64; 3] {
     let along = |axis: usize| {
         let blocks =
             if threads[axis] <= block[axis] { 1 } else { threads[axis].div_ceil(block[axis]) };

@@ -1,12 +1,14 @@
 //! Device memory, and the host memory that a device can reach.
 
 mod allocation;
+mod axes;
 mod buffer;
 mod context;
 pub(crate) mod copy;
 mod heap;
 mod host;
 mod pointer_map;
+mod shaped;
 mod slice;
 mod view;
 
@@ -17,6 +19,7 @@ pub use heap::{Allocator, MemoryOptions, PoolStats};
 pub(crate) use heap::{CacheUser, Heap};
 pub use host::{HostBuffer, HostMut, HostRef};
 pub(crate) use pointer_map::PointerMap;
+pub use shaped::{ShapedView, ShapedViewMut};
 pub(crate) use slice::MOST_ELEMENTS;
 pub use slice::Slice;
 pub use view::{View, ViewMut};

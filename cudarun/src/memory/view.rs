@@ -76,16 +76,7 @@ impl<T> Slice<T> {
     #[track_caller]
     fn part(&self, range: impl RangeBounds<usize>) -> Region {
         let len = self.len();
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start as u128,
-            Bound::Excluded(&before) => before as u128 + 1,
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(&last) => last as u128 + 1,
-            Bound::Excluded(&end) => end as u128,
-            Bound::Unbounded => len as u128,
-        };
+        let (start, end) = ends(range, len);
         assert!(
             start <= end && end <= len as u128,
             "range {start}..{end} is out of bounds for a device slice of length {len}"
@@ -97,6 +88,21 @@ impl<T> Slice<T> {
             whole: self.region().whole,
         }
     }
+}
+
+/// The first index of a range, and the one after its last.
+pub(super) fn ends(range: impl RangeBounds<usize>, len: usize) -> (u128, u128) {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start as u128,
+        Bound::Excluded(&before) => before as u128 + 1,
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&last) => last as u128 + 1,
+        Bound::Excluded(&end) => end as u128,
+        Bound::Unbounded => len as u128,
+    };
+    (start, end)
 }
 
 impl<T: DeviceCopy> Slice<T> {

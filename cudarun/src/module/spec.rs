@@ -1,5 +1,7 @@
 //! What a launch needs to know about its kernel.
 
+use cudarun_ptx::fitting::Cover;
+
 use crate::data::Param;
 use crate::ordering::faults::Site;
 
@@ -32,6 +34,8 @@ pub struct Spec<'a> {
     pub(crate) is_plain: bool,
     pub(crate) sites: &'static [Site],
     pub(crate) prints: bool,
+    /// What a fitted launch chooses its grid from.
+    pub(crate) covers: &'static [Cover],
 }
 
 impl<'a> Spec<'a> {
@@ -47,11 +51,24 @@ impl<'a> Spec<'a> {
                 !param.layout.has_pointer && !param.layout.has_padding && param.address_align == 1;
             rest = others;
         }
-        Self { name, params, block, allows_large_grid, is_plain, sites: &[], prints: false }
+        Self {
+            name,
+            params,
+            block,
+            allows_large_grid,
+            is_plain,
+            sites: &[],
+            prints: false,
+            covers: &[],
+        }
     }
 
     /// For a kernel that takes the extra parameter of [`cudarun_ptx::panic_print`], which `params` leaves out.
     pub const fn reporting(self, sites: &'static [Site], prints: bool) -> Self {
         Self { sites, prints, ..self }
+    }
+
+    pub const fn covering(self, covers: &'static [Cover]) -> Self {
+        Self { covers, ..self }
     }
 }

@@ -18,6 +18,7 @@ mod division;
 mod dot_products;
 mod exit_merging;
 mod fill_removal;
+mod fitting;
 mod flag_removal;
 mod full_unrolling;
 mod funnel_shifts;
@@ -54,6 +55,7 @@ mod requested_unrolling;
 mod roll_calls;
 mod scalar_replacement;
 mod simplify_cfg;
+mod single_rounds;
 mod specialisation;
 mod speculation;
 mod spin_exits;
@@ -69,6 +71,7 @@ mod vote_folding;
 mod vote_merging;
 
 use cudarun_ptx::tiles::Memory;
+pub use fitting::find_covers;
 pub use uniform_calls::prove as prove_uniform_calls;
 
 use super::analysis::Precondition;
@@ -101,6 +104,7 @@ passes! {
     VOTE_FOLDING = "vote_folding", vote_folding::run;
     LOOP_MERGING = "loop_merging", loop_merging::run;
     FULL_UNROLLING = "full_unrolling", full_unrolling::run;
+    SINGLE_ROUNDS = "single_rounds", single_rounds::run;
     INVARIANT_MOTION = "invariant_motion", invariant_motion::run;
     TRIP_COUNTING = "trip_counting", trip_counting::run;
     FLAG_REMOVAL = "flag_removal", flag_removal::run;
@@ -197,6 +201,9 @@ pub fn speculate(function: &mut Function, options: &Options) -> Result<Precondit
     let mut optimiser = Optimiser { function, options, error: None };
     if speculation::answer_hints(optimiser.function, Some(&mut precondition)) {
         optimiser.tidy();
+        while optimiser.run(SINGLE_ROUNDS) {
+            optimiser.simplify();
+        }
     }
     optimiser.settle_ranges();
     optimiser.count_inclusive_ranges();

@@ -37,6 +37,7 @@ pub enum Passing {
     /// `ShapedMut`, whose address is followed by its sizes, and then by all its strides but the last.
     Slice {
         rank: Option<usize>,
+        is_mutable: bool,
         is_optional: bool,
         size: u64,
         align: u64,
@@ -135,7 +136,7 @@ impl Lowerer<'_> {
                 Some(rank) => values.extend(self.receive_axes(rank)),
                 None => values.push(self.receive(Type::I64, |reg| Param::Length { reg })),
             }
-            return Ok((Passing::Slice { rank, is_optional, size, align }, values));
+            return Ok((Passing::Slice { rank, is_mutable, is_optional, size, align }, values));
         }
         match inner.con {
             Con::Adt(id) if !is_optional && layout.tags.is_some() && layout.scalars == 1 => {

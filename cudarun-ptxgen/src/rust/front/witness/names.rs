@@ -240,9 +240,9 @@ impl Witness<'_> {
             _ => self.speller(scope, span).def(def)?,
         };
         // For a type, an alias of the same type will do, and rustc's message is ours.
-        let count = match def {
-            Def::Builtin(_) => 0,
-            Def::Adt(id) => items.adt(*id).ast.generics.params.len(),
+        let params = match def {
+            Def::Builtin(_) => &[][..],
+            Def::Adt(id) => &items.adt(*id).ast.generics.params,
             _ => {
                 return Some(same_item(
                     (name, self.space_of(def)),
@@ -252,8 +252,11 @@ impl Witness<'_> {
                 ));
             }
         };
-        let args = (0..count).map(|index| quote_spanned!(span=> [#private::Any; #index]));
-        let args = (count > 0).then(|| quote_spanned!(span=> <#(#args),*>));
+        let args = params.iter().enumerate().map(|(index, param)| match param.const_type {
+            Some(_) => quote_spanned!(span=> { #index as _ }),
+            None => quote_spanned!(span=> [#private::Any; #index]),
+        });
+        let args = (!params.is_empty()).then(|| quote_spanned!(span=> <#(#args),*>));
         Some(quote_spanned!(span=> #private::same_type::<#ident #args, #own #args>();))
     }
 

@@ -3,6 +3,19 @@
 rows! {
     markers:
 
+    /// `grid::each` goes through the array at this address, of this rank and with items of so many bytes. `fitting`
+    /// notes this and the next, and drops them.
+    Covers = "covers" [] (Ptr, I64, I64) -> (Bool) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::Warp,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 10, isa: (1, 0),
+        fold: None, ptx: Text("mov.pred $0, 0;"),
+    }
+    /// `tiles` does, with so many rows and columns in a tile.
+    CoversTiles = "covers_tiles" [] (Ptr, I64, I64) -> () {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::Warp,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 10, isa: (1, 0),
+        fold: None, ptx: Text(""),
+    }
     /// Whether the kernel has one of the next two. `uniform_calls` puts the answer in its place.
     HasTiles = "has_tiles" [] () -> (Bool) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,

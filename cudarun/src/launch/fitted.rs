@@ -1,0 +1,100 @@
+//! Chooses a grid from the arrays that a kernel's `each` and `tiles` go through.
+
+use cudarun_ptx::fitting::{Cover, Work, common_rank};
+
+use super::shape::{cover, spread};
+use super::{Launch, Request};
+use crate::backend::Shape;
+use crate::module::Spec;
+use crate::ordering::Limits;
+use crate::stream::Stream;
+
+/// Every device takes this many along x, even after they are rounded up to whole clusters.
+pub(super) const MOST_BLOCKS: u64 = 1 << 30;
+/// A GPU has room for so many spare threads that they cost nothing.
+const FREE_THREADS: u128 = 1 << 16;
+/// Fewer neighbours than this would waste most of each access to memory.
+const LEAST_ROW: u64 = 16;
+
+impl Stream {
+    /// A launch whose grid is chosen from the arrays that the kernel goes through with
+    /// [`grid::each`](crate::device::grid::each) or `tiles`.
+    ///
+    /// It has a thread for each element, or a block for each tile, of the largest such argument. It always has at
+    /// least one block, so the rest of the kernel runs even if that argument is empty. A
+    /// [`cooperative`](Launch::cooperative) one has no more blocks than the device holds at once.
+    ///
+    /// A kernel that has neither refuses it, with an [`InvalidLaunch`](crate::ErrorKind::InvalidLaunch).
+    #[inline]
+    pub fn fitted(&self) -> Launch<'_> {
+        Launch::new(self, Request::Fitted)
+    }
+}
+
+/// The threads or blocks that an array has work for along x, y and z. `size` reads a parameter.
+#[inline]
+fn extent(&Cover { first, rank, work }: &Cover, size: &impl Fn(u16) -> u64) -> [u64; 3] {
+    let mut sizes = (first..first + u16::from(rank)).rev().map(size);
+    let (x, y) = (sizes.next().unwrap_or(1), sizes.next().unwrap_or(1));
+    let z = sizes.fold(1, u64::saturating_mul);
+    match work {
+        Work::Items { element_bytes, item_bytes } if element_bytes == item_bytes => [x, y, z],
+        Work::Items { element_bytes, item_bytes } => {
+            [x.saturating_mul(element_bytes.into()).div_ceil(item_bytes.into()), y, z]
+        }
+        Work::Tiles { rows, columns } if rank == 1 => {
+            [x.div_ceil(u64::from(rows) * u64::from(columns)), 1, 1]
+        }
+        Work::Tiles { rows, columns } => [x.div_ceil(columns.into()), y.div_ceil(rows.into()), z],
+    }
+}
+
+#[inline]
+fn product([x, y, z]: [u64; 3]) -> u64 {
+    x.saturating_mul(y).saturating_mul(z)
+}
+
+/// `least` is a shape of one block or cluster. The result has as many threads in a block, and at most `most` blocks.
+#[inline]
+pub(super) fn fit(
+    spec: &Spec<'_>,
+    least: Shape,
+    (limits, most): (&Limits, u64),
+    size: impl Fn(u16) -> u64,
+) -> Shape {
+    let (block, cluster) = (least.block.map(u64::from), least.mode.cluster);
+    let (mut blocks, mut items, mut largest) = (1, 0, [1; 3]);
+    for array in spec.covers {
+        let extent = extent(array, &size);
+        let count = product(extent);
+        if count == 0 {
+            continue;
+        }
+        let each = if matches!(array.work, Work::Items { .. }) { product(block) } else { 1 };
+        (blocks, items) = (count.div_ceil(each).max(blocks), count.max(items));
+        largest = std::array::from_fn(|axis| largest[axis].max(extent[axis]));
+    }
+    let shape = |grid: [u64; 3], block: [u64; 3]| Shape {
+        grid: grid.map(|side| side as u32),
+        block: block.map(|side| side as u32),
+        ..least
+    };
+    // Where the grid has the array's own axes, a thread finds its element with no division.
+    if let Some(2..) = common_rank(spec.covers, spec.block.exact) {
+        let block = match spec.block.exact {
+            Some(_) => block,
+            None => spread(largest, block[0], limits),
+        };
+        let grid = cover(largest, block, cluster);
+        let threads = u128::from(product(grid)) * u128::from(product(block));
+        if (0..3).all(|axis| grid[axis] <= limits.grid[axis].into())
+            && product(grid) <= most
+            && threads <= 3 * u128::from(items) + FREE_THREADS
+            && (spec.block.exact.is_some() || block[0] >= largest[0].min(LEAST_ROW))
+        {
+            return shape(grid, block);
+        }
+    }
+    let [_, y, z] = least.grid.map(u64::from);
+    shape(cover([blocks.min(most).div_ceil(y * z), 1, 1], [1; 3], cluster), block)
+}
