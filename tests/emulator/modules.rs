@@ -72,12 +72,12 @@ fn initialisers_fill_nested_and_open_arrays() -> Result<()> {
 
 #[test]
 fn only_a_kernel_that_can_reach_an_unsupported_instruction_is_refused() -> Result<()> {
-    let items = ".func fancy() { wgmma.fence.sync.aligned; ret; } .visible .entry other(.param .u64 out) { call fancy; }";
+    let items = ".func fancy() { barrier.cluster.arrive; ret; } .visible .entry other(.param .u64 out) { call fancy; }";
     let (gpu, ptx) = (Gpu::emulated()?, module("sm_90a", items, "st.u32 [%out], %t;"));
     assert_fails(
         launch(&gpu, ptx, "other"),
         ErrorKind::Unsupported,
-        &["`wgmma.fence.sync.aligned`", "PTX line 4"],
+        &["`barrier.cluster.arrive`", "PTX line 4"],
     );
     assert_eq!(launch(&gpu, ptx, "k")?, [0, 1, 2, 3]);
     Ok(())

@@ -36,7 +36,12 @@ impl Decoder<'_, '_> {
         Ok(())
     }
 
-    fn float_update(&mut self, name: &str, ty: Type, format: Format) -> Decoded<LaneFormula> {
+    pub(super) fn float_update(
+        &mut self,
+        name: &str,
+        ty: Type,
+        format: Format,
+    ) -> Decoded<LaneFormula> {
         require(name == "add" && format.bits() == ty.bits && ty.bits >= 16)?;
         self.take("noftz");
         Ok(Box::new(move |operands @ [old, value, _, is_global]| {
@@ -53,7 +58,7 @@ impl Decoder<'_, '_> {
     }
 }
 
-fn integer_update(name: &str, ty: Type) -> (AtomicKind, LaneFormula) {
+pub(super) fn integer_update(name: &str, ty: Type) -> (AtomicKind, LaneFormula) {
     use AtomicKind::{Combine, CompareAndSwap, Exchange};
     let (kind, update): (_, fn(i128, i128, i128) -> i128) = match name {
         "add" => (Combine, |old, value, _| old + value),

@@ -19,6 +19,7 @@ macro_rules! rows {
     };
 }
 
+mod asynchronous;
 mod atomic;
 mod bits;
 mod body;
@@ -69,6 +70,8 @@ pub(super) struct ModuleBuilder<'a> {
     /// The targets of all indexed branches, which count as instructions towards the limit.
     branch_targets: usize,
     signatures: Signatures<'a>,
+    /// Whether the module may have `wgmma`, so that its shared variables' addresses depend on the kernel.
+    pub may_have_wgmma: bool,
 }
 
 impl<'a> ModuleBuilder<'a> {
@@ -82,6 +85,7 @@ impl<'a> ModuleBuilder<'a> {
             symbols,
             constants,
             branch_targets: 0,
+            may_have_wgmma: false,
             signatures: Signatures::default(),
         }
     }
@@ -165,7 +169,13 @@ impl Decoder<'_, '_> {
             "ld" | "ldu" => self.load(opcode),
             "st" => self.store(),
             "atom" | "red" => self.atomic(opcode),
+            "fence" if self.take_any(&["proxy", "mbarrier_init"]).is_some() => self.special_fence(),
             "membar" | "fence" => self.fence(),
+            "cp" => self.copy_async(),
+            "createpolicy" => self.create_policy(),
+            "mbarrier" => self.mbarrier(),
+            "wgmma" => self.wgmma(),
+            "setmaxnreg" => self.setmaxnreg(),
             "prefetch" | "prefetchu" | "griddepcontrol" | "pmevent" => {
                 // Hints, which change no result.
                 self.modifiers.clear();
@@ -201,7 +211,7 @@ impl Decoder<'_, '_> {
     ) {
         let mut from = [Source::ZERO; 4];
         from[..sources.len()].copy_from_slice(sources);
-        self.emit(Op::Compute(Compute { to, from, formula, propagation }));
+        self.emit(Op::Compute(Compute { to, from, formula, propagation, is_move: false }));
     }
 
     /// Computes a value that lasts until the end of the PTX instruction.

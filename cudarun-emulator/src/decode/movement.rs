@@ -6,7 +6,7 @@ use super::modifiers::{Class, Type};
 use super::{DecodeError, Decoded, Decoder, copy, lane, require};
 use crate::lanes::low_bits;
 use crate::memory::address::Space;
-use crate::program::op::Propagation;
+use crate::program::op::{Op, Propagation};
 
 impl Decoder<'_, '_> {
     /// `mov` also packs several values into one, and unpacks one into several.
@@ -26,6 +26,7 @@ impl Decoder<'_, '_> {
         let (to_bits, from_bits) = (total / to.len() as u32, total / from.len() as u32);
         require(to_bits.max(from_bits) <= 64 && to_bits.min(from_bits) > 0)?;
 
+        let first = self.builder.code.instructions.len();
         // Several destinations are written one by one, and one of them may be a source.
         if to.len() > 1 {
             for source in &mut from {
@@ -47,6 +48,11 @@ impl Decoder<'_, '_> {
                 }),
             };
             self.set(to, sources, Propagation::Bits, formula);
+        }
+        for instruction in &mut self.builder.code.instructions[first..] {
+            if let Op::Compute(compute) = &mut instruction.op {
+                compute.is_move = true;
+            }
         }
         Ok(())
     }

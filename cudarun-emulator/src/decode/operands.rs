@@ -6,8 +6,8 @@ use super::modifiers::{Class, Type};
 use super::scope::{Binding, Declared};
 use super::{DecodeError, Decoded, Decoder, copy, require};
 use crate::lanes::WARP;
-use crate::memory::address::{PARAM_START, Space};
-use crate::program::op::{Formula, Guard, Op, Propagation, Register, Source};
+use crate::memory::address::{PARAM_START, Space, shared_slot};
+use crate::program::op::{Formula, Guard, Op, Propagation, Register, Source, Special};
 use crate::program::{constant_bits, invalid};
 
 /// `[base+offset]`
@@ -182,6 +182,16 @@ impl<'d, 'a> Decoder<'d, 'a> {
         }
     }
 
+    /// The address of the shared variable that usually starts at `start`.
+    pub(super) fn shared_address(&mut self, start: u32) -> Source {
+        if !self.builder.may_have_wgmma {
+            return self.constant(start.into());
+        }
+        let address = self.temporary(64);
+        self.emit(Op::Special(address, Special::SharedVariable(shared_slot(start))));
+        Source::Register(address)
+    }
+
     pub(super) fn pointer(&mut self, operand: &Operand<'a>) -> Decoded<Pointer> {
         let (name, offset) = match *operand {
             Operand::Name(name) => (name, 0),
@@ -206,7 +216,11 @@ impl<'d, 'a> Decoder<'d, 'a> {
             Binding::Symbol(symbol) => {
                 let (space, address) = symbol.address().ok_or_else(|| undefined(name))?;
                 self.function.uses.note(symbol);
-                (self.constant(address), Some(space))
+                let base = match space {
+                    Space::Shared => self.shared_address(address as u32),
+                    _ => self.constant(address),
+                };
+                (base, Some(space))
             }
             Binding::Label(_) | Binding::Targets(_) => return Err(DecodeError::Form),
         };

@@ -37,7 +37,7 @@ impl Decoder<'_, '_> {
             }
             ("%reserved_smem_offset_1", None) => {
                 self.function.uses.shared.push(RESERVED_SHARED);
-                return Ok(self.constant(shared_start(Symbol::shared_slot(RESERVED_SHARED)).into()));
+                return Ok(self.shared_address(shared_start(Symbol::shared_slot(RESERVED_SHARED))));
             }
             ("%envreg1", None) => Special::GridWorkspace(32),
             ("%envreg2", None) => Special::GridWorkspace(0),

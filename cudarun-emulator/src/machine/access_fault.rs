@@ -19,7 +19,7 @@ pub(super) struct LaneAccess {
 }
 
 impl LaneAccess {
-    fn fault(self, title: &str, remark: &str, advice: &str) -> Fault {
+    pub fn fault(self, title: &str, remark: &str, advice: &str) -> Fault {
         let action = format!(
             "{} {} at {:#x}, {remark}",
             self.access_kind.verb(),
@@ -49,11 +49,12 @@ impl Launch {
             }
             Space::Shared => {
                 let slot = address::shared_slot(address as u32);
-                let owner = match self.shared_variable(slot)? {
+                let variable = self.shared_variable(slot)?;
+                let owner = match variable {
                     (_, len, Some(name)) => format!("the {len}-byte shared variable `{name}`"),
                     (_, len, None) => format!("the {} of dynamic shared memory", bytes(len.into())),
                 };
-                (owner, address::shared_start(slot))
+                (owner, self.kernel.shared_start(slot, variable.0))
             }
             _ => return self.heap.near(address).map(|found| (found.describe(), found.start)),
         };
@@ -188,7 +189,7 @@ impl Launch {
         ))
     }
 
-    fn earlier(&self, access: ShadowWord, remark: &str, layout: ShadowLayout) -> String {
+    pub(super) fn earlier(&self, access: ShadowWord, remark: &str, layout: ShadowLayout) -> String {
         let thread = self.thread(layout.block(access), access.thread());
         let place = self.place(self.code().sites[layout.site(access)]);
         format!("\n  {thread} {} {remark}\n    at {place}", access.access_kind().verb())

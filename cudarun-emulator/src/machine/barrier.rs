@@ -137,8 +137,9 @@ impl Block {
         Ok(())
     }
 
-    /// Opens the barriers that have all that they wait for.
-    pub(super) fn open_barriers(&mut self, launch: &Launch, layout: Option<ShadowLayout>) {
+    /// Opens the barriers that have all that they wait for, and tells whether there were any.
+    pub(super) fn open_barriers(&mut self, launch: &Launch, layout: Option<ShadowLayout>) -> bool {
+        let before = self.barrier_state;
         for id in self.barrier_state {
             let BarrierState { threads, arrivals, warps, .. } = self.barriers[id];
             if !threads.map_or((self.alive - warps).is_empty(), |threads| {
@@ -154,6 +155,7 @@ impl Block {
             }
             waiting.into_iter().for_each(|warp| self.warps[warp].pass_barrier(launch, votes));
         }
+        self.barrier_state != before
     }
 
     fn pool_knowledge(&mut self, warps: Lanes, Arrivals { mut knowledge, .. }: Arrivals) {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::asynchronous::AsyncState;
 use super::barrier::{BARRIERS, BarrierState};
 use super::divergence::Paths;
 use super::grid::Core;
@@ -28,6 +29,7 @@ pub(super) struct Block {
     /// The barriers that some warp has come to.
     pub barrier_state: Lanes,
     pub order: BlockOrder,
+    pub asynchronous: AsyncState,
     shared: PrivateMemory,
     shared_history: ShadowMemory,
     spin: SpinDetector,
@@ -59,6 +61,8 @@ pub(super) struct SpinDetector {
     pub is_spinning: bool,
     /// Whether, in this round, some path gave way for that reason.
     pub has_spun: bool,
+    /// Whether the running path has waited for an mbarrier in vain since it last looped.
+    pub is_stalled: bool,
     /// Whether, in this round, something happened that another thread could be waiting for.
     pub has_progressed: bool,
 }
@@ -81,6 +85,7 @@ impl Block {
             barriers: Default::default(),
             barrier_state: Lanes::NONE,
             order: BlockOrder::default(),
+            asynchronous: AsyncState::default(),
             shared: PrivateMemory::new(bytes, launch),
             shared_history: ShadowMemory::new(bytes),
             spin: SpinDetector::default(),
@@ -101,6 +106,9 @@ impl Block {
         }
         (self.index, self.alive) = (index, Lanes::first(self.warps.len()));
         (self.barriers, self.barrier_state, self.order) = Default::default();
+        if self.asynchronous.is_used {
+            self.asynchronous = AsyncState::default();
+        }
         self.shared.region.forget();
         if let Some(reserved) =
             launch.kernel.shared.first().filter(|place| place.variable == RESERVED_SHARED)
@@ -116,27 +124,29 @@ impl Block {
         let workspaces = self.warps.iter().filter_map(|warp| warp.workspace.as_ref());
         let own =
             workspaces.map(|space| space.registers.footprint() + space.stack.region.footprint());
-        own.sum::<usize>() + self.shared.region.footprint() + self.shared_history.footprint()
+        let checks = self.shared_history.footprint() + self.asynchronous.in_flight.footprint();
+        own.sum::<usize>() + self.shared.region.footprint() + checks
     }
 
     pub fn run(&mut self, core: &mut Core<'_>) -> Result<Outcome> {
         let (mut idle_rounds, mut spinning_rounds) = (0, 0);
         while !self.alive.is_empty() {
             (self.spin.has_spun, self.spin.has_progressed) = (false, false);
-            let mut is_stuck = true;
+            let (mut is_stuck, mut has_opened) = (true, false);
             for index in self.alive {
                 let warp = &self.warps[index];
                 if warp.workspace.is_none() || warp.paths.can_run() {
                     is_stuck = false;
                     self.give_turn(index, core)?;
                     self.gather(index, core)?;
-                    self.open_barriers(core.launch, core.layout);
+                    has_opened |= self.open_barriers(core.launch, core.layout);
                 }
             }
             if is_stuck {
                 return Err(core.launch.deadlock(self));
             }
             let SpinDetector { has_spun, has_progressed, .. } = self.spin;
+            self.check_stalls(core.launch, has_spun || has_progressed || has_opened)?;
             idle_rounds = if has_progressed { 0 } else { idle_rounds + u32::from(has_spun) };
             spinning_rounds += u32::from(has_spun);
             if idle_rounds >= IDLE_ROUNDS
@@ -145,6 +155,10 @@ impl Block {
             {
                 break;
             }
+        }
+        if self.alive.is_empty() && self.asynchronous.is_used && core.launch.settings.checks_values
+        {
+            self.check_end(core.launch)?;
         }
         Ok(if self.alive.is_empty() { Outcome::Finished } else { Outcome::Waiting })
     }
@@ -159,7 +173,7 @@ impl Block {
             };
             core.workspaces.pop().unwrap_or_else(|| Box::new(fresh()))
         });
-        (self.spin.polls, self.spin.is_spinning) = (warp.polls, false);
+        (self.spin.polls, self.spin.is_spinning, self.spin.is_stalled) = (warp.polls, false, false);
         let has_panicked = core.has_panicked();
         let mut machine = Machine {
             launch,
@@ -184,6 +198,7 @@ impl Block {
                 warp: index,
                 warp_order: &mut warp.order,
             }),
+            asynchronous: &mut self.asynchronous,
             spin: &mut self.spin,
             clock: &mut core.clock,
             has_panicked,

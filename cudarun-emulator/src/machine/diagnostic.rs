@@ -65,7 +65,7 @@ impl Launch {
         self.code().lines.describe(self.code().places[pc as usize])
     }
 
-    fn trace(&self, pc: Pc, frame: &Frame) -> String {
+    pub(super) fn trace(&self, pc: Pc, frame: &Frame) -> String {
         let calls = std::iter::successors(frame.caller.as_ref(), |call| call.0.caller.as_ref());
         // The frames count the kernel's own, and the outermost call is always shown.
         let hidden = LISTED..(frame.depth as usize).saturating_sub(2);
@@ -76,7 +76,7 @@ impl Launch {
         text
     }
 
-    fn heading(&self, title: &str) -> String {
+    pub(super) fn heading(&self, title: &str) -> String {
         format!("{title} in kernel `{}`", self.kernel.entry().name)
     }
 
@@ -95,17 +95,22 @@ impl Launch {
 
     #[cold]
     pub(super) fn deadlock(&self, block: &Block) -> Error {
-        let (mut text, mut listed) = (self.heading("barrier deadlock"), Vec::new());
+        let mut text = self.heading("barrier deadlock");
+        self.list_all_waiting(&mut text, block);
+        text += "\n  No thread can go on. Have all that a barrier or a mask counts on come to it, in the same call.";
+        Error { is_hang: true, ..Error::new(ErrorKind::Sanitizer, text) }
+    }
+
+    pub(super) fn list_all_waiting(&self, text: &mut String, block: &Block) {
+        let mut listed = Vec::new();
         for (index, warp) in block.warps.iter().enumerate() {
             for path in &warp.paths.all {
                 if listed.len() < LISTED && !listed.contains(&(path.pc, path.state)) {
                     listed.push((path.pc, path.state));
-                    self.list_waiting(&mut text, block.index, index, path);
+                    self.list_waiting(text, block.index, index, path);
                 }
             }
         }
-        text += "\n  No thread can go on. Have all that a barrier or a mask counts on come to it, in the same call.";
-        Error { is_hang: true, ..Error::new(ErrorKind::Sanitizer, text) }
     }
 
     pub(super) fn list_waiting(&self, text: &mut String, block: u64, warp: usize, path: &Path) {

@@ -132,7 +132,11 @@ impl Memory<'_> {
                     first: first as usize,
                     history: Some(self.shared_history),
                     origins: Some(&mut self.shared.origins),
-                    ..plain(address::shared_start(slot), len as usize, &self.shared.region)
+                    ..plain(
+                        self.launch.kernel.shared_start(slot, first),
+                        len as usize,
+                        &self.shared.region,
+                    )
                 }
             }
             Space::Global | Space::Generic => {

@@ -2,6 +2,7 @@
 
 mod access;
 mod access_fault;
+mod asynchronous;
 mod atomic;
 mod barrier;
 mod block;
@@ -26,6 +27,7 @@ use std::rc::Rc;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
+use asynchronous::AsyncState;
 use block::SpinDetector;
 use divergence::{Frame, Paths};
 use locate::Memory;
@@ -84,6 +86,7 @@ struct Machine<'m> {
     memory: Memory<'m>,
     /// `None` if races are not looked for.
     happens_before: Option<HappensBefore<'m>>,
+    asynchronous: &'m mut AsyncState,
     spin: &'m mut SpinDetector,
     clock: &'m mut Clock,
     /// Whether any thread of the launch has.

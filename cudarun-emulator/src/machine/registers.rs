@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::asynchronous::RunningRegisters;
 use crate::lanes::{Lanes, Row, WARP, low_bits};
 use crate::program::op::{Compute, Formula, Propagation, Register, Source};
 use crate::sanitizer::Undef;
@@ -16,6 +17,8 @@ pub(super) struct Registers {
     /// The rows in which some lanes have bits with no value. It is nearly always empty.
     undefs: BTreeMap<usize, Box<(Lanes, [Undef; WARP])>>,
     result: Row,
+    /// It has these from its first `wgmma` instruction on, if values are checked.
+    pub running: Option<Box<RunningRegisters>>,
 }
 
 impl Registers {
@@ -23,6 +26,7 @@ impl Registers {
     pub fn clear(&mut self) {
         self.rows.as_flattened_mut().fill(0);
         self.undefs.clear();
+        self.running = None;
     }
 
     pub fn footprint(&self) -> usize {

@@ -52,7 +52,7 @@ impl Request {
         FlagAccess { order, addresses: &self.addresses, bytes: self.bytes, lanes }
     }
 
-    fn lane_access(&self, lane: usize) -> LaneAccess {
+    pub fn lane_access(&self, lane: usize) -> LaneAccess {
         LaneAccess {
             lane,
             access_kind: self.access_kind,
@@ -133,6 +133,9 @@ impl Machine<'_> {
                 lanes.into_iter().find(|&lane| is_misaligned(request.addresses[lane]))
         {
             return Err(self.launch.misaligned(request.lane_access(lane)));
+        }
+        if self.asynchronous.is_used && access.space != Space::Global {
+            self.check_beside_async(&request)?;
         }
         Ok(request)
     }

@@ -37,6 +37,10 @@ impl Machine<'_> {
             Special::TotalSharedBytes => {
                 (shape.shared_bytes + self.launch.kernel.static_shared_bytes).into()
             }
+            Special::SharedVariable(slot) => {
+                let offset = self.launch.shared_variable(slot).map_or(0, |variable| variable.0);
+                self.launch.kernel.shared_start(slot, offset).into()
+            }
             Special::GridWorkspace(bit) => {
                 self.launch.grid_workspace.map_or(0, |address| address >> bit & 0xFFFF_FFFF)
             }

@@ -57,6 +57,9 @@ impl Machine<'_> {
                 Some(guard) => self.passing(guard, lanes)?,
                 None => lanes,
             };
+            if self.registers.running.is_some() {
+                self.check_running(&instruction.op, active)?;
+            }
             let mut next = self.pc + 1;
             match &instruction.op {
                 _ if active.is_empty() => {}
@@ -75,6 +78,7 @@ impl Machine<'_> {
                 Op::Atomic(atomic) => self.atomic(atomic, active)?,
                 Op::Fence(order) => self.fence(*order, active),
                 Op::Matrix(matrix) if active == Lanes::ALL => self.matrix(matrix)?,
+                Op::Async(op) if self.run_async(op, active)? => {}
                 Op::Panicked => self.note_panic(),
                 Op::ActiveMask(to) => self.registers.splat(*to, active, active.0.into()),
                 Op::Sleep(time) => self.sleep(*time, active),
@@ -95,7 +99,8 @@ impl Machine<'_> {
     }
 
     fn may_go_on(&self, target: Pc, last: u64) -> bool {
-        target > self.pc || self.clock.steps < last && !self.spin.is_spinning
+        target > self.pc
+            || self.clock.steps < last && !self.spin.is_spinning && !self.spin.is_stalled
     }
 
     /// Runs an instruction after which the next path has to be chosen again.
@@ -113,6 +118,7 @@ impl Machine<'_> {
                 }
             }
             Op::Call(call) => self.call(call, lanes)?,
+            Op::Async(_) => self.park(self.pc, lanes, State::Yielded),
             Op::Return => self.ret(lanes)?,
             Op::Exit => self.exit(lanes)?,
             Op::Barrier(barrier) => self.reach_barrier(barrier, lanes)?,
@@ -124,8 +130,9 @@ impl Machine<'_> {
     }
 
     fn jump(&mut self, target: Pc, lanes: Lanes) {
-        let gives_way = target <= self.pc && std::mem::take(&mut self.spin.is_spinning);
-        self.spin.has_spun |= gives_way;
+        let has_spun = target <= self.pc && std::mem::take(&mut self.spin.is_spinning);
+        let gives_way = has_spun | (target <= self.pc && std::mem::take(&mut self.spin.is_stalled));
+        self.spin.has_spun |= has_spun;
         self.park(target, lanes, if gives_way { State::Yielded } else { State::Ready });
     }
 

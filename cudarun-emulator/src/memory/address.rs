@@ -69,6 +69,12 @@ pub fn shared_start(slot: u32) -> u32 {
     slot << SHARED_SLOT_BITS | 1 << (SHARED_SLOT_BITS - 2)
 }
 
+/// Where a variable starts in a kernel with `wgmma`. A matrix descriptor keeps only the low 18 bits of an
+/// address, so those are the variable's `offset` in the block's shared memory.
+pub fn described_start(slot: u32, offset: u32) -> u32 {
+    (slot << SHARED_SLOT_BITS | 1 << (SHARED_SLOT_BITS - 1)) + offset
+}
+
 #[inline]
 pub fn shared_slot(address: u32) -> u32 {
     address >> SHARED_SLOT_BITS

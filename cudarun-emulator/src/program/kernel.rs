@@ -7,6 +7,10 @@ use super::{Function, Module, RESERVED_SHARED, Symbol, Uses};
 use crate::Resources;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{MAX_BLOCK_THREADS, STATIC_SHARED_BYTES};
+use crate::memory::address::{described_start, shared_start};
+
+/// The longest pattern of a swizzle.
+const SWIZZLE_BYTES: u32 = 1024;
 
 pub(crate) struct Kernel {
     pub module: Arc<Module>,
@@ -14,6 +18,7 @@ pub(crate) struct Kernel {
     /// Its shared variables, by rising slot.
     pub shared: Vec<SharedPlace>,
     pub static_shared_bytes: u32,
+    has_wgmma: bool,
     /// The functions that it may call, itself included.
     pub reachable: BTreeSet<usize>,
     /// Why it cannot be launched.
@@ -36,6 +41,7 @@ impl Kernel {
             Error::new(ErrorKind::InvalidModule, message)
         })?;
         let (reachable, variables) = reach(module, function);
+        let has_wgmma = reachable.iter().any(|&index| module.functions[index].has_wgmma);
 
         // The size is the packed one that a GPU reports. The offsets keep whole vectors aligned.
         let (mut shared, mut packed, mut offset) = (Vec::new(), 0u64, 0);
@@ -52,6 +58,10 @@ impl Kernel {
                 return Err(Error::new(ErrorKind::InvalidModule, message));
             }
             let (slot, bytes) = (Symbol::shared_slot(index), variable.bytes as u32);
+            if has_wgmma {
+                offset =
+                    u32::next_multiple_of(offset, bytes.next_power_of_two().min(SWIZZLE_BYTES));
+            }
             shared.push(SharedPlace { slot, variable: index, offset, bytes });
             offset = (offset + bytes).next_multiple_of(32);
         }
@@ -67,7 +77,7 @@ impl Kernel {
             Some(Error::new(ErrorKind::Unsupported, message))
         });
         let (module, static_shared_bytes) = (module.clone(), packed as u32);
-        Ok(Self { module, function, shared, static_shared_bytes, reachable, refusal })
+        Ok(Self { module, function, shared, static_shared_bytes, has_wgmma, reachable, refusal })
     }
 
     pub fn entry(&self) -> &Function {
@@ -76,7 +86,14 @@ impl Kernel {
 
     /// Where dynamic shared memory starts in a block's.
     pub fn dynamic_shared_offset(&self) -> u32 {
-        self.shared.last().map_or(0, |last| (last.offset + last.bytes).next_multiple_of(32))
+        let align = if self.has_wgmma { SWIZZLE_BYTES } else { 32 };
+        self.shared.last().map_or(0, |last| (last.offset + last.bytes).next_multiple_of(align))
+    }
+
+    /// The address of the shared variable in `slot`, which lies at `offset`.
+    #[inline]
+    pub fn shared_start(&self, slot: u32, offset: u32) -> u32 {
+        if self.has_wgmma { described_start(slot, offset) } else { shared_start(slot) }
     }
 
     pub fn resources(&self) -> Resources {

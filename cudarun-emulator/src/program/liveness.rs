@@ -10,7 +10,7 @@ const VISITS_PER_INSTRUCTION: usize = 64;
 
 impl Op {
     /// The registers that it reads, and those that it then writes.
-    fn operands(&self, reads: &mut Vec<Source>, writes: &mut Vec<Register>) {
+    pub(crate) fn operands(&self, reads: &mut Vec<Source>, writes: &mut Vec<Register>) {
         match self {
             Self::Compute(compute) => {
                 reads.extend(compute.from);
@@ -47,6 +47,7 @@ impl Op {
                 writes.extend(collective.to.into_iter().chain(collective.predicate));
             }
             Self::Matrix(matrix) => matrix.operands(reads, writes),
+            Self::Async(op) => op.operands(reads, writes),
             Self::Fence(_)
             | Self::Branch(_)
             | Self::Return

@@ -1,5 +1,6 @@
 //! A loaded module: its decoded code, its variables and its kernels.
 
+pub(super) mod asynchronous;
 pub(super) mod collective;
 pub(super) mod fragment;
 mod kernel;
@@ -85,6 +86,7 @@ pub(super) struct Function {
     /// `.maxntid` or `.reqntid`.
     pub max_block_threads: Option<u32>,
     pub uses: Uses,
+    pub has_wgmma: bool,
     /// Whether a diagnostic that has room for one place should name its caller instead.
     pub is_toolkit_code: bool,
     /// The first thing in it that the emulator cannot run.

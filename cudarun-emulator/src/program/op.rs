@@ -1,5 +1,6 @@
 //! Decoded instructions. One PTX instruction becomes one or a few of them.
 
+use super::asynchronous::Async;
 use super::collective::{Barrier, Collective};
 use super::matrix::Matrix;
 use crate::lanes::{Row, low_bits};
@@ -66,6 +67,7 @@ pub enum Op {
     Barrier(Box<Barrier>),
     Collective(Box<Collective>),
     Matrix(Box<Matrix>),
+    Async(Box<Async>),
     ActiveMask(Register),
     /// `nanosleep`
     Sleep(Source),
@@ -77,6 +79,8 @@ pub struct Compute {
     pub from: [Source; 4],
     pub formula: Formula,
     pub propagation: Propagation,
+    /// Whether it is part of a `mov`.
+    pub is_move: bool,
 }
 
 pub type LaneFormula = Box<dyn Fn([u64; 4]) -> u64 + Send + Sync>;
@@ -112,6 +116,8 @@ pub enum Special {
     Multiprocessor,
     DynamicSharedBytes,
     TotalSharedBytes,
+    /// The address of the shared variable in this slot.
+    SharedVariable(u32),
     /// The 32 bits from this one up of the grid barrier's address, which is 0 unless the launch is
     /// cooperative.
     GridWorkspace(u32),

@@ -163,15 +163,22 @@ impl HappensBefore<'_> {
         self.warp * WARP + lanes.lowest().unwrap_or(0)
     }
 
-    /// Where a [`VectorClock`] has a thread's time.
+    /// Where a [`VectorClock`] has a thread's time. The block's number has a spare bit, for
+    /// [proxy fences](super::proxy).
     pub(super) fn key(
         &self,
         block: u64,
         thread: usize,
     ) -> impl DoubleEndedIterator<Item = usize> + Clone + use<> {
         let (number, digits) =
-            (block << 10 | thread as u64, self.layout.block_bits().div_ceil(5) + 2);
+            (block << 10 | thread as u64, (self.layout.block_bits() + 1).div_ceil(5) + 2);
         (0..digits).rev().map(move |digit| (number >> (digit * 5)) as usize % WARP)
+    }
+
+    /// The clock that has only these times, which are by warp and lane, for one block.
+    pub(super) fn as_block(&self, block: u64, times: VectorClock) -> VectorClock {
+        let outwards = self.key(block, 0).rev().skip(2);
+        outwards.fold(times, |inner, digit| VectorClock::new(0, [(digit, inner)]))
     }
 
     /// All that comes before what `lanes` do next.
@@ -190,8 +197,7 @@ impl HappensBefore<'_> {
             false => above(warps.everyone, warps.known(self.warp, warp)),
         });
         let block = VectorClock::new(warps.everyone, by_warp.enumerate());
-        let outwards = self.key(self.block, 0).rev().skip(2);
-        let mut past = outwards.fold(block, |inner, digit| VectorClock::new(0, [(digit, inner)]));
+        let mut past = self.as_block(self.block, block);
         self.warp_order.knowledge.of(lanes).for_each(|known| past.join(&known.acquired));
         past
     }

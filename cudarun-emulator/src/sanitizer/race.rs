@@ -73,6 +73,21 @@ impl ShadowMemory {
         })
     }
 
+    /// All that is remembered of a word.
+    #[inline]
+    pub fn accesses(&self, word: usize) -> impl Iterator<Item = ShadowWord> {
+        let page = self.pages.get(word / PAGE_WORDS);
+        let shadows =
+            page.map(|page| &page.shadows[word % PAGE_WORDS * page.depth..][..page.depth]);
+        shadows.unwrap_or_default().iter().filter(|&&bits| bits != 0).map(|&bits| ShadowWord(bits))
+    }
+
+    pub fn forget(&mut self, word: usize) {
+        if let Some(Page { depth, shadows }) = self.pages.get_mut(word / PAGE_WORDS) {
+            shadows[word % PAGE_WORDS * *depth..][..*depth].fill(0);
+        }
+    }
+
     #[cold]
     fn deepen(&mut self, index: usize, at: usize, new: ShadowWord) {
         if self.pages.len() <= index {

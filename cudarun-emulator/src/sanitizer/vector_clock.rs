@@ -9,7 +9,7 @@ use crate::lanes::Lanes;
 
 /// A thread's key is a list of digits below 32: those of its block, then its warp, then its lane.
 #[derive(Clone, Default)]
-pub(super) struct VectorClock(Option<Rc<Node>>);
+pub(crate) struct VectorClock(Option<Rc<Node>>);
 
 struct Node {
     /// The least time of all the threads under it.
@@ -46,6 +46,13 @@ impl VectorClock {
         let path =
             std::iter::successors(self.0.as_ref(), |node| node.child(key.next()?).0.as_ref());
         path.map(|node| node.floor).max().unwrap_or(0)
+    }
+
+    /// The times of the threads whose keys start with `digits`, above which there must be no floor.
+    pub fn under(&self, digits: impl IntoIterator<Item = usize>) -> Self {
+        let down =
+            |clock: Self, digit| clock.0.map_or(Self(None), |node| node.child(digit).clone());
+        digits.into_iter().fold(self.clone(), down)
     }
 
     /// Raises each time to the other's.

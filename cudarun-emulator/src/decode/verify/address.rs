@@ -13,14 +13,15 @@ use crate::program::op::Area;
 impl<'a> Decoder<'_, 'a> {
     /// The state space that the instruction names, without what follows `::`.
     fn named_space(&self) -> Option<&'a str> {
-        self.modifiers.iter().find(|word| holds("SPACE", word))?.split("::").next()
+        self.modifiers.iter().find(|word| holds("SPACE|BLOCK", word))?.split("::").next()
     }
 
-    pub(super) fn check_address(&self, operand: &Operand<'a>) -> Verdict {
+    pub(super) fn check_address(&self, operand: &Operand<'a>, space: Option<&'a str>) -> Verdict {
+        let space = space.or(self.named_space());
         let name = match operand {
             Operand::Memory(parts) => match parts[..] {
                 [Operand::Name(name) | Operand::Offset(name, _)] => name,
-                [Operand::Constant(_)] if self.named_space() != Some("local") => {
+                [Operand::Constant(_)] if space != Some("local") => {
                     return Err("is a literal address; `mov` it into a register first".into());
                 }
                 _ => return Ok(()),
@@ -29,14 +30,15 @@ impl<'a> Decoder<'_, 'a> {
             _ => return Err("must be an address, in `[` and `]`".into()),
         };
         let Some((_, ty, _)) = self.register_type(&Operand::Name(name)) else {
-            return match (self.named_space(), self.space_of(name)) {
+            return match (space, self.space_of(name)) {
                 (None, Some(own @ ("const" | "param"))) => Err(elsewhere(name, own)),
-                _ => self.check_space(name),
+                (Some(named), Some(own)) if named != own => Err(elsewhere(name, own)),
+                _ => Ok(()),
             };
         };
         if !(ty.is_integer() || ty.class == Class::Bits) || ty.bits > 64 {
             Err(format!("has `{name}`, a `.{ty}`, for an address; use a `.b64` register"))
-        } else if ty.bits == 32 && matches!(self.named_space(), None | Some("global")) {
+        } else if ty.bits == 32 && matches!(space, None | Some("global")) {
             Err(format!(
                 "has a 32-bit address in `{name}`; use a `.b64` register, or name its space"
             ))

@@ -14,7 +14,7 @@ mod role;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use cudarun_ptx::{Header, Instruction, Operand, Statement, Version};
+use cudarun_ptx::{Header, Instruction, Operand, Statement, Target, Version};
 use forms::FORMS;
 pub(crate) use needs::check_header;
 use needs::{NEWEST, Needs};
@@ -25,6 +25,8 @@ use super::modifiers::Type;
 use super::{DecodeError, Decoded, Decoder};
 use crate::error::{Error, ErrorKind, Result};
 use crate::program::invalid;
+
+const SM_90A: Target = Target { suffix: Some('a'), ..Target::numbered(90) };
 
 /// What the tables say of one spelling.
 struct Signature {
@@ -56,6 +58,16 @@ impl Signature {
             && header.version >= Version { major: 6, minor: 4 };
         let support = match is_withdrawn {
             true => Err("is gone from sm_70 on; use its `.sync` form, with a member mask".into()),
+            false
+                if spelling.opcode == "wgmma" && header.target != SM_90A
+                    || spelling.opcode == "setmaxnreg" && header.target.suffix.is_none() =>
+            {
+                Err(format!(
+                    "needs sm_90a, and the code is for {}; give a Rust kernel `arch = \"sm_90a\"`, or \
+                     build for sm_90a",
+                    header.target
+                ))
+            }
             false => Needs::of(spelling, header.target).check(header),
         };
         Some(Self { roles: roles.map(|role| Role::parse(role, spelling)).collect(), support })
@@ -64,7 +76,8 @@ impl Signature {
 
 /// An access has at most 128 bits. Only global memory takes 256, and only those may steer the L2 cache.
 fn has_valid_width(spelling: &Spelling<'_>) -> bool {
-    let Some(ty) = spelling.types.first().and_then(|ty| Type::parse(ty)) else { return true };
+    let ty = spelling.types.first().filter(|_| spelling.opcode != "createpolicy");
+    let Some(ty) = ty.and_then(|ty| Type::parse(ty)) else { return true };
     let is_global =
         holds("ld|st", spelling.opcode) && spelling.left_by("SHARED|local|const|PARAM").is_none();
     match spelling.lanes().unwrap_or(1) as u32 * ty.width() {
@@ -146,6 +159,19 @@ impl<'a> Decoder<'_, 'a> {
             }
         };
         needs.check(self.header).map_err(|flaw| self.refuse(format!("the type `.{name}` {flaw}")))
+    }
+
+    /// Checks an operand that the tables leave to decoding, against a [`Role`].
+    pub(super) fn verify_operand(&self, role: &'static str, operand: &Operand<'a>) -> Decoded {
+        let verdict = self.check_operand(Role::parse(role, &Spelling::new("", &[])), operand);
+        verdict.map_err(|flaw| self.refuse(format!("an operand {flaw}")))
+    }
+
+    /// Requires a target's number and ten times a version, for a feature that is a choice of operands.
+    pub(super) fn verify_feature(&self, feature: &str, target: u32, version: u32) -> Decoded {
+        Needs(target, version)
+            .check(self.header)
+            .map_err(|flaw| self.refuse(format!("{feature} {flaw}")))
     }
 
     pub(super) fn refuse(&self, flaw: String) -> DecodeError {

@@ -13,7 +13,10 @@ use crate::program::Symbol;
 
 impl<'a> Decoder<'_, 'a> {
     /// A register's type, or that of its elements, and whether it has several.
-    pub(super) fn register_type(&self, operand: &Operand<'a>) -> Option<(&'a str, Type, bool)> {
+    pub(in crate::decode) fn register_type(
+        &self,
+        operand: &Operand<'a>,
+    ) -> Option<(&'a str, Type, bool)> {
         let (Operand::Name(name) | Operand::Component(name, _)) = *operand else { return None };
         let Binding::Register(declared) = self.scopes.find(name)? else { return None };
         Some((name, declared.ty, declared.is_vector && matches!(operand, Operand::Name(_))))
@@ -24,7 +27,7 @@ impl<'a> Decoder<'_, 'a> {
         let register = self.register_type(operand);
         match *operand {
             _ if role.kind == Kind::Unchecked => Ok(()),
-            _ if role.kind == Kind::Address => self.check_address(operand),
+            _ if role.kind == Kind::Address => self.check_address(operand, role.space),
             Operand::Vector(ref parts) => self.check_vector(role, parts),
             _ if register.is_some_and(|register| register.2) => Ok(()),
             _ if role.lanes > 1 && role.kind != Kind::Named => must("a vector, such as `{a, b}`"),

@@ -43,6 +43,12 @@ const NAMED: &[(&str, &str)] = &[
     ),
     ("EVICT_L2", "L2::evict_normal|L2::evict_first|L2::evict_last"),
     ("FETCH", "L2::64B|L2::128B|L2::256B"),
+    ("POLICY", "L2::cache_hint"),
+    ("BLOCK", "shared::cta|shared::cluster"),
+    ("COUNTED", "mbarrier::complete_tx::bytes"),
+    ("RANK", "1d|2d|3d|4d|5d"),
+    ("REDUCE", "add|min|max|inc|dec|LOGIC"),
+    ("ARRIVE", "arrive|arrive_drop"),
     ("SIMD", "vadd2|vsub2|vavrg2|vabsdiff2|vmin2|vmax2|vadd4|vsub4|vavrg4|vabsdiff4|vmin4|vmax4"),
 ];
 

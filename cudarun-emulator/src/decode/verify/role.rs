@@ -27,6 +27,8 @@ pub(super) struct Role {
     pub lanes: usize,
     /// Whether it may be `{a, b}` for the parts of one value.
     pub may_be_packed: bool,
+    /// The space of an address, as in `[shared]`, in an instruction that names several.
+    pub space: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,7 +54,7 @@ pub(super) enum Kind {
 }
 
 impl Role {
-    pub fn parse(text: &str, spelling: &Spelling<'_>) -> Self {
+    pub fn parse(text: &'static str, spelling: &Spelling<'_>) -> Self {
         let kind = match text.as_bytes()[0] {
             b'=' => Kind::Register,
             b'_' => Kind::Discardable,
@@ -82,6 +84,10 @@ impl Role {
             may_be_pair: text.contains('|'),
             is_optional: text.ends_with('?'),
             lanes: lanes.unwrap_or(1),
+            space: text
+                .strip_prefix('[')
+                .and_then(|it| it.strip_suffix(']'))
+                .filter(|it| !it.is_empty()),
             may_be_packed: spelling.opcode == "mov" && ty.class == Class::Bits && lanes.is_none(),
         }
     }

@@ -2,18 +2,36 @@
 //!
 //! A map is opaque, so the emulator's 128 bytes are its own, and mean nothing to a GPU.
 
+mod decoded;
+
+pub(crate) use decoded::{Row, TensorMap};
+
 use crate::Address;
 use crate::error::{Error, ErrorKind, Result};
 
 /// The size of a map.
 pub const BYTES: usize = 128;
-pub(crate) const MAX_RANK: usize = 5;
+const MAX_RANK: usize = 5;
 
 /// What a map starts with.
 const MARK: u64 = u64::from_le_bytes(*b"emulated");
 
-/// The bytes of each `CUtensorMapDataType` that an H100 has.
-const ELEMENT_BYTES: [u8; 13] = [1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4];
+/// Each `CUtensorMapDataType` that an H100 has, as the PTX type that it is stored as, and its bytes.
+const DATA_TYPES: [(&str, u8); 13] = [
+    ("u8", 1),
+    ("u16", 2),
+    ("u32", 4),
+    ("s32", 4),
+    ("u64", 8),
+    ("s64", 8),
+    ("f16", 2),
+    ("f32", 4),
+    ("f64", 8),
+    ("bf16", 2),
+    ("f32", 4),
+    ("f32", 4),
+    ("f32", 4),
+];
 const FIRST_FLOAT: u32 = 6;
 
 /// The parameters of `cuTensorMapEncodeTiled`. Each list starts with the innermost dimension, and each
@@ -77,7 +95,7 @@ impl Tiled<'_> {
     fn flaw(&self) -> Option<String> {
         let Self { address, dimensions, strides, box_dimensions, element_strides, .. } = *self;
         let (rank, span) = (dimensions.len(), 16 << self.swizzle.min(3));
-        let Some(&size) = ELEMENT_BYTES.get(self.data_type as usize) else {
+        let Some(&(_, size)) = DATA_TYPES.get(self.data_type as usize) else {
             return Some(format!("a data type from 0 to 12, and has {}", self.data_type));
         };
         let row = box_dimensions.first().map_or(0, |&side| u64::from(side) * u64::from(size));

@@ -1,0 +1,266 @@
+//! The instructions on mbarriers.
+//!
+//! To the race check, `init` and `inval` write the mbarrier's memory, and the rest are atomic.
+
+use std::rc::Rc;
+
+use super::phase::{Mbarrier, Misuse};
+use crate::lanes::{Lanes, WARP};
+use crate::machine::Machine;
+use crate::machine::access_fault::LaneAccess;
+use crate::machine::diagnostic::{Fault, Step};
+use crate::memory::address::Space;
+use crate::program::asynchronous::{Arrival, MbarrierAction as Action, Queue};
+use crate::program::op::Access;
+use crate::sanitizer::{AccessKind, Completion, Engine};
+
+pub(super) const BYTES: usize = 8;
+
+/// Some lanes' use of one mbarrier.
+#[derive(Clone, Copy)]
+struct Use<'a> {
+    access: &'a Access,
+    lanes: Lanes,
+    address: u64,
+    offset: usize,
+    verb: &'static str,
+}
+
+impl Machine<'_> {
+    pub(super) fn mbarrier(&mut self, access: &Access, action: &Action, lanes: Lanes) -> Step {
+        let verb = match action {
+            Action::Init(_) => "initialises",
+            Action::Invalidate => "invalidates",
+            Action::Expect(_) | Action::Complete(_) => "counts bytes on",
+            Action::Arrive(_) | Action::ArriveAfterCopies { .. } => "arrives at",
+            Action::Test { .. } => "waits for",
+        };
+        for (_, lanes) in self.groups(access.base, lanes, "an address")? {
+            let it = self.locate_mbarrier(access, lanes, verb)?;
+            if !matches!(action, Action::Init(_)) {
+                self.live(it)?;
+            }
+            self.act(it, action)?;
+            self.spin.has_progressed |= !matches!(action, Action::Test { .. });
+        }
+        Ok(())
+    }
+
+    /// Counts the bytes of a bulk copy.
+    pub(super) fn deliver(
+        &mut self,
+        access: &Access,
+        lane: usize,
+        bytes: usize,
+        completion: &Rc<Completion>,
+    ) -> Step {
+        let it = self.locate_mbarrier(access, Lanes::only(lane), "has a copy signal")?;
+        self.spin.has_progressed = true;
+        let operation = self.operation(Engine::BulkLoad, lane);
+        let phase = &mut self.live(it)?.current;
+        phase.unwaited = Some(operation);
+        phase.copies.add(Rc::downgrade(completion));
+        self.change(it, |mbarrier| mbarrier.expect(-(bytes as i64)))
+    }
+
+    fn act(&mut self, it: Use<'_>, action: &Action) -> Step {
+        match *action {
+            Action::Init(count) => {
+                let count = self.operand(count, it.lanes.lowest().unwrap_or(0))?;
+                self.initialise(it, count)?;
+            }
+            Action::Invalidate => {
+                if self.live(it)?.unwaited().is_some() && self.launch.settings.checks_values {
+                    let flaw = "and no thread has waited for a copy that signals it".into();
+                    return Err(self.misuse(it, (flaw, Engine::BulkLoad.how_to_wait())));
+                }
+                self.watch_mbarrier(it, AccessKind::Write)?;
+                self.asynchronous.mbarriers.remove(&it.offset);
+                self.memory.shared.region.store(it.offset, BYTES, 0, u8::MAX);
+            }
+            Action::Expect(bytes) | Action::Complete(bytes) => {
+                self.watch_mbarrier(it, AccessKind::StrongWrite)?;
+                let sign = if matches!(action, Action::Expect(_)) { 1 } else { -1 };
+                for lane in it.lanes {
+                    let bytes = i64::from(self.operand(bytes, lane)?);
+                    self.change(it, |mbarrier| mbarrier.expect(sign * bytes))?;
+                }
+            }
+            Action::Arrive(ref arrival) => self.arrive(it, arrival)?,
+            Action::ArriveAfterCopies { counts } => {
+                for lane in it.lanes {
+                    let mut copies = std::mem::take(&mut self.live(it)?.current.copies);
+                    self.asynchronous
+                        .groups(self.warp * WARP + lane, Queue::Copies)
+                        .tie(&mut copies);
+                    self.live(it)?.current.copies = copies;
+                    if counts {
+                        self.change(it, |mbarrier| mbarrier.arrive(1, false))?;
+                    }
+                }
+            }
+            Action::Test { to, phase, is_parity } => {
+                let current = self.live(it)?.phase;
+                let asked = self.whole(phase, it.lanes, "a wait")?;
+                // A token has its phase in its upper half.
+                let is_over = |lane: usize| match is_parity {
+                    true => (asked[lane] as u32 ^ current) & 1 != 0,
+                    false => (asked[lane] >> 32) as u32 != current,
+                };
+                let passed = it.lanes & Lanes::matching(is_over);
+                self.registers.splat(to, it.lanes - passed, 0);
+                self.registers.splat(to, passed, 1);
+                if passed != it.lanes {
+                    self.stall(it.lanes - passed, Some(it.address));
+                }
+                if !passed.is_empty() {
+                    self.pass_mbarrier(Use { lanes: passed, ..it })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn initialise(&mut self, it: Use<'_>, count: u32) -> Step {
+        if let Some(old) =
+            self.asynchronous.mbarriers.get(&it.offset).filter(|_| self.checks_values())
+        {
+            let note =
+                format!("\n  it was initialised\n    at {}", self.launch.place(old.initialised_at));
+            let advice =
+                "Have one thread initialise it, once. To use it anew, first run `mbarrier.inval`";
+            return Err(self
+                .misuse(it, ("which is initialised already".into(), advice))
+                .with_note(&note));
+        }
+        let new = Mbarrier::new(count, self.blamed(&self.frame, self.pc));
+        let new = new.map_err(|misuse| self.misuse(it, misuse))?;
+        let lane = it.lanes.lowest().unwrap_or(0);
+        self.check_in_flight(it.lane_access(lane, AccessKind::Write), it.offset)?;
+        self.watch_mbarrier(it, AccessKind::Write)?;
+        self.asynchronous.mbarriers.insert(it.offset, new);
+        Ok(())
+    }
+
+    fn arrive(&mut self, it: Use<'_>, arrival: &Arrival) -> Step {
+        self.watch_mbarrier(it, AccessKind::StrongWrite)?;
+        if let (Some(order), Some(semantics), Some(mbarrier)) = (
+            &mut self.happens_before,
+            it.access.order,
+            self.asynchronous.mbarriers.get_mut(&it.offset),
+        ) {
+            order.release(semantics, it.lanes, &mut mbarrier.current.clock);
+        }
+        for lane in it.lanes {
+            let it = Use { lanes: Lanes::only(lane), ..it };
+            let count = self.operand(arrival.count, lane)?;
+            let bytes = self.operand(arrival.expected_bytes, lane)?;
+            let &mut Mbarrier { phase, pending, .. } = self.live(it)?;
+            self.change(it, |mbarrier| {
+                mbarrier.expect(bytes.into())?;
+                mbarrier.arrive(count, arrival.drops)?;
+                match arrival.may_complete || mbarrier.phase == phase {
+                    true => Ok(()),
+                    false => {
+                        Err(("and completes its phase".into(), "Arrive without `.noComplete`"))
+                    }
+                }
+            })?;
+            self.registers.splat(
+                arrival.token,
+                it.lanes,
+                u64::from(phase) << 32 | u64::from(pending),
+            );
+        }
+        Ok(())
+    }
+
+    /// Orders lanes after the phases that have completed.
+    fn pass_mbarrier(&mut self, it: Use<'_>) -> Step {
+        self.live(it)?.completed.unwaited = None;
+        if let (Some(order), Some(semantics), Some(mbarrier)) =
+            (&mut self.happens_before, it.access.order, self.asynchronous.mbarriers.get(&it.offset))
+        {
+            mbarrier.completed.copies.note_wait(order, it.lanes);
+            let clock = mbarrier.completed.clock.clone();
+            // What the phase passes on cannot vouch for the initialisation, which the wait relied on.
+            self.watch_mbarrier(it, AccessKind::StrongRead)?;
+            self.happens_before
+                .iter_mut()
+                .for_each(|order| order.acquire(semantics, it.lanes, &clock));
+        }
+        Ok(())
+    }
+
+    fn locate_mbarrier<'a>(
+        &self,
+        access: &'a Access,
+        lanes: Lanes,
+        verb: &'static str,
+    ) -> Step<Use<'a>> {
+        let lane = lanes.lowest().unwrap_or(0);
+        let address =
+            self.aligned(self.address(access, lane)?, BYTES as u64, "an mbarrier", lane)?;
+        let it = Use { access, lanes, address, offset: 0, verb };
+        match self.launch.shared_offset(address, BYTES as u64) {
+            Some(offset) => Ok(Use { offset, ..it }),
+            None if Space::of(address) == Space::Shared => {
+                Err(self.launch.out_of_bounds(it.lane_access(lane, AccessKind::StrongWrite), 0))
+            }
+            None => Err(self.misuse(it, ("which is not in shared memory".into(), "Put it there"))),
+        }
+    }
+
+    fn live(&mut self, it: Use<'_>) -> Step<&mut Mbarrier> {
+        let launch = self.launch;
+        self.asynchronous.mbarriers.get_mut(&it.offset).ok_or_else(|| {
+            launch.misuse(
+                it.lanes,
+                it.verb,
+                it.address,
+                ("which is not initialised".into(), LIFETIME),
+            )
+        })
+    }
+
+    fn change(
+        &mut self,
+        it: Use<'_>,
+        change: impl FnOnce(&mut Mbarrier) -> Result<(), Misuse>,
+    ) -> Step {
+        change(self.live(it)?).map_err(|misuse| self.misuse(it, misuse))
+    }
+
+    fn misuse(&self, it: Use<'_>, misuse: Misuse) -> Fault {
+        self.launch.misuse(it.lanes, it.verb, it.address, misuse)
+    }
+
+    fn watch_mbarrier(&mut self, it: Use<'_>, kind: AccessKind) -> Step {
+        let Some(order) = &mut self.happens_before else { return Ok(()) };
+        let shadow = order.shadow(self.frame.entered_at.unwrap_or(it.access.site)).of(0xF);
+        for lane in it.lanes {
+            for word in [it.offset / 4, it.offset / 4 + 1] {
+                let history = &mut self.memory.shared_history;
+                if let Err(other) = history.record(word, shadow.by(lane, kind), &|| false, order) {
+                    let note = self.launch.earlier(
+                        other,
+                        "it too, and nothing orders the two",
+                        order.layout,
+                    );
+                    let it = Use { lanes: Lanes::only(lane), ..it };
+                    return Err(self.misuse(it, ("in a race".into(), LIFETIME)).with_note(&note));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+const LIFETIME: &str = "Have one thread run `mbarrier.init`, with a barrier between that and the other \
+                        threads' first use, and another between their last use and `mbarrier.inval`";
+
+impl Use<'_> {
+    fn lane_access(self, lane: usize, access_kind: AccessKind) -> LaneAccess {
+        LaneAccess { lane, access_kind, address: self.address, bytes: BYTES as u64 }
+    }
+}
