@@ -24,6 +24,11 @@ impl Defs {
     }
 
     /// `None` for a constant, a parameter, and the result of any node but a `Let`.
+    /// For a register that is no longer an operation's.
+    pub fn forget(&mut self, reg: Reg) {
+        self.0[reg.index()] = None;
+    }
+
     pub fn get(&self, value: Value) -> Option<Op> {
         match value {
             Value::Reg(Reg(index)) if (index as usize) < self.0.len() => self.0[index as usize],

@@ -37,6 +37,7 @@ mod loop_merging;
 mod loop_rotation;
 mod loop_versioning;
 mod mask_removal;
+mod mask_versioning;
 mod match_conversion;
 mod narrowing;
 mod object_splitting;
@@ -140,6 +141,8 @@ passes! {
     REMATERIALISATION = "rematerialisation", rematerialisation::run;
 }
 
+/// It is only for tiles, which no random program has.
+const MASK_VERSIONING: Pass = Pass("mask_versioning", mask_versioning::run);
 /// Unlike those, it is told the architecture.
 const PAIRING: &str = "pairing";
 /// Without it, a kernel has only the images that any launch may run.
@@ -388,6 +391,9 @@ impl Optimiser<'_> {
 
     /// It follows `pairing`, which looks for halves in the forms that `vectorisation` leaves.
     fn choose_instructions(&mut self) {
+        if self.run(MASK_VERSIONING) {
+            self.run(DEAD_CODE);
+        }
         self.run(NARROWING);
         self.run(INVARIANT_MOTION);
         self.clean();
