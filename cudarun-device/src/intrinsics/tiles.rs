@@ -150,12 +150,12 @@ pub fn run_hook(argument: u32) {
     on_device()
 }
 
-/// `cp.async` of 16 bytes, of which those from `valid` on are zeros and are not read.
+/// `cp.async` of 16 bytes. With `is_zero` it writes zeros, and reads nothing.
 ///
 /// # Safety
 ///
 /// Both addresses must be aligned to 16, and `from` must be in global memory.
-pub unsafe fn copy_async(to: *mut u8, from: *mut u8, valid: u32) {
+pub unsafe fn copy_async(to: *mut u8, from: *mut u32, is_zero: bool) {
     on_device()
 }
 
@@ -170,6 +170,11 @@ pub fn wait_for_copies(count: u32) {
 
 /// Lets TMA and `wgmma` see this thread's writes to shared memory.
 pub fn proxy_fence() {
+    on_device()
+}
+
+/// True in one lane of the warp, which is always the same.
+pub fn elect() -> bool {
     on_device()
 }
 

@@ -61,24 +61,20 @@ impl<T: Element, const R: usize, const C: usize> Window<'_, T, R, C> {
     pub(super) fn copy(self, to: Layout) {
         let (area, chunks, size) = (self.area, Chunks::of::<T, R, C>(), bytes_of::<T>());
         area.require_same();
-        if intrinsics::has_warp_products() && area.is_aligned {
-            chunks.each(|_, place| {
-                let ((row, byte), (down, _)) = place;
-                let in_row = (area.columns * size).saturating_sub(byte).min(16);
-                let valid = if (down as i32) < area.rows as i32 - row as i32 { in_row } else { 0 };
-                let from = cast::<T, u8>(area.address((row, byte / size), (down, 0)));
-                // SAFETY: the area is aligned, and has `valid` bytes there.
-                unsafe { intrinsics::copy_async(to.address(place), from, valid) };
-            });
-        } else if !intrinsics::has_warp_products() && area.has_whole_runs(16 / size) {
+        if area.has_whole_runs(16 / size) {
             chunks.each(|_, place| {
                 let ((row, byte), (down, _)) = place;
                 let (first, distance) = ((row, byte / size), (down, 0));
-                let from = cast::<T, u32>(area.address(first, distance));
-                // SAFETY: the chunk is aligned, and is in the array if its first element is.
-                let words =
-                    Room(unsafe { intrinsics::load_run(from, 4, area.has(first, distance)) });
-                to.store(place, 4, true, |word| words.get(word));
+                let (from, is_inside) =
+                    (cast::<T, u32>(area.address(first, distance)), area.has(first, distance));
+                if intrinsics::has_warp_products() {
+                    // SAFETY: the chunk is aligned, and is in the array if its first element is.
+                    unsafe { intrinsics::copy_async(to.address(place), from, !is_inside) };
+                } else {
+                    // SAFETY: the same.
+                    let words = Room(unsafe { intrinsics::load_run(from, 4, is_inside) });
+                    to.store(place, 4, true, |word| words.get(word));
+                }
             });
         } else {
             intrinsics::cold();

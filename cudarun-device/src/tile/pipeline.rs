@@ -4,7 +4,7 @@
 
 use super::element::{Element, bytes_of};
 use super::layout::{self, Layout};
-use super::spread::{lane, rank, threads};
+use super::spread::{lane, threads};
 use super::{Shared, Window, enter};
 use crate::intrinsics::{self, offset, repeat};
 
@@ -171,6 +171,11 @@ fn by_threads<W: Windows>(
     intrinsics::use_tile(ring, false);
 }
 
+/// Whether this is the thread that starts the copies. Told so, the assembler knows that there is only one.
+fn is_producer() -> bool {
+    intrinsics::warp_number() == 0 && intrinsics::elect()
+}
+
 /// Each stage has an mbarrier at which TMA says that it is full, and one at which the warps say that they are
 /// done with it. So warps need not keep in step, and one's arithmetic runs beside another's products.
 fn by_tensor_maps<W: Windows>(
@@ -183,14 +188,13 @@ fn by_tensor_maps<W: Windows>(
     let barriers = intrinsics::start_mut(intrinsics::shared::<[u64; 2 * MAP_STAGES as usize]>());
     let full = |stage: u32| offset(barriers, stage as usize);
     let empty = |stage: u32| offset(full(stage), MAP_STAGES as usize);
-    let is_producer = rank() == 0;
     let fill = |loads: W, stage: u32, parity: u32| {
         intrinsics::mbarrier_expect(full(stage), copied);
         loads.copy_by_maps_to(ring + stage * bytes, full(stage));
         intrinsics::copy_started(barriers, stage, parity);
     };
     layout::finish_products();
-    if is_producer {
+    if is_producer() {
         repeat(MAP_STAGES, |stage| {
             intrinsics::mbarrier_init(full(stage), 1);
             intrinsics::mbarrier_init(empty(stage), threads() / 32);
@@ -201,7 +205,7 @@ fn by_tensor_maps<W: Windows>(
     intrinsics::keep_loop();
     while stage < first {
         let loads = windows(stage as usize);
-        if is_producer {
+        if is_producer() {
             fill(loads, stage, 0);
         }
         stage += 1;
@@ -221,7 +225,7 @@ fn by_tensor_maps<W: Windows>(
                 if (step > 0) & (next < steps) {
                     intrinsics::mbarrier_arrive(empty(freed), lane() == 0);
                     let loads = windows(next);
-                    if is_producer {
+                    if is_producer() {
                         intrinsics::mbarrier_wait(empty(freed), freed_parity);
                         fill(loads, freed, freed_parity ^ 1);
                     }
@@ -240,7 +244,7 @@ fn by_tensor_maps<W: Windows>(
     intrinsics::copies_done(barriers);
     layout::finish_products();
     intrinsics::barrier();
-    if is_producer {
+    if is_producer() {
         repeat(2 * MAP_STAGES, |index| intrinsics::mbarrier_invalidate(full(index)));
     }
     intrinsics::use_tile(ring, false);

@@ -43,10 +43,10 @@ rows! {
         uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 20, isa: (2, 0),
         fold: None, ptx: Text("mov.b32 $0, $a1;"),
     }
-    CopyAsync = "copy_async" [] (Ptr, Ptr, I32) -> () {
+    CopyAsync = "copy_async" [] (Ptr, Ptr, Bool) -> () {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
-        uniformity: Never, bounds: Any, cost: Cheap, sm: 80, isa: (7, 0),
-        fold: None, ptx: Text("cp.async.cg.shared.global [$a0], [$g1], 16, $r2;"),
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 80, isa: (7, 5),
+        fold: None, ptx: Text("cp.async.cg.shared.global [$a0], [$g1], 16, $2;"),
     }
     CommitCopies = "commit_copies" [] () -> () {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
@@ -63,6 +63,11 @@ rows! {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
         uniformity: Never, bounds: Any, cost: Slow, sm: 90, isa: (8, 0),
         fold: None, ptx: Text("fence.proxy.async.shared::cta;"),
+    }
+    Elect = "elect" [] () -> (Bool) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::Warp,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 90, isa: (8, 0),
+        fold: None, ptx: Text("elect.sync _|$0, -1;"),
     }
     MbarrierInit = "mbarrier_init" [] (Ptr, I32) -> () {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
