@@ -128,6 +128,7 @@ pub static FILES: &[(&str, &str)] = files! {
     "tile/rows.rs"
     "tile/shared.rs"
     "tile/spread.rs"
+    "tile/stage.rs"
     "tile/value.rs"
     "tile/window.rs"
 };

@@ -150,12 +150,12 @@ pub fn run_hook(argument: u32) {
     on_device()
 }
 
-/// `cp.async` of 16 bytes. With `is_zero` it writes zeros, and reads nothing.
+/// `cp.async` of 16 bytes. With `is_zero` it writes zeros, and reads nothing. Without `guard` it does nothing.
 ///
 /// # Safety
 ///
 /// Both addresses must be aligned to 16, and `from` must be in global memory.
-pub unsafe fn copy_async(to: *mut u8, from: *mut u32, is_zero: bool) {
+pub unsafe fn copy_async(to: *mut u8, from: *mut u32, is_zero: bool, guard: bool) {
     on_device()
 }
 
@@ -218,6 +218,11 @@ pub fn copy_tensor(to: *mut u8, barrier: *mut u64, map: u32, at: (u32, u32, u32,
 
 /// `ldmatrix` of four matrices.
 pub fn load_matrices(row: *mut u8, is_transposed: bool) -> (u32, u32, u32, u32) {
+    on_device()
+}
+
+/// `stmatrix` of the same.
+pub fn store_matrices(row: *mut u8, words: (u32, u32, u32, u32)) {
     on_device()
 }
 

@@ -56,27 +56,51 @@ impl Chunks {
 /// The most rows that TMA copies at once.
 const MAX_BOX_ROWS: u32 = 256;
 
+/// A way to copy a window. Each is told whether to do anything, so that `cp.async` needs no branch.
+#[derive(Clone, Copy)]
+pub enum Copier {
+    /// This thread's chunks, if the window consists of whole, aligned ones. With `cp.async` they have only been started.
+    Chunks(bool),
+    /// This thread's elements, if it does not.
+    Elements(bool),
+    /// One thread has TMA start all of it, and tell this mbarrier of its bytes.
+    Map(*mut u64),
+}
+
 impl<T: Element, const R: usize, const C: usize> Window<'_, T, R, C> {
-    /// This thread's part of the copy. With `cp.async` it has only been started.
-    pub(super) fn copy(self, to: Layout) {
+    pub(super) fn copy(self, to: Layout, copier: Copier) {
+        let is_whole = self.area.has_whole_runs(16 / bytes_of::<T>());
+        match copier {
+            Copier::Chunks(is_due) => self.copy_chunks(to, is_due & is_whole),
+            Copier::Elements(is_due) => {
+                self.area.require_same();
+                self.copy_elements(to, is_due & !is_whole);
+            }
+            Copier::Map(barrier) => self.copy_by_map(to, barrier),
+        }
+    }
+
+    fn copy_chunks(self, to: Layout, is_due: bool) {
+        let (area, size) = (self.area, bytes_of::<T>());
+        Chunks::of::<T, R, C>().each(|_, place| {
+            let ((row, byte), (down, _)) = place;
+            let (first, distance) = ((row, byte / size), (down, 0));
+            let (from, is_inside) =
+                (cast::<T, u32>(area.address(first, distance)), area.has(first, distance));
+            if intrinsics::has_warp_products() {
+                // SAFETY: a chunk that is due is aligned, and is in the array if its first element is.
+                unsafe { intrinsics::copy_async(to.address(place), from, !is_inside, is_due) };
+            } else {
+                // SAFETY: the same.
+                let words = Room(unsafe { intrinsics::load_run(from, 4, is_due & is_inside) });
+                to.store(place, 4, is_due, |word| words.get(word));
+            }
+        });
+    }
+
+    fn copy_elements(self, to: Layout, is_due: bool) {
         let (area, chunks, size) = (self.area, Chunks::of::<T, R, C>(), bytes_of::<T>());
-        area.require_same();
-        if area.has_whole_runs(16 / size) {
-            chunks.each(|_, place| {
-                let ((row, byte), (down, _)) = place;
-                let (first, distance) = ((row, byte / size), (down, 0));
-                let (from, is_inside) =
-                    (cast::<T, u32>(area.address(first, distance)), area.has(first, distance));
-                if intrinsics::has_warp_products() {
-                    // SAFETY: the chunk is aligned, and is in the array if its first element is.
-                    unsafe { intrinsics::copy_async(to.address(place), from, !is_inside) };
-                } else {
-                    // SAFETY: the same.
-                    let words = Room(unsafe { intrinsics::load_run(from, 4, is_inside) });
-                    to.store(place, 4, true, |word| words.get(word));
-                }
-            });
-        } else {
+        if is_due {
             intrinsics::cold();
             let mut chunk = rank();
             intrinsics::keep_loop();
@@ -89,8 +113,7 @@ impl<T: Element, const R: usize, const C: usize> Window<'_, T, R, C> {
         }
     }
 
-    /// Has TMA start all of the copy, and tell `barrier` of its bytes. One thread calls it.
-    pub(super) fn copy_by_map(self, to: Layout, barrier: *mut u64) {
+    fn copy_by_map(self, to: Layout, barrier: *mut u64) {
         let (origin, size) = (self.origin, bytes_of::<T>());
         let rows = match R as u32 {
             all if all <= MAX_BOX_ROWS => all,

@@ -12,16 +12,18 @@ mod registers;
 mod rows;
 mod shared;
 mod spread;
+mod stage;
 mod value;
 mod window;
 
 pub use element::{Element, Factor};
 pub use output::{TileMut, Tiles};
-pub use pipeline::{Windows, pipeline};
+pub use pipeline::pipeline;
 pub use product::{Left, Right};
 pub(crate) use registers::Registers;
 pub use rows::Rows;
 pub use shared::{Shared, Transposed};
+pub use stage::Windows;
 pub use value::Tile;
 pub use window::Window;
 

@@ -9,8 +9,11 @@ const PATCH_ROWS: usize = 2048;
 fn in_strips(index: usize, (rows, columns): (usize, usize), height: usize) -> (usize, usize) {
     let strip = quotient(index, height * columns);
     let (top, inside) = (strip * height, index - strip * height * columns);
-    let height = (rows - top).min(height);
-    let column = quotient(inside, height);
+    // Only the last strip is lower, so the others may divide by a constant.
+    let (height, column) = match rows - top {
+        rest if rest < height => (rest, quotient(inside, rest)),
+        _ => (height, quotient(inside, height)),
+    };
     (top + inside - column * height, column)
 }
 

@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use super::element::{Element, bytes_of};
 use super::layout::{self, Layout, span_of};
 use super::order::{locate, quotient};
+use super::registers::Room;
 use super::spread::{Spread, lane, threads, warp};
 use super::window::Area;
 use super::{Tile, enter};
@@ -32,6 +33,8 @@ impl<'a, T: Element, const D: usize> ShapedMut<'a, T, D> {
     #[track_caller]
     pub fn tiles<const R: usize, const C: usize>(self) -> Tiles<'a, T, D, R, C> {
         enter("ShapedMut::tiles");
+        // It refuses sizes that are not multiples of 16.
+        intrinsics::warp_grid::<R, C>();
         intrinsics::covers_tiles(self.start, R, C);
         let row = block_idx(2) as usize * grid_dim(1) as usize + block_idx(1) as usize;
         Tiles { array: self, next: row * grid_dim(0) as usize + block_idx(0) as usize }
@@ -93,17 +96,29 @@ impl<T: Element, const R: usize, const C: usize> TileMut<'_, T, R, C> {
         repeat(spread.bands * spread.band_len() / len, |part| {
             let first = part * len;
             let distance = spread.place(first);
-            repeat(len / 2, |pair| {
-                let place =
-                    ((lane() / 4, lane() % 4 * 2 * size), (pair % 2 * 8, pair / 2 * 8 * size));
-                panel.store(place, 2, true, |nth| pick(tile.0, first + 2 * pair + nth));
-            });
+            fill_panel(panel, Room::from_fn(len, |nth| pick(tile.0, first + nth)), len);
             intrinsics::warp_barrier();
             write_panel(panel, area, (row, column), distance);
             intrinsics::warp_barrier();
         });
         intrinsics::use_tile(reserved, false);
     }
+}
+
+/// A warp puts `len` elements from each of its lanes in their places.
+fn fill_panel<T: Element>(panel: Layout, values: Room<T>, len: u32) {
+    let size = bytes_of::<T>();
+    if intrinsics::has_warpgroup_products() && size == 2 {
+        return repeat(len / 8, |square| {
+            let word = |nth: u32| intrinsics::word_of(values.0, 4 * square + nth);
+            let row = panel.address(((lane() % 16, lane() / 16 * 16), (0, 32 * square)));
+            intrinsics::store_matrices(row, (word(0), word(1), word(2), word(3)));
+        });
+    }
+    repeat(len / 2, |pair| {
+        let place = ((lane() / 4, lane() % 4 * 2 * size), (pair % 2 * 8, pair / 2 * 8 * size));
+        panel.store(place, 2, true, |nth| values.get(2 * pair + nth));
+    });
 }
 
 /// A warp writes its panel at `corner` plus a constant distance.

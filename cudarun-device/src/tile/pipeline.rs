@@ -1,100 +1,16 @@
 //! A loop whose loads run ahead of its body.
 //!
-//! Its memory is a ring of *stages*, each with room for one step's windows.
+//! Its memory is a ring of stages, each with room for one step's windows.
 
-use super::element::{Element, bytes_of};
-use super::layout::{self, Layout};
-use super::spread::{lane, threads};
-use super::{Shared, Window, enter};
-use crate::intrinsics::{self, offset, repeat};
-
-/// Only this crate can name it.
-pub trait Stage: Copy {
-    /// The bytes that are copied, and those that a stage takes.
-    #[doc(hidden)]
-    fn bytes() -> (u32, u32);
-    #[doc(hidden)]
-    fn copy_to(self, start: u32);
-    #[doc(hidden)]
-    fn copy_by_maps_to(self, start: u32, barrier: *mut u64);
-}
-
-/// What a [`pipeline`] loads in one step: a [`Window`], or a tuple of up to four.
-pub trait Windows: Stage {
-    /// What the pipeline's body gets: a `&Shared` for each window.
-    type Loaded<'a>;
-
-    #[doc(hidden)]
-    fn lend(start: u32, reserved: u32, body: impl FnOnce(Self::Loaded<'_>));
-}
-
-/// Each tile starts at a multiple of this, after which its swizzle repeats.
-const ALIGNMENT: u32 = 1024;
-
-impl<T: Element, const R: usize, const C: usize> Stage for Window<'_, T, R, C> {
-    fn bytes() -> (u32, u32) {
-        let bytes = (R * C) as u32 * bytes_of::<T>();
-        (bytes, bytes.div_ceil(ALIGNMENT) * ALIGNMENT)
-    }
-
-    fn copy_to(self, start: u32) {
-        self.copy(Layout::of::<T, R, C>(start));
-    }
-
-    fn copy_by_maps_to(self, start: u32, barrier: *mut u64) {
-        self.copy_by_map(Layout::of::<T, R, C>(start), barrier);
-    }
-}
-
-impl<T: Element, const R: usize, const C: usize> Windows for Window<'_, T, R, C> {
-    type Loaded<'a> = &'a Shared<T, R, C>;
-
-    fn lend(start: u32, reserved: u32, body: impl FnOnce(Self::Loaded<'_>)) {
-        body(&Shared::at(start, reserved));
-    }
-}
-
-macro_rules! tuple {
-    ($($window:ident $T:ident $R:ident $C:ident)*) => {
-        impl<$($T: Element, const $R: usize, const $C: usize),*> Stage for ($(Window<'_, $T, $R, $C>,)*) {
-            fn bytes() -> (u32, u32) {
-                (0 $(+ Window::<$T, $R, $C>::bytes().0)*, 0 $(+ Window::<$T, $R, $C>::bytes().1)*)
-            }
-
-            #[allow(unused_variables)]
-            fn copy_to(self, start: u32) {
-                let ($($window,)*) = self;
-                $($window.copy_to(start); let start = start + Window::<$T, $R, $C>::bytes().1;)*
-            }
-
-            #[allow(unused_variables)]
-            fn copy_by_maps_to(self, start: u32, barrier: *mut u64) {
-                let ($($window,)*) = self;
-                $($window.copy_by_maps_to(start, barrier); let start = start + Window::<$T, $R, $C>::bytes().1;)*
-            }
-        }
-
-        impl<$($T: Element, const $R: usize, const $C: usize),*> Windows for ($(Window<'_, $T, $R, $C>,)*) {
-            type Loaded<'a> = ($(&'a Shared<$T, $R, $C>,)*);
-
-            #[allow(unused_variables)]
-            fn lend(start: u32, reserved: u32, body: impl FnOnce(Self::Loaded<'_>)) {
-                $(let $window = Shared::at(start, reserved); let start = start + Window::<$T, $R, $C>::bytes().1;)*
-                body(($(&$window,)*));
-            }
-        }
-    };
-}
-
-tuple!(a T0 R0 C0);
-tuple!(a T0 R0 C0 b T1 R1 C1);
-tuple!(a T0 R0 C0 b T1 R1 C1 c T2 R2 C2);
-tuple!(a T0 R0 C0 b T1 R1 C1 c T2 R2 C2 d T3 R3 C3);
+use super::copy::Copier;
+use super::spread::{lane, rank, threads};
+use super::{Windows, enter, layout};
+use crate::intrinsics::{self, offset};
 
 /// Runs `body` for each step in `0..steps`, on the windows that `windows` gives for that step, in shared memory.
 ///
 /// The copies for later steps run meanwhile, as many as the device's shared memory has room for. So `windows` is
-/// called ahead of `body`, once for each step.
+/// called ahead of `body`, and perhaps more than once for a step.
 #[track_caller]
 pub fn pipeline<W: Windows>(
     steps: usize,
@@ -105,65 +21,103 @@ pub fn pipeline<W: Windows>(
     intrinsics::require_same(steps);
     if intrinsics::has_tensor_maps() {
         by_tensor_maps(steps, windows, body);
+    } else if intrinsics::has_warp_products() {
+        by_async_copies(steps, windows, body);
     } else {
-        by_threads(steps, windows, body);
+        by_plain_copies(steps, windows, body);
     }
 }
 
-/// The most stages when threads copy, and when TMA does.
-const THREAD_STAGES: u32 = 4;
+/// The most stages for `cp.async`, and for TMA.
+const ASYNC_STAGES: u32 = 4;
 const MAP_STAGES: u32 = 8;
 
-/// One barrier in each step tells both that its stage is full, and that the last step's is free.
-fn by_threads<W: Windows>(
+/// Runs one step's body. `refill` runs once: as soon as the first product has started, or else at the end. It is
+/// told how many products may be left running.
+fn run_step<W: Windows>(
+    (stage, ring): (u32, u32),
+    body: impl FnOnce(W::Loaded<'_>),
+    mut refill: impl FnMut(u32),
+) {
+    let mut is_due = true;
+    let mut once = |running: u32| {
+        if is_due {
+            is_due = false;
+            refill(running);
+        }
+    };
+    intrinsics::with_hook(&mut once, || W::lend(stage, ring, body));
+    once(0);
+}
+
+fn by_plain_copies<W: Windows>(
     steps: usize,
     windows: impl Fn(usize) -> W,
     mut body: impl FnMut(usize, W::Loaded<'_>),
 ) {
-    let (is_async, bytes) = (intrinsics::has_warp_products(), W::bytes().1);
-    let (ring, stages) =
-        intrinsics::reserve_stages(bytes, 1, if is_async { THREAD_STAGES } else { 1 });
-    let ahead = if is_async { stages - 1 } else { 0 };
-    let fill = |step: usize, stage: u32| {
-        if step < steps {
-            windows(step).copy_to(ring + stage * bytes);
-        }
-        if is_async {
-            intrinsics::commit_copies();
-        }
-    };
-    let (mut stage, mut free, mut step) = (0, 0, 0);
-    if is_async {
-        layout::finish_products();
+    let ((stage, _), mut step) = (intrinsics::reserve_stages(W::bytes().1, 1, 1), 0);
+    intrinsics::keep_loop();
+    while step < steps {
+        let loads = windows(step);
         intrinsics::barrier();
-        intrinsics::keep_loop();
-        while free < ahead {
-            fill(free as usize, free);
-            free += 1;
+        loads.copy_to(stage, Copier::Chunks(true));
+        loads.copy_to(stage, Copier::Elements(true));
+        intrinsics::barrier();
+        W::lend(stage, stage, |loaded| body(step, loaded));
+        step += 1;
+    }
+    intrinsics::use_tile(stage, false);
+}
+
+/// One barrier in each step tells both that its stage is full, and that the last step's is free.
+fn by_async_copies<W: Windows>(
+    steps: usize,
+    windows: impl Fn(usize) -> W,
+    mut body: impl FnMut(usize, W::Loaded<'_>),
+) {
+    let bytes = W::bytes().1;
+    let (ring, stages) = intrinsics::reserve_stages(bytes, 1, ASYNC_STAGES);
+    let (ahead, mut stage, mut free, mut step) = (stages - 1, 0, 0, 0);
+    layout::finish_products();
+    intrinsics::barrier();
+    intrinsics::keep_loop();
+    while free < ahead {
+        if (free as usize) < steps {
+            let loads = windows(free as usize);
+            loads.copy_to(ring + free * bytes, Copier::Chunks(true));
+            loads.copy_to(ring + free * bytes, Copier::Elements(true));
         }
+        intrinsics::commit_copies();
+        free += 1;
     }
     intrinsics::keep_loop();
     while step < steps {
+        let next = step + ahead as usize;
+        let (loads, to, is_due) = (windows(next.min(steps - 1)), ring + free * bytes, next < steps);
         match ahead {
-            0 => {}
-            1 => intrinsics::wait_for_copies(0),
+            3 => intrinsics::wait_for_copies(2),
             2 => intrinsics::wait_for_copies(1),
-            _ => intrinsics::wait_for_copies(2),
+            _ => intrinsics::wait_for_copies(0),
         }
         layout::finish_products();
         layout::publish();
-        fill(step + ahead as usize, free);
         if ahead == 0 {
-            if is_async {
-                intrinsics::wait_for_copies(0);
-            }
+            intrinsics::cold();
+            loads.copy_to(to, Copier::Chunks(true));
+            loads.copy_to(to, Copier::Elements(true));
+            intrinsics::commit_copies();
+            intrinsics::wait_for_copies(0);
             layout::publish();
         }
-        // An outer pipeline's hook must not run in here, where it would be taken for this one's.
-        intrinsics::with_hook(
-            |_| {},
-            || W::lend(ring + stage * bytes, ring, |loaded| body(step, loaded)),
+        run_step::<W>(
+            (ring + stage * bytes, ring),
+            |loaded| body(step, loaded),
+            |_| {
+                loads.copy_to(to, Copier::Chunks(is_due & (ahead > 0)));
+                intrinsics::commit_copies();
+            },
         );
+        loads.copy_to(to, Copier::Elements(is_due & (ahead > 0)));
         free = stage;
         stage = if stage == ahead { 0 } else { stage + 1 };
         step += 1;
@@ -190,15 +144,15 @@ fn by_tensor_maps<W: Windows>(
     let empty = |stage: u32| offset(full(stage), MAP_STAGES as usize);
     let fill = |loads: W, stage: u32, parity: u32| {
         intrinsics::mbarrier_expect(full(stage), copied);
-        loads.copy_by_maps_to(ring + stage * bytes, full(stage));
+        loads.copy_to(ring + stage * bytes, Copier::Map(full(stage)));
         intrinsics::copy_started(barriers, stage, parity);
     };
     layout::finish_products();
-    if is_producer() {
-        repeat(MAP_STAGES, |stage| {
-            intrinsics::mbarrier_init(full(stage), 1);
-            intrinsics::mbarrier_init(empty(stage), threads() / 32);
-        });
+    if rank() < 2 * MAP_STAGES {
+        intrinsics::mbarrier_init(
+            full(rank()),
+            if rank() < MAP_STAGES { 1 } else { threads() / 32 },
+        );
     }
     layout::publish();
     let (first, mut stage) = (steps.min(stages as usize) as u32, 0);
@@ -214,29 +168,21 @@ fn by_tensor_maps<W: Windows>(
     intrinsics::keep_loop();
     while step < steps {
         let ((stage, parity), (freed, freed_parity)) = (now, last);
-        // The last step's stage is freed as soon as this step's first product runs, so the tensor cores never idle.
-        let mut is_due = true;
-        let mut refill = |running: u32| {
-            if is_due {
-                is_due = false;
-                intrinsics::wait_for_products(running);
-                intrinsics::warp_barrier();
-                let next = step + stages as usize - 1;
-                if (step > 0) & (next < steps) {
-                    intrinsics::mbarrier_arrive(empty(freed), lane() == 0);
-                    let loads = windows(next);
-                    if is_producer() {
-                        intrinsics::mbarrier_wait(empty(freed), freed_parity);
-                        fill(loads, freed, freed_parity ^ 1);
-                    }
+        let refill = |running: u32| {
+            intrinsics::wait_for_products(running);
+            intrinsics::warp_barrier();
+            let next = step + stages as usize - 1;
+            if (step > 0) & (next < steps) {
+                intrinsics::mbarrier_arrive(empty(freed), lane() == 0);
+                let loads = windows(next);
+                if is_producer() {
+                    intrinsics::mbarrier_wait(empty(freed), freed_parity);
+                    fill(loads, freed, freed_parity ^ 1);
                 }
             }
         };
         intrinsics::mbarrier_wait(full(stage), parity);
-        intrinsics::with_hook(&mut refill, || {
-            W::lend(ring + stage * bytes, ring, |loaded| body(step, loaded))
-        });
-        refill(0);
+        run_step::<W>((ring + stage * bytes, ring), |loaded| body(step, loaded), refill);
         last = (stage, parity);
         now = if stage + 1 == stages { (0, parity ^ 1) } else { (stage + 1, parity) };
         step += 1;
@@ -244,8 +190,8 @@ fn by_tensor_maps<W: Windows>(
     intrinsics::copies_done(barriers);
     layout::finish_products();
     intrinsics::barrier();
-    if is_producer() {
-        repeat(2 * MAP_STAGES, |index| intrinsics::mbarrier_invalidate(full(index)));
+    if rank() < 2 * MAP_STAGES {
+        intrinsics::mbarrier_invalidate(full(rank()));
     }
     intrinsics::use_tile(ring, false);
 }

@@ -4,6 +4,7 @@
 
 use std::marker::PhantomData;
 
+use super::copy::Copier;
 use super::element::{Element, bytes_of};
 use super::layout::{self, Layout};
 use super::registers::Room;
@@ -187,7 +188,8 @@ impl<T: Element, const R: usize, const C: usize> Window<'_, T, R, C> {
     pub fn share(self) -> Shared<T, R, C> {
         enter("Window::share");
         let start = layout::reserve((R * C) as u32 * bytes_of::<T>());
-        self.copy(Layout::of::<T, R, C>(start));
+        self.copy(Layout::of::<T, R, C>(start), Copier::Chunks(true));
+        self.copy(Layout::of::<T, R, C>(start), Copier::Elements(true));
         if intrinsics::has_warp_products() {
             intrinsics::commit_copies();
             intrinsics::wait_for_copies(0);

@@ -112,5 +112,8 @@ pub(super) fn add<E: Factor>(product: Product<E>) {
                 multiply(to.skip(4), a, (b.2, b.3), format, is_short);
             });
         });
+        if step == 0 {
+            intrinsics::run_hook(0);
+        }
     });
 }

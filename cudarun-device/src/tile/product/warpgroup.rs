@@ -2,7 +2,8 @@
 
 use super::{Operand, Product};
 use crate::intrinsics::{self, repeat};
-use crate::tile::element::Factor;
+use crate::tile::element::{Convert, Factor, format};
+use crate::tile::registers::Room;
 
 /// The most columns of one instruction.
 const MAX_WIDTH: u32 = 256;
@@ -46,23 +47,41 @@ fn high_word(side: Operand) -> (u32, bool) {
     ((span / 2) | (swizzle << 30), !side.is_along_depth)
 }
 
+/// Starts adding to a band's sums, from `column` on. They are at `to`.
+fn start<E: Factor>(product: Product<E>, to: Room<E::Sum>, band: u32, (column, width): (u32, u32)) {
+    let Product { spread, left, right, is_left_stored, .. } = product;
+    let (first_row, first_column) = spread.corner(intrinsics::warp_number() & !3);
+    let (a, b, len) = (low_word(left, first_row), low_word(right, first_column), 32 / right.size);
+    intrinsics::warpgroup_product(
+        (to.0, width / 2),
+        product.format,
+        product.depth / len,
+        (if is_left_stored { high_word(left) } else { (0, false) }, high_word(right)),
+        |nth| match is_left_stored {
+            true => a + distance(left, spread.band_offset(band), nth * len) / 16,
+            false => product.held_word(band, nth / 4, nth % 4),
+        },
+        |step| b + distance(right, column, step * len) / 16,
+    );
+}
+
 pub(super) fn add<E: Factor>(product: Product<E>) {
-    let Product { sums, spread, left, right, is_left_stored, .. } = product;
-    let (row, column) = spread.corner(intrinsics::warp_number() & !3);
-    let (a, b, len) = (low_word(left, row), low_word(right, column), 32 / right.size);
-    let sides = (if is_left_stored { high_word(left) } else { (0, false) }, high_word(right));
-    repeat(spread.bands, |band| {
-        intrinsics::warpgroup_product(
-            (sums.skip(band * spread.band_len()).0, spread.band_len()),
-            product.format,
-            product.depth / len,
-            sides,
-            |nth| match is_left_stored {
-                true => a + distance(left, spread.band_offset(band), nth * len) / 16,
-                false => product.held_word(band, nth / 4, nth % 4),
-            },
-            |step| b + distance(right, 0, step * len) / 16,
-        );
+    let Product { sums, spread, format, .. } = product;
+    if format != format::E4M3 && format != format::E5M2 {
+        repeat(spread.bands, |band| {
+            start(product, sums.skip(band * spread.band_len()), band, (0, spread.width))
+        });
+        return intrinsics::run_hook(spread.bands);
+    }
+    // With these the hardware cuts its sums to 14 bits, so each product starts from zero, and is added in full.
+    let parts = if spread.width > MAX_WIDTH / 2 { 2 } else { 1 };
+    let (zero, one, width) = (E::Sum::of_i32(0), E::Sum::of_i32(1), spread.width / parts);
+    repeat(spread.bands * parts, |part| {
+        let (to, own) = (sums.skip(part * width / 2), Room::from_fn(width / 2, |_| zero));
+        start(product, own, part / parts, (part % parts * width, width));
+        if part == 0 {
+            intrinsics::run_hook(1);
+        }
+        repeat(width / 2, |nth| to.set(nth, E::multiply_add(own.get(nth), one, to.get(nth))));
     });
-    intrinsics::run_hook(spread.bands);
 }

@@ -15,14 +15,28 @@ struct Hoist {
     depths: Vec<usize>,
     /// What goes before each loop that is open.
     before: Vec<Vec<Node>>,
+    has_tiles: bool,
     has_changed: bool,
 }
 
 pub fn run(function: &mut Function) -> bool {
-    let mut hoist =
-        Hoist { depths: vec![0; function.regs.len()], before: Vec::new(), has_changed: false };
+    let mut hoist = Hoist {
+        depths: vec![0; function.regs.len()],
+        before: Vec::new(),
+        has_tiles: function.has_tiles,
+        has_changed: false,
+    };
     hoist.region(&mut function.body, 0);
     hoist.has_changed
+}
+
+fn has_hot_loop(region: &Region) -> bool {
+    matches!(region.end, End::Loop(_))
+        || region
+            .nodes
+            .iter()
+            .filter_map(|node| node.kind.body())
+            .any(|body| !body.is_cold() && has_hot_loop(body))
 }
 
 impl Hoist {
@@ -51,7 +65,9 @@ impl Hoist {
         if let End::Loop(repeat) = &mut region.end {
             repeat.params.iter().for_each(|param| self.depths[param.0.index()] = depth + 1);
             self.before.push(Vec::new());
-            self.region(&mut repeat.body, floor);
+            // A block mostly has one tile, and what leaves that loop takes registers all through its pipeline.
+            let is_over_tiles = self.has_tiles && has_hot_loop(&repeat.body);
+            self.region(&mut repeat.body, if is_over_tiles { depth + 1 } else { floor });
             region.nodes.extend(self.before.pop().into_iter().flatten());
         }
     }

@@ -32,6 +32,8 @@ struct Waits {
     /// What may run at each label. A loop's only grows from sweep to sweep.
     labels: Vec<Running>,
     params: Vec<Vec<Reg>>,
+    /// Whether each register is a loop's parameter that something other than a product or a jump takes.
+    is_read_later: Vec<bool>,
     is_editing: bool,
     has_changed: bool,
 }
@@ -45,6 +47,7 @@ pub fn run(function: &mut Function) {
     let mut waits = Waits {
         labels: vec![Running::new(); labels],
         params: vec![Vec::new(); labels],
+        is_read_later: read_params(function),
         is_editing: false,
         has_changed: false,
     };
@@ -53,6 +56,26 @@ pub fn run(function: &mut Function) {
         waits.is_editing = !mem::take(&mut waits.has_changed);
     }
     waits.region(&mut function.body, Running::new());
+}
+
+fn read_params(function: &Function) -> Vec<bool> {
+    let (mut is_param, mut is_read) =
+        (vec![false; function.regs.len()], vec![false; function.regs.len()]);
+    function.body.regions(&mut |region| {
+        for node in region
+            .nodes
+            .iter()
+            .filter(|node| node.kind.call_of(Intrinsic::WarpgroupProduct).is_none())
+        {
+            node.kind.inputs(&mut |value| {
+                value.reg().iter().for_each(|reg| is_read[reg.index()] = is_param[reg.index()])
+            });
+        }
+        if let End::Loop(repeat) = &region.end {
+            repeat.params.iter().for_each(|param| is_param[param.0.index()] = true);
+        }
+    });
+    is_read
 }
 
 /// How many of the latest products may go on while these are touched, if any must be waited for.
@@ -124,7 +147,9 @@ impl Waits {
         for mut node in mem::take(&mut region.nodes) {
             loc = node.loc;
             if let Some(call) = node.kind.call_of(Intrinsic::WaitForProducts) {
-                let left = call.operands[0].bits().unwrap_or(0) as u32;
+                // The assembler loses track of a sum that is read after such a wait in a later round.
+                let is_read = running.keys().any(|reg| self.is_read_later[reg.index()]);
+                let left = if is_read { 0 } else { call.operands[0].bits().unwrap_or(0) as u32 };
                 self.wait(Some(left), &mut running, &mut nodes, loc);
                 nodes.extend((!self.is_editing).then_some(node));
                 continue;

@@ -43,10 +43,10 @@ rows! {
         uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 20, isa: (2, 0),
         fold: None, ptx: Text("mov.b32 $0, $a1;"),
     }
-    CopyAsync = "copy_async" [] (Ptr, Ptr, Bool) -> () {
+    CopyAsync = "copy_async" [] (Ptr, Ptr, Bool, Bool) -> () {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 80, isa: (7, 5),
-        fold: None, ptx: Text("cp.async.cg.shared.global [$a0], [$g1], 16, $2;"),
+        fold: None, ptx: Text("@$3 cp.async.cg.shared.global [$a0], [$g1], 16, $2;"),
     }
     CommitCopies = "commit_copies" [] () -> () {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
@@ -109,6 +109,11 @@ rows! {
         form: Immediate(1), reads: Operand(0), writes: Nothing, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 75, isa: (6, 5),
         fold: None, ptx: Text("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {$0, $1, $2, $3}, [$a4];"),
+    }
+    StoreMatrices = "store_matrices" [] (Ptr, I32, I32, I32, I32) -> () {
+        form: Only, reads: Nothing, writes: Operand(0), convergence: Convergence::Warp,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 90, isa: (7, 8),
+        fold: None, ptx: Text("stmatrix.sync.aligned.m8n8.x4.shared.b16 [$a0], {$r1, $r2, $r3, $r4};"),
     }
     WarpProductF16 = "warp_product" [] (I32, I32, I32, I32, I32, I32, F32, F32, F32, F32) -> (F32, F32, F32, F32) {
         form: Immediate(0), reads: Nothing, writes: Nothing, convergence: Convergence::Intact,
