@@ -228,6 +228,19 @@ impl Builder<'_> {
     }
 
     fn select(&mut self, which: Value, a: Value, b: Value) -> Option<Value> {
+        let taken = |value, is_true: bool| match self.defs.get(value) {
+            Some(Op::Select(inner, x, y)) if inner == which => {
+                if is_true {
+                    x
+                } else {
+                    y
+                }
+            }
+            _ => value,
+        };
+        if (taken(a, true), taken(b, false)) != (a, b) {
+            return Some(self.op(Op::Select(which, taken(a, true), taken(b, false))));
+        }
         if let Some(Op::Select(inner, both, other)) = self.defs.get(a)
             && other == b
             && !matches!(self.defs.get(both), Some(Op::Select(.., deeper)) if deeper == b)
