@@ -1,40 +1,65 @@
-//! Fills in a PTX template in several ways, times each on the GPU at hand, and names the fastest.
+//! Finds the fastest instance of a kernel in Rust, and the fastest way to fill in a PTX template, for the GPU at hand.
 
-use std::time::Duration;
-
-use cudarun::Attribute;
 use cudarun::jit::Code;
 use cudarun::prelude::*;
+use cudarun::{Attribute, Result};
 
-fn main() -> cudarun::Result<()> {
-    let gpu = Gpu::auto()?;
-    let len: u32 = if gpu.is_emulated() { 1 << 12 } else { 1 << 27 };
-    let values = gpu.filled(len as usize, 3u32)?;
+/// Each thread adds up `EACH` values. Larger blocks are tried only with fewer of them.
+#[kernel(
+    (THREADS, EACH) = [(64, 16), (256, 4), (256, 16), (1024, 4)],
+    tune(THREADS, EACH),
+    block = THREADS,
+)]
+fn sum<const THREADS: usize, const EACH: usize>(values: &[u32], total: &mut [u32]) {
+    let first = block::idx().x as usize * THREADS * EACH + thread::idx().x as usize;
+    let own = (0..EACH).filter_map(|step| values.get(first + step * THREADS)).sum::<u32>();
+    let all = block::sum(own);
+    if thread::idx().x == 0 {
+        atomic::add(&mut total[0], all);
+    }
+}
+
+fn in_rust(gpu: &Gpu, values: &Slice<u32>) -> Result<u32> {
+    // The kernel adds to its total, and yet no trial does.
+    let (len, mut total) = (values.len(), gpu.zeros(1)?);
+    let best = gpu.run_tuned(len, sum::CANDIDATES, |stream, it| {
+        it.launch(stream.over(len.div_ceil(it.EACH)), values, &mut total)
+    })?;
+    println!("best on {}: {best:?}", gpu.name());
+    Ok(total.to_vec()?[0])
+}
+
+fn in_ptx(gpu: &Gpu, values: &Slice<u32>) -> Result<u32> {
+    let (len, mut total) = (values.len() as u32, gpu.zeros(1)?);
     let multiprocessors = gpu.attribute(Attribute::MULTIPROCESSOR_COUNT)? as u32;
-
-    let mut best = (Duration::MAX, 0, 0);
-    for (threads, width) in
-        [64u32, 256, 1024].into_iter().flat_map(|threads| [(threads, 2u32), (threads, 4)])
-    {
+    let mut work = |stream: &Stream, (threads, width): (u32, u32)| {
         let code = Code::ptx(include_str!("kernels/sum.ptx.in"))
             .define("THREADS", threads)
             .define("WIDTH", width);
         let sum = gpu.load(&code)?.function::<(&[u32], u32, &mut [u32])>("sum")?;
         // As many blocks as the device holds at once.
         let blocks =
-            multiprocessors * sum.occupancy(gpu.grid(1, threads))?.blocks_per_multiprocessor;
-        let (launch, mut total) = (gpu.grid(blocks.min(len / threads), threads), gpu.zeros(1)?);
+            multiprocessors * sum.occupancy(stream.grid(1, threads))?.blocks_per_multiprocessor;
+        let launch = stream.grid(blocks.min(len / threads), threads);
         // SAFETY: the kernel reads `len / width` vectors of `width`, and a buffer is aligned for any.
-        let mut run =
-            || gpu.time(|_| unsafe { sum.launch(launch, &values, len / width, &mut total) });
-        let time = run()?.min(run()?).min(run()?);
+        unsafe { sum.launch(launch, values, len / width, &mut total) }
+    };
 
-        assert_eq!(total.to_vec()?, [3 * 3 * len]);
-        println!("{threads:>4} threads, {width} at a time: {time:>9.1?}");
-        best = best.min((time, threads, width));
+    let candidates = [64, 256, 1024].map(|threads| [(threads, 2), (threads, 4)]).concat();
+    for ((threads, width), time) in candidates.iter().zip(gpu.time_each(&candidates, &mut work)?) {
+        let time = time?;
+        let speed = f64::from(4 * len) / time.as_secs_f64() / 1e9;
+        println!("{threads:>4} threads, {width} at a time: {time:>9.1?}, {speed:.1} GB/s");
     }
-    let (time, threads, width) = best;
-    let speed = f64::from(4 * len) / time.as_secs_f64() / 1e9;
-    println!("best on {}: {threads} threads, {width} at a time, at {speed:.1} GB/s", gpu.name());
+    let (threads, width) = gpu.run_tuned(len, &candidates, work)?;
+    println!("best on {}: {threads} threads, {width} at a time", gpu.name());
+    Ok(total.to_vec()?[0])
+}
+
+fn main() -> Result<()> {
+    let gpu = Gpu::auto()?;
+    let len: u32 = if gpu.is_emulated() { 1 << 12 } else { 1 << 27 };
+    let values = gpu.filled(len as usize, 3u32)?;
+    assert_eq!([in_rust(&gpu, &values)?, in_ptx(&gpu, &values)?], [3 * len; 2]);
     Ok(())
 }

@@ -9,6 +9,7 @@ mod launcher;
 mod native;
 mod slice;
 mod suggest;
+mod tuning;
 
 use cudarun_ptxgen::syntax::spell;
 use proc_macro::TokenStream;
@@ -22,14 +23,16 @@ use proc_macro::TokenStream;
 /// `fn name(launch: Launch<'_>, args..) -> Result<()>`, in which `&[T]` is `&Slice<T>`. It is an
 /// `unsafe fn` unless it is declared `safe`: the author's promise that when its `requires` hold, the
 /// kernel stays inside its buffers whatever they and its file's variables contain. A `static NAME: T`
-/// becomes a `Symbol<T>`, for a `__device__` or `__constant__` variable.
+/// becomes a `Symbol<T>`, for a `__device__` or `__constant__` variable. A `CUtensorMap` is declared as
+/// `&TensorMap<T, D>` or `&mut TensorMapMut<T, D>`.
 ///
 /// | Attribute | On | Meaning |
 /// |---|---|---|
 /// | `#[kernels(ptx = "path")]`, or `cu`, `cubin`, `fatbin` | the block | The file, relative to the crate's root. `concat!` and `env!` work. |
 /// | `#[link_name = "ns::scale<float, 4>"]` | a kernel | Its symbol or C++ name, if not the function's. With `cu`, the name may use the file's enumerators, typedefs and constants. |
 /// | `#[requires(a.len() >= m * k, ..)]` | a kernel | Conditions that are checked before each launch. |
-/// | `#[instances(T = [f32, u8 = "byte"])]` | a generic kernel | What `{T}` in the link name stands for. |
+/// | `#[instances(T = [f32, u8 = "byte"])]` | a generic kernel | What `{T}` in the link name stands for. `(R, C) = [(64, 64), (128, 32)]` gives only those pairs. |
+/// | `#[tune(R, C)]` | a generic kernel | These const parameters only affect speed, as for [`#[kernel]`](macro@kernel). |
 /// | `#[large_grid]` | a safe kernel | It copes with more than `i32::MAX` threads. |
 /// | `#[len(x, y)]` | an integer | It is left out of the launcher, which passes the slices' common length. |
 /// | `#[read_only]` | `&[T]`, `DevicePtr<T>` | The kernel does not write through it, though C++ lacks the `const`. |
@@ -58,6 +61,8 @@ pub fn kernels(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `block = 256`, `block = (32, 8)` | Every launch has blocks of this size. |
 /// | `T = [f32, f64]`, `N = [4, 8]` | One instance for each combination of generic arguments. |
+/// | `(R, C) = [(64, 64), (128, 32)]` | These parameters are tied: they take only the values that are listed together. |
+/// | `tune(R, C)` | These const parameters only affect speed. See below. |
 /// | `min_blocks = 2` | So many blocks must fit on a multiprocessor, which limits a thread's registers. It needs `block`. |
 /// | `max_registers = 64` | A thread has at most so many registers. |
 /// | `fast_math` | Floats may be fused, and division and the common functions of `f32` are approximate. |
@@ -66,6 +71,9 @@ pub fn kernels(arguments: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// A loop, in a kernel or in a helper, takes `#[unroll]` to write out all its rounds, `#[unroll(4)]` for four at a
 /// time, or `#[unroll(1)]` for none. The count is any constant. The manual's page on tuning has an example.
+///
+/// With `tune(R, C)`, the kernel's name is also that of a struct with the fields `R` and `C`. `name::CANDIDATES` has
+/// each value of it that the lists give, for `Stream::tune`. Its method `launch` is the launcher, less those parameters.
 #[doc(alias("__global__", "__launch_bounds__", "__maxnreg__", "unroll"))]
 #[proc_macro_attribute]
 pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {

@@ -72,6 +72,17 @@ pub(crate) fn tiles() -> Option<String> {
     read_text("CUDARUN_TILES")
 }
 
+/// Where the tuner keeps its answers, if anywhere.
+pub(crate) fn tuning_folder() -> Option<PathBuf> {
+    if let Some(chosen) = read("CUDARUN_TUNING") {
+        let is_off = chosen.to_string_lossy().trim().eq_ignore_ascii_case("off");
+        return (!is_off).then(|| chosen.into());
+    }
+    let named = read(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" });
+    let named = named.map(PathBuf::from).filter(|path| path.is_absolute());
+    Some(named.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("cudarun/tuning"))
+}
+
 /// The error for a variable whose value makes no sense.
 pub(crate) fn refuse(name: &str, value: &str, cure: &str) -> Error {
     Error::invalid(format!("{name} is {value:?}; set it to {cure}"))

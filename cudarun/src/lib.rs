@@ -78,6 +78,7 @@ mod memory;
 pub mod raw;
 mod stream;
 mod thread_pool;
+mod tune;
 mod verbs;
 
 // So that the derive works here too.
@@ -150,7 +151,7 @@ pub use libraries::rand;
 pub use libraries::sparse;
 pub use memory::{
     Allocator, Buffer, HostBuffer, HostMut, HostRef, MemoryOptions, PoolStats, ShapedView,
-    ShapedViewMut, Slice, View, ViewMut,
+    ShapedViewMut, Slice, Swizzle, TensorMap, TensorMapMut, View, ViewMut,
 };
 pub use module::{Kernel, Symbol, Variable};
 pub use stream::Stream;

@@ -19,7 +19,7 @@ const RUNTIME: &[&[&str]] = &[
     &["jit", "dlpack"],
     &["libraries"],
     &["interop"],
-    &["gpu"],
+    &["gpu", "tune"],
     &["verbs"],
     &["graph"],
     &["launch"],

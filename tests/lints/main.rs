@@ -104,6 +104,12 @@ pub mod scene {
         }
     }
 
+    /// Has candidates.
+    #[kernel(T = [f32], (N, THREADS) = [(4, 32), (8, 64)], tune(N, THREADS), block = THREADS)]
+    pub fn clear<T: Float, const N: usize, const THREADS: usize>(x: &mut [T]) {
+        x[N] = T::ZERO;
+    }
+
     /// Takes nothing.
     #[kernel]
     pub fn nothing() {}
@@ -120,9 +126,9 @@ pub mod scene {
     }
 }
 
-#[kernel(block = 1)]
-fn lone(x: &mut [f32], pair: [i8; 2]) {
-    let tile = shared::<[f32; 1]>();
+#[kernel(block = 1, N = [1], tune(N))]
+fn lone<const N: usize>(x: &mut [f32], pair: [i8; 2]) {
+    let tile = shared::<[f32; N]>();
     tile[0] = x[0].sqrt();
     block::sync();
     assert_eq!(pair, [1, 2], "bad {}", "text");
@@ -136,7 +142,7 @@ fn the_linted_kernels_run() -> cudarun::Result<()> {
     scene::run(gpu.over(1), &x, body, base::Mode::Busy, true, None, &mut out)?;
     assert_eq!(out.to_vec()?, [20]);
     let mut y = gpu.upload(&[9.0])?;
-    lone(gpu.over(1), &mut y, [1, 2])?;
+    lone { N: 1 }.launch(gpu.over(1), &mut y, [1, 2])?;
     assert_eq!(y.to_vec()?, [3.0]);
     Ok(())
 }

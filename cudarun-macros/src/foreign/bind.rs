@@ -45,6 +45,7 @@ pub fn bind<'a>(declaration: &'a Declaration, source: &'a Source) -> syn::Result
         check_order(declaration, &binding)?;
         for (index, param) in declaration.params.iter().enumerate() {
             check_constness(param, &binding, index)?;
+            check_map(param, &binding, index)?;
         }
         bindings.push(binding);
     }
@@ -155,6 +156,21 @@ fn check_size(declaration: &Declaration, binding: &Binding<'_>) -> syn::Result<(
         binding.kernel.name()
     );
     Err(Error::new(declaration.name.span(), message))
+}
+
+fn check_map(param: &Param, binding: &Binding<'_>, index: usize) -> syn::Result<()> {
+    let foreign = &binding.params[index].ty;
+    if !param.is_map() || foreign.is_tensor_map() {
+        return Ok(());
+    }
+    let message = format!(
+        "`{}` is declared as a tensor map, and the kernel takes none there\nkernel: `{}`\n \
+         where: {}\n  help: a kernel takes a map by value, as `const __grid_constant__ CUtensorMap`",
+        param.label(),
+        foreign.spelling,
+        binding.origin(index),
+    );
+    Err(Error::new_spanned(param.tokens(), message))
 }
 
 fn check_constness(param: &Param, binding: &Binding<'_>, index: usize) -> syn::Result<()> {

@@ -1,6 +1,7 @@
 //! Writes the `const` items in which rustc compares each parameter's type with the kernel's.
 
 use cudarun_ptx::abi::{Kind, Type};
+use cudarun_ptx::tiles::MAP_BYTES;
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Ident;
@@ -18,6 +19,9 @@ use crate::{private, spell};
 pub fn all(declaration: &Declaration, bindings: &[Binding<'_>]) -> TokenStream {
     let mut items = TokenStream::new();
     for (index, param) in declaration.params.iter().enumerate() {
+        if param.is_map() {
+            continue;
+        }
         let mut verdicts = TokenStream::new();
         for (instance, binding) in bindings.iter().enumerate() {
             let rust_side = RustSide {
@@ -113,6 +117,9 @@ impl RustSide<'_> {
 
 /// An expression for a parameter's `Layout`.
 pub fn layout(param: &Param) -> TokenStream {
+    if param.is_map() {
+        return quote!(<[::core::primitive::u8; #MAP_BYTES] as ::cudarun::DeviceCopy>::LAYOUT);
+    }
     let Some(slice) = param.slice() else { return by_value_layout(&param.ty) };
     let (private, element) = (private(), &slice.element);
     let layout = quote_spanned!(element.span()=> <#element as ::cudarun::DeviceCopy>::LAYOUT);

@@ -9,9 +9,9 @@ use syn::{
 };
 
 use super::param::{Param, Role};
-use crate::{spell, suggest};
+use crate::{spell, suggest, tuning};
 
-const ATTRIBUTES: [&str; 4] = ["link_name", "requires", "instances", "large_grid"];
+const ATTRIBUTES: [&str; 5] = ["link_name", "requires", "instances", "tune", "large_grid"];
 
 pub struct Declaration {
     /// Docs, `cfg`s and whatever else the launcher keeps.
@@ -25,6 +25,7 @@ pub struct Declaration {
     pub requires: Vec<Expr>,
     /// A declaration with no generics has one, with no arguments.
     pub instances: Vec<Instance>,
+    pub tuned: Vec<Ident>,
     pub has_large_grid: bool,
 }
 
@@ -42,12 +43,17 @@ impl Declaration {
             link_name: None,
             requires: Vec::new(),
             instances: Vec::new(),
+            tuned: Vec::new(),
             has_large_grid: false,
         };
         errors.extend(function.attrs.iter().filter_map(|attr| this.apply(attr).err()));
         if errors.is_empty() {
             errors
                 .extend(instances::complete(&mut this.instances, &this.generics, &this.name).err());
+        }
+        if let Err(error) = tuning::check(&this.tuned, signature) {
+            errors.push(error);
+            this.tuned.clear();
         }
 
         for (index, input) in signature.inputs.iter().enumerate() {
@@ -104,6 +110,7 @@ impl Declaration {
                 .requires
                 .extend(attr.parse_args_with(Punctuated::<Expr, Token![,]>::parse_terminated)?),
             "instances" => self.instances.extend(instances::parse(attr, &self.generics)?),
+            "tune" => self.tuned.extend(attr.parse_args_with(tuning::parse)?),
             "large_grid" => self.has_large_grid = require_bare(attr)?,
             "cfg_attr"
                 if spell::free_names(attr)

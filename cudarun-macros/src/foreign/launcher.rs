@@ -10,7 +10,7 @@ use super::declaration::Declaration;
 use super::param::{Param, Role};
 use super::{checks, requires, statics};
 use crate::launcher::{choose_instance, local};
-use crate::private;
+use crate::{private, tuning};
 
 fn function(declaration: &Declaration, lints: TokenStream, body: TokenStream) -> TokenStream {
     let Declaration { attrs, vis, name, generics, .. } = declaration;
@@ -18,7 +18,7 @@ fn function(declaration: &Declaration, lints: TokenStream, body: TokenStream) ->
     let params = declaration.params.iter().filter_map(Param::in_launcher);
     let (launch, where_clause) = (local("launch"), &generics.where_clause);
     // As in any extern block, the names and the length of the list are the kernel's.
-    quote! {
+    let launcher = quote! {
         #(#attrs)*
         #[allow(non_snake_case, clippy::too_many_arguments, #lints)]
         #vis #safety fn #name #generics(#launch: ::cudarun::Launch<'_>, #(#params),*) -> ::cudarun::Result<()>
@@ -26,7 +26,8 @@ fn function(declaration: &Declaration, lints: TokenStream, body: TokenStream) ->
         {
             #body
         }
-    }
+    };
+    tuning::with_candidates(launcher, &declaration.tuned, &declaration.instances)
 }
 
 /// Stands in for a launcher that has an error, which keeps it from ever running.
@@ -49,13 +50,18 @@ pub fn working(
 
     let value = |(index, param @ Param { name, .. }): (usize, &Param)| match param.slice() {
         Some(_) => quote!(#private::SliceArg::address(&#name)),
+        None if param.is_map() => quote!(#private::MapArg::encoded(&#name)),
         None => checks::passed(declaration, index),
     };
     let values = declaration.params.iter().enumerate().map(value);
     let names: Vec<_> = (0..values.len()).map(|index| local(&format!("value_{index}"))).collect();
-    let claims = declaration.params.iter().filter(|param| param.slice().is_some()).map(|param| {
+    let claims = declaration.params.iter().filter_map(|param| {
         let (name, label) = (&param.name, param.label());
-        quote!(#private::SliceArg::claim(&#name, #label))
+        match param.role {
+            Role::Slice(_) => Some(quote!(#private::SliceArg::claim(&#name, #label))),
+            Role::Map => Some(quote!(#private::MapArg::claim(&#name, #label))),
+            Role::Value | Role::Len(_) => None,
+        }
     });
     // The `unsafe` is sound: the checks tie each value to its parameter, and the rest is the promise
     // of `safe`, or of the launcher's caller. It holds none of the user's expressions.

@@ -28,6 +28,8 @@ pub enum Role {
     /// The launcher leaves it out, and passes the common length of these slices.
     Len(Vec<Ident>),
     Slice(Box<SliceType>),
+    /// `&TensorMap<T, D>` or `&mut TensorMapMut<T, D>`.
+    Map,
 }
 
 impl Param {
@@ -48,7 +50,8 @@ impl Param {
             }
         };
         let ty = (*input.ty).clone();
-        let role = SliceType::parse(&ty).map_or(Role::Value, |slice| Role::Slice(Box::new(slice)));
+        let other = if is_map(&ty) { Role::Map } else { Role::Value };
+        let role = SliceType::parse(&ty).map_or(other, |slice| Role::Slice(Box::new(slice)));
         if let (Role::Value, Some(advice)) = (&role, host_only(&ty)) {
             let message =
                 format!("`{}` cannot be passed to a kernel\nhelp: {advice}", spell::ty(&ty));
@@ -106,6 +109,10 @@ impl Param {
         if let Role::Slice(slice) = &self.role { Some(slice) } else { None }
     }
 
+    pub fn is_map(&self) -> bool {
+        matches!(self.role, Role::Map)
+    }
+
     pub fn label(&self) -> String {
         self.name.unraw().to_string()
     }
@@ -119,11 +126,20 @@ impl Param {
     /// The parameter as the launcher has it, if it does.
     pub fn in_launcher(&self) -> Option<TokenStream> {
         match &self.role {
-            Role::Value => Some(self.tokens()),
+            Role::Value | Role::Map => Some(self.tokens()),
             Role::Len(_) => None,
             Role::Slice(slice) => Some(slice.in_launcher(&self.name)),
         }
     }
+}
+
+fn is_map(ty: &Type) -> bool {
+    let Type::Reference(reference) = bare(ty) else { return false };
+    let Type::Path(path) = bare(&reference.elem) else { return false };
+    path.path
+        .segments
+        .last()
+        .is_some_and(|it| it.ident == "TensorMap" || it.ident == "TensorMapMut")
 }
 
 /// What to write in place of a type that is plainly the host's. The `const` check finds the others.

@@ -11,6 +11,7 @@ use super::launcher;
 use super::options::Options;
 use super::source::{self, Source, name_of};
 use super::stages::Gathered;
+use crate::tuning;
 
 /// With the error of a `cycle`, some of the modules that it uses have not been gathered.
 pub fn expand(gathered: Gathered, cycle: Option<Error>) -> TokenStream {
@@ -139,6 +140,7 @@ struct Outcome {
     /// With none, its code has an error.
     built: Vec<Built>,
     error: Option<Error>,
+    tuned: Vec<syn::Ident>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -205,6 +207,7 @@ fn kernel(
         ));
     }
     launcher::check_signature(function)?;
+    tuning::check(&options.tuned, &function.sig)?;
     let (name, mut built, mut has_failed) = (&function.sig.ident, Vec::new(), false);
     for instance in options.instances(&function.sig)? {
         match compile::build(compiler, &function.sig, &options, instance) {
@@ -216,13 +219,13 @@ fn kernel(
         }
     }
     if has_failed {
-        return Ok(Outcome::default());
+        return Ok(Outcome { tuned: options.tuned, ..Outcome::default() });
     }
     launcher::check_passing(
         &launcher::params(function, &|attrs| compiler.is_on(attrs), &built),
         &built,
     )?;
-    Ok(Outcome { built, error: None })
+    Ok(Outcome { built, error: None, tuned: options.tuned })
 }
 
 /// Several kernels may reach one mistake, and one mistake may show twice on a line.
@@ -261,6 +264,8 @@ fn written(compiler: &Compiler, function: &ItemFn, outcome: Outcome, is_lone: bo
         &launcher::params(function, &|attrs| compiler.is_on(attrs), &outcome.built),
         &outcome.built,
     );
+    let instances: Vec<_> = outcome.built.iter().map(|it| it.instance.clone()).collect();
+    let launcher = tuning::with_candidates(launcher, &outcome.tuned, &instances);
     let root = is_lone
         .then(|| [device_imports(compiler), compiler.root_witnesses()])
         .into_iter()

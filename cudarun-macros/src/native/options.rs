@@ -20,8 +20,10 @@ pub struct Options {
     pub arch: Option<Target>,
     /// The passes to leave out, for tests of the compiler.
     pub without: Option<Vec<String>>,
-    /// The `T = [..]`s.
+    /// The `T = [..]`s and the `(R, C) = [..]`s, and the parameters that they are for.
     lists: Vec<TokenStream>,
+    listed: Vec<Ident>,
+    pub tuned: Vec<Ident>,
     /// The first that is only for a kernel.
     pub first_of_kernel: Option<Ident>,
 }
@@ -49,14 +51,18 @@ impl Options {
         let read = |input: ParseStream<'_>| {
             let (mut options, mut seen) = (Self::default(), Vec::new());
             while !input.is_empty() {
-                let word: Ident = input.parse()?;
+                let is_tied = input.peek(syn::token::Paren);
+                let word: Ident =
+                    if is_tied { options.read_tied(input)? } else { input.parse()? };
                 if seen.contains(&word) {
                     return Err(Error::new(
                         word.span(),
                         format!("`{word}` is given twice\nhelp: join the two"),
                     ));
                 }
-                options.read(&word, input)?;
+                if !is_tied {
+                    options.read(&word, input)?;
+                }
                 options.first_of_kernel =
                     options.first_of_kernel.or((word != "uses").then(|| word.clone()));
                 seen.push(word);
@@ -67,6 +73,16 @@ impl Options {
             Ok(options)
         };
         read.parse2(arguments)
+    }
+
+    /// `(R, C) = [..]`. It returns the first name.
+    fn read_tied(&mut self, input: ParseStream<'_>) -> syn::Result<Ident> {
+        let names = instances::parse_names(input)?;
+        input.parse::<Token![=]>()?;
+        let list: TokenTree = input.parse()?;
+        self.lists.push(quote!((#(#names),*) = #list));
+        self.listed.extend_from_slice(&names);
+        Ok(names[0].clone())
     }
 
     fn read(&mut self, word: &Ident, input: ParseStream<'_>) -> syn::Result<()> {
@@ -81,6 +97,11 @@ impl Options {
                     &list,
                     Path::parse_mod_style,
                 )?);
+            }
+            "tune" if !input.peek(Token![=]) => {
+                let list;
+                syn::parenthesized!(list in input);
+                self.tuned = crate::tuning::parse(&list)?;
             }
             "fast_math" => self.is_fast = true,
             "min_blocks" => self.min_blocks = Some(value(input)?),
@@ -130,15 +151,16 @@ impl Options {
             _ if input.peek(Token![=]) && input.peek2(syn::token::Bracket) => {
                 let list: TokenTree = value(input)?;
                 self.lists.push(quote!(#word = #list));
+                self.listed.push(word.clone());
             }
             other => {
                 let guess = crate::suggest::nearest(
                     other,
-                    ["block", "min_blocks", "max_registers", "fast_math", "arch", "uses"],
+                    ["block", "min_blocks", "max_registers", "fast_math", "arch", "uses", "tune"],
                     ToString::to_string,
                 )
                 .map(|near| format!("did you mean `{near}`? "));
-                let help = "a kernel takes `block = 256`, `min_blocks = 2`, `max_registers = 64`, `T = [f32, f64]`, `fast_math`, `arch = \"sm_80\"` and `uses(..)`";
+                let help = "a kernel takes `block = 256`, `min_blocks = 2`, `max_registers = 64`, `T = [f32, f64]`, `tune(N)`, `fast_math`, `arch = \"sm_80\"` and `uses(..)`";
                 return Err(Error::new(
                     word.span(),
                     format!("`{other}` is no option\nhelp: {}{help}", guess.unwrap_or_default()),
@@ -156,11 +178,7 @@ impl Options {
                 GenericParam::Const(it) => Some((&it.ident, "4, 8")),
                 GenericParam::Lifetime(_) => None,
             }
-            .filter(|(name, _)| {
-                !lists.iter().any(|list| {
-                    list.clone().into_iter().next().is_some_and(|word| **name == word.to_string())
-                })
-            })
+            .filter(|(name, _)| !self.listed.contains(name))
         });
         if let Some((name, values)) = missing {
             let message = format!(

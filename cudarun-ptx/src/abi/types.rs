@@ -139,6 +139,13 @@ impl Type {
         matches!(self.kind, Kind::Pointer { is_const: Some(false), .. })
     }
 
+    /// Whether it has the size of a `CUtensorMap`, and its alignment where that is known.
+    pub fn is_tensor_map(&self) -> bool {
+        use crate::tiles::{MAP_ALIGNMENT, MAP_BYTES};
+        self.size == Some(MAP_BYTES as u64)
+            && self.align.is_none_or(|it| it >= MAP_ALIGNMENT as u64)
+    }
+
     /// The Rust number that this is, if it is certain.
     pub fn rust_scalar(&self) -> Option<String> {
         let bits = self.size?.checked_mul(8)?;

@@ -1,9 +1,10 @@
-//! `#[instances(T = [f32, u8 = "byte"], N = [4, 8])]`: the kernels behind a generic declaration.
+//! `#[instances(T = [f32, u8 = "byte"], (R, C) = [(4, 8), (8, 2)])]`: the kernels behind a generic declaration.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
 use syn::{Attribute, Error, GenericParam, Generics, Ident, LitStr, Token, Type};
 
 use super::{bare, spell};
@@ -33,12 +34,13 @@ pub fn parse(attr: &Attribute, generics: &Generics) -> syn::Result<Vec<Instance>
         let mut instances = vec![Instance::default()];
         while !input.is_empty() {
             let choices = parse_list(input, generics)?;
-            let param = &choices[0].param;
-            if instances[0].0.iter().any(|earlier| earlier.param == *param) {
-                return Err(Error::new(
-                    param.span(),
-                    format!("`{param}` is listed twice; join its lists"),
-                ));
+            for (index, Argument { param, .. }) in choices[0].iter().enumerate() {
+                if instances[0].0.iter().chain(&choices[0][..index]).any(|it| it.param == *param) {
+                    return Err(Error::new(
+                        param.span(),
+                        format!("`{param}` is listed twice; join its lists"),
+                    ));
+                }
             }
             if instances.len() * choices.len() > MAX_INSTANCES {
                 let message = format!(
@@ -46,9 +48,8 @@ pub fn parse(attr: &Attribute, generics: &Generics) -> syn::Result<Vec<Instance>
                 );
                 return Err(Error::new_spanned(attr, message));
             }
-            let extend = |instance: &Instance, choice: &Argument| {
-                Instance([&instance.0[..], std::slice::from_ref(choice)].concat())
-            };
+            let extend =
+                |instance: &Instance, choice: &[Argument]| Instance([&instance.0, choice].concat());
             instances = instances
                 .iter()
                 .flat_map(|known| choices.iter().map(|choice| extend(known, choice)))
@@ -67,47 +68,96 @@ pub fn parse(attr: &Attribute, generics: &Generics) -> syn::Result<Vec<Instance>
     })
 }
 
-/// `T = [..]`
-fn parse_list(input: ParseStream<'_>, generics: &Generics) -> syn::Result<Vec<Argument>> {
-    let param: Ident = input.parse()?;
-    if !names(generics).any(|name| *name == param) {
+/// `(R, C)`, the parameters of a tied list.
+pub fn parse_names(input: ParseStream<'_>) -> syn::Result<Vec<Ident>> {
+    let inner;
+    let parentheses = syn::parenthesized!(inner in input);
+    let names = Punctuated::<Ident, Token![,]>::parse_terminated(&inner)?;
+    if names.is_empty() {
+        let message = "this ties no parameters\nhelp: write `(R, C) = [(64, 64), (128, 32)]`";
+        return Err(Error::new(parentheses.span.join(), message));
+    }
+    Ok(names.into_iter().collect())
+}
+
+/// `T = [..]` or `(R, C) = [..]`. Each choice has a value for each of its parameters.
+fn parse_list(input: ParseStream<'_>, generics: &Generics) -> syn::Result<Vec<Vec<Argument>>> {
+    let is_tied = input.peek(syn::token::Paren);
+    let params = if is_tied { parse_names(input)? } else { vec![input.parse()?] };
+    if let Some(param) = params.iter().find(|&param| !names(generics).any(|name| name == param)) {
         let message = format!(
             "`{param}` is not a generic parameter of this kernel\nhelp: declare it, \
              as in `fn name<{param}: DeviceCopy>`"
         );
         return Err(Error::new(param.span(), message));
     }
-    let const_type =
-        generics.const_params().find(|found| found.ident == param).map(|found| found.ty.clone());
     input.parse::<Token![=]>()?;
     let list;
     let brackets = syn::bracketed!(list in input);
     let mut choices = Vec::new();
     while !list.is_empty() {
-        let (value, short) =
-            if const_type.is_some() { parse_const(&list)? } else { parse_type(&list)? };
-        let alias = match list.parse::<Option<Token![=]>>()? {
-            Some(_) => Some(list.parse::<LitStr>()?.value()),
-            None => None,
-        };
-        choices.push(Argument {
-            param: param.clone(),
-            value,
-            const_type: const_type.clone(),
-            alias,
-            short,
+        choices.push(match is_tied {
+            true => parse_tuple(&list, &params, generics)?,
+            false => vec![parse_argument(&list, &params[0], generics)?],
         });
         if !list.is_empty() {
             list.parse::<Token![,]>()?;
         }
     }
     if choices.is_empty() {
-        return Err(Error::new(
-            brackets.span.join(),
-            format!("list at least one value for `{param}`"),
-        ));
+        let message = format!("list at least one value for `{}`", params[0]);
+        return Err(Error::new(brackets.span.join(), message));
     }
     Ok(choices)
+}
+
+/// One entry of a tied list.
+fn parse_tuple(
+    input: ParseStream<'_>,
+    params: &[Ident],
+    generics: &Generics,
+) -> syn::Result<Vec<Argument>> {
+    let start = input.span();
+    let misshapen = || {
+        let names = params.iter().map(Ident::to_string).collect::<Vec<_>>().join(", ");
+        let message = format!(
+            "each entry of this list has one value for each of `({names})`\nhelp: write {} values in parentheses",
+            params.len()
+        );
+        Error::new(start, message)
+    };
+    if !input.peek(syn::token::Paren) {
+        return Err(misshapen());
+    }
+    let values;
+    syn::parenthesized!(values in input);
+    let mut arguments = Vec::new();
+    for param in params {
+        if values.is_empty() {
+            return Err(misshapen());
+        }
+        arguments.push(parse_argument(&values, param, generics)?);
+        if !values.is_empty() {
+            values.parse::<Token![,]>()?;
+        }
+    }
+    if values.is_empty() { Ok(arguments) } else { Err(misshapen()) }
+}
+
+/// `f32`, `4` or `u8 = "byte"`
+fn parse_argument(
+    input: ParseStream<'_>,
+    param: &Ident,
+    generics: &Generics,
+) -> syn::Result<Argument> {
+    let const_type = generics.const_params().find(|it| it.ident == *param).map(|it| it.ty.clone());
+    let (value, short) =
+        if const_type.is_some() { parse_const(input)? } else { parse_type(input)? };
+    let alias = match input.parse::<Option<Token![=]>>()? {
+        Some(_) => Some(input.parse::<LitStr>()?.value()),
+        None => None,
+    };
+    Ok(Argument { param: param.clone(), value, const_type, alias, short })
 }
 
 fn parse_type(input: ParseStream<'_>) -> syn::Result<(TokenStream, String)> {

@@ -16,7 +16,7 @@ use std::time::Duration;
 pub use attribute::Attribute;
 pub(crate) use graphs::{CaptureId, GraphId, Graphs};
 pub(crate) use host::{HostKind, HostMemory, Mapping};
-pub(crate) use tensor_map::{EncodedMap, MapLayout};
+pub(crate) use tensor_map::{EncodedMap, MapLayout, Unmappable};
 
 use crate::data::{Arguments, HostSink, HostSource};
 use crate::error::Result;

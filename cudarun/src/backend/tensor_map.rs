@@ -3,6 +3,7 @@
 use cudarun_ptx::tiles::{MAP_BYTES, MAX_RANK};
 
 use super::Address;
+use crate::data::Form;
 
 /// A tensor map as a kernel takes it. Only the backend that made it knows what its bytes mean.
 pub(crate) type EncodedMap = [u8; MAP_BYTES];
@@ -55,7 +56,7 @@ impl MapLayout {
         if !address.is_multiple_of(16) {
             return Err(Unmappable::Address);
         }
-        let (rank, data_type) = (sizes.len(), Self::unsigned(element_bytes));
+        let (rank, data_type) = (sizes.len(), Self::data_type(&Form::Unsigned, element_bytes));
         let mut layout = Self {
             address,
             data_type,
@@ -82,9 +83,18 @@ impl MapLayout {
         Ok(layout)
     }
 
-    /// The `CUtensorMapDataType` of an unsigned integer of 1, 2, 4 or 8 bytes.
-    pub const fn unsigned(bytes: u8) -> u8 {
-        if bytes == 8 { 4 } else { bytes / 2 }
+    /// The `CUtensorMapDataType` of an element of 1, 2, 4 or 8 bytes. Only a copy that also adds goes by more than the size.
+    pub fn data_type(form: &Form, bytes: u8) -> u8 {
+        match (form, bytes) {
+            (Form::Signed, 4) => 3,
+            (Form::Signed, 8) => 5,
+            (Form::Float, 2) => 6,
+            (Form::Float, 4) => 7,
+            (Form::Float, 8) => 8,
+            (Form::BrainFloat, 2) => 9,
+            (_, 8) => 4,
+            _ => bytes / 2,
+        }
     }
 
     /// The `CUtensorMapSwizzle` over 32, 64 or 128 bytes, or none for 16.

@@ -60,9 +60,10 @@ impl Drop for OpenStep<'_> {
 }
 
 impl ActiveCapture {
-    /// Records what `work` queues on `stream`, or on the stream that it is given.
+    /// Records what `work` queues on `stream`, or on the stream that it is given. It starts from `contents`.
     pub fn capture(
         stream: &Stream,
+        contents: Contents,
         work: impl FnOnce(&Stream) -> Result<()>,
     ) -> Result<(Capture, Contents)> {
         stream.forbid_in_capture("start another capture")?;
@@ -73,7 +74,8 @@ impl ActiveCapture {
         *captures += 1;
         drop(captures);
 
-        let capture = Arc::new(Self { queue, state: Mutex::default(), step_ended: Condvar::new() });
+        let state = Mutex::new(State { contents, ..State::default() });
+        let capture = Arc::new(Self { queue, state, step_ended: Condvar::new() });
         let _running = Running(&capture);
         stream.record_with(capture.clone(), work)?;
         capture.end()
@@ -132,6 +134,7 @@ impl Recorder for ActiveCapture {
         claims.iter().try_for_each(|claim| command.check_reach(&self.queue, claim))?;
         let mut state = self.state()?;
         claims.iter().for_each(|claim| state.contents.keep(claim));
+        state.contents.notes.iter_mut().for_each(|notes| notes.add(command, claims));
         state.open_steps += 1;
         drop(state);
         let _open = OpenStep(self);
@@ -149,6 +152,11 @@ impl Recorder for ActiveCapture {
         outcome.map(|()| state.contents.steps.push(Step::new(command, claims)))
     }
 
+    #[cfg(feature = "nccl")]
+    fn is_trial(&self) -> bool {
+        lock(&self.state).contents.notes.is_some()
+    }
+
     fn temporary(&self, stream: &Stream, bytes: usize) -> Result<Arc<Allocation>> {
         let spare = self.spare_temporary(bytes)?;
         let memory = spare.map_or_else(|| self.new_temporary(stream, bytes), Ok)?;
@@ -159,6 +167,16 @@ impl Recorder for ActiveCapture {
 
     fn check_beside(&self, command: Command<'_>, claims: &[Claim<'_>]) -> Result<()> {
         let state = self.state()?;
+        let is_written = |it: &&Claim<'_>| it.access == Access::Write && it.tracker().is_some();
+        if let Some(claim) =
+            claims.iter().find(is_written).filter(|_| state.contents.notes.is_some())
+        {
+            return Err(Error::invalid(format!(
+                "`{}` would be written on another stream than the trial's, and that could not be undone; \
+                 queue the work on the stream that the closure is given",
+                claim.name
+            )));
+        }
         let Some(claim) = claims.iter().find(|it| state.contents.writes(it)) else { return Ok(()) };
         Err(command.refuse(format!(
             "`{}` is written by the capture that is under way, and this work is on another stream, \

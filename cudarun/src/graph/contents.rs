@@ -4,13 +4,14 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::trial::Notes;
 use crate::memory::Allocation;
 use crate::ordering::faults::Flow;
 use crate::ordering::{Access, Claim, Resource};
 
 /// All of a graph's uses of one thing, which it keeps alive.
 pub(super) struct Retained {
-    owner: Arc<dyn Resource>,
+    pub owner: Arc<dyn Resource>,
     name: &'static str,
     access: Access,
 }
@@ -22,8 +23,12 @@ impl Retained {
 
     /// `None` for a module.
     pub fn memory(&self) -> Option<&Allocation> {
-        (&*self.owner as &dyn Any).downcast_ref()
+        as_memory(&*self.owner)
     }
+}
+
+pub(super) fn as_memory(resource: &dyn Resource) -> Option<&Allocation> {
+    (resource as &dyn Any).downcast_ref()
 }
 
 pub(super) struct Step {
@@ -38,6 +43,8 @@ pub(super) struct Contents {
     /// By [`Claim::place`].
     pub kept: BTreeMap<usize, Retained>,
     pub flow: Flow,
+    /// Only a trial has these.
+    pub notes: Option<Notes>,
 }
 
 impl Contents {

@@ -3,12 +3,14 @@
 mod capture;
 mod contents;
 mod dot;
+mod trial;
 
 use std::fmt;
 use std::sync::Mutex;
 
-use capture::ActiveCapture;
+use capture::{ActiveCapture, Capture};
 use contents::{Contents, Retained};
+pub(crate) use trial::Trial;
 
 use crate::backend::GraphId;
 use crate::error::Result;
@@ -44,18 +46,18 @@ impl Stream {
     /// stream that uses a buffer which the recorded work writes.
     #[doc(alias = "cuStreamBeginCapture")]
     pub fn capture(&self, work: impl FnOnce(&Stream) -> Result<()>) -> Result<Graph> {
-        let (capture, contents) = ActiveCapture::capture(self, work)?;
-        let id = self.context().device.call(|backend| backend.instantiate(capture.id))?;
-        Ok(Graph {
-            stream: self.clone(),
-            id: Mutex::new(id),
-            last_replay: Mutex::default(),
-            contents,
-        })
+        let (capture, contents) = ActiveCapture::capture(self, Contents::default(), work)?;
+        Graph::new(self, &capture, contents)
     }
 }
 
 impl Graph {
+    fn new(stream: &Stream, capture: &Capture, contents: Contents) -> Result<Self> {
+        let id = stream.context().device.call(|backend| backend.instantiate(capture.id))?;
+        let (stream, id) = (stream.clone(), Mutex::new(id));
+        Ok(Self { stream, id, last_replay: Mutex::default(), contents })
+    }
+
     /// Queues a replay on the stream that it was captured from, ordered like a launch that takes all of
     /// its buffers.
     #[doc(alias = "cuGraphLaunch")]
@@ -78,7 +80,7 @@ impl Graph {
     /// error it is as it was.
     #[doc(alias = "cuGraphExecUpdate")]
     pub fn update(&mut self, work: impl FnOnce(&Stream) -> Result<()>) -> Result<bool> {
-        let (capture, contents) = ActiveCapture::capture(&self.stream, work)?;
+        let (capture, contents) = ActiveCapture::capture(&self.stream, Contents::default(), work)?;
         let is_in_place = self.stream.context().device.call(|backend| {
             let mut id = lock(&self.id);
             let is_in_place = backend.update_graph(*id, capture.id)?;

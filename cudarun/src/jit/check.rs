@@ -95,13 +95,14 @@ pub(super) fn parameters(kernel: &abi::Kernel, described: &[ParameterInfo]) -> R
     }
     let check = |(index, (ours, theirs)): (usize, (&ParameterInfo, &abi::Param))| {
         let origin = format!("parameter {} of `{prototype}`", index + 1);
-        compare(
-            [&format!("`{}`", kernel.name()), ours.name, ours.declared],
-            ours.layout,
-            &theirs.ty,
-            &origin,
-            true,
-        )?;
+        if !ours.is_map {
+            let names = [&format!("`{}`", kernel.name()), ours.name, ours.declared];
+            compare(names, ours.layout, &theirs.ty, &origin, true)?;
+        } else if !theirs.ty.is_tensor_map() {
+            return Err(Error::invalid(format!(
+                "{origin} is no `CUtensorMap` by value, so it cannot take a tensor map"
+            )));
+        }
         if ours.is_shared_slice && theirs.ty.is_writable_pointer() {
             return Err(Error::invalid(format!(
                 "{origin} has no `const`, so the kernel may write it; make it `&mut`"

@@ -10,11 +10,11 @@ use std::sync::Arc;
 use cudarun_device::data::{ByValue, KnownArgument, ParameterType};
 use cudarun_ptx::abi;
 
-use crate::backend::{Address, Resources};
+use crate::backend::{Address, EncodedMap, Resources};
 use crate::data::{DeviceCopy, Form, Layout, Param};
 use crate::error::{Error, ErrorKind, Result};
 use crate::launch::{Launch, Occupancy, Plan, SliceArg, value};
-use crate::memory::Slice;
+use crate::memory::{Slice, TensorMap, TensorMapMut};
 use crate::module::{BlockRule, LoadedKernel, LoadedModule, Spec};
 use crate::ordering::Claim;
 
@@ -31,8 +31,8 @@ pub struct Function<P> {
     types: PhantomData<fn(P)>,
 }
 
-/// A type in a [`Function`]'s tuple: a [`DeviceCopy`] type, `bool`, `&[T]`, `&mut [T]`, or an `Option`
-/// of a slice. An enum goes as its integer.
+/// A type in a [`Function`]'s tuple: a [`DeviceCopy`] type, `bool`, `&[T]`, `&mut [T]`, an `Option`
+/// of a slice, [`&TensorMap`](TensorMap) or [`&mut TensorMapMut`](TensorMapMut). An enum goes as its integer.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be a kernel's parameter")]
 pub trait Parameter: Sealed {}
 
@@ -59,6 +59,7 @@ pub trait Passing {
     const LAYOUT: &'static Layout;
     const IS_SLICE: bool = false;
     const IS_SHARED_SLICE: bool = false;
+    const IS_MAP: bool = false;
 
     fn raw(argument: &Self::Argument<'_>) -> Self::Raw;
 
@@ -77,6 +78,7 @@ pub struct ParameterInfo {
     pub(super) layout: &'static Layout,
     pub(super) is_slice: bool,
     pub(super) is_shared_slice: bool,
+    pub(super) is_map: bool,
 }
 
 impl<P: Sealed> Parameter for P {}
@@ -116,6 +118,50 @@ slices! {
     &mut [T] => &'a mut Slice<T>, false;
     Option<&[T]> => Option<&'a Slice<T>>, true;
     Option<&mut [T]> => Option<&'a mut Slice<T>>, false;
+}
+
+/// A [`TensorMapMut`] of any lifetime. If the argument named one, a launch would borrow the map for all of it.
+pub trait AnyMapMut<T, const D: usize> {
+    fn encoded(&self) -> &EncodedMap;
+    fn claim(&self, name: &'static str) -> Claim<'_>;
+}
+
+impl<T, const D: usize> AnyMapMut<T, D> for TensorMapMut<'_, T, D> {
+    fn encoded(&self) -> &EncodedMap {
+        self.encoded()
+    }
+
+    fn claim(&self, name: &'static str) -> Claim<'_> {
+        self.claim(name)
+    }
+}
+
+macro_rules! maps {
+    ($($ty:ty => $argument:ty;)*) => {$(
+        impl<T: DeviceCopy, const D: usize> ParameterType for $ty {
+            type Kind = Self;
+        }
+
+        impl<T: DeviceCopy, const D: usize> Passing for $ty {
+            type Argument<'a> = $argument;
+            type Raw = EncodedMap;
+            const LAYOUT: &'static Layout = EncodedMap::LAYOUT;
+            const IS_MAP: bool = true;
+
+            fn raw(argument: &Self::Argument<'_>) -> EncodedMap {
+                *argument.encoded()
+            }
+
+            fn claim<'a>(argument: &'a Self::Argument<'_>, name: &'static str) -> Claim<'a> {
+                argument.claim(name)
+            }
+        }
+    )*};
+}
+
+maps! {
+    &TensorMap<'_, T, D> => &'a TensorMap<'a, T, D>;
+    &mut TensorMapMut<'_, T, D> => &'a mut (dyn AnyMapMut<T, D> + 'a);
 }
 
 impl<P> Function<P> {
@@ -186,6 +232,7 @@ macro_rules! tuples {
                     layout: $ty::Kind::LAYOUT,
                     is_slice: $ty::Kind::IS_SLICE,
                     is_shared_slice: $ty::Kind::IS_SHARED_SLICE,
+                    is_map: $ty::Kind::IS_MAP,
                 }),*]
             }
         }

@@ -15,7 +15,7 @@ use crate::data::DeviceCopy;
 use crate::error::{Error, ErrorKind, Result};
 use crate::gpu::Gpu;
 use crate::memory::Context;
-use crate::module::{Format, Image, LoadedModule, Source, Variable, load};
+use crate::module::{Fingerprint, Format, Image, LoadedModule, Origin, Source, Variable, load};
 use crate::ordering::Device;
 
 /// Code that was loaded at run time, from [`Gpu::load`] or [`Gpu::link`]. [`Code`] has an example.
@@ -62,17 +62,23 @@ impl Gpu {
             return misuse(format!("`Code::{option}` is only for CUDA C++; remove it"));
         }
         context.heap.reclaim()?;
+        let mut fingerprint = Fingerprint::default();
         let (id, interface) = match parts {
             [] => return misuse("there is nothing to link; give at least one `Code`".into()),
             [Code { language: Language::Binary(image), defines, .. }] if defines.is_empty() => {
+                fingerprint = fingerprint.and(image);
                 load_binary(device, image)?
             }
             _ => {
                 let prepared = parts.iter().map(|code| Part::new(code, device, parts.len() > 1));
-                load_parts(device, prepared.collect::<Result<_>>()?)?
+                let prepared: Vec<_> = prepared.collect::<Result<_>>()?;
+                fingerprint =
+                    prepared.iter().fold(fingerprint, |all, it| all.and(it.text.as_bytes()));
+                load_parts(device, prepared)?
             }
         };
-        let resident = LoadedModule::new(id, &context.device, true, Some(context.clone()));
+        let resident =
+            LoadedModule::new(id, &context.device, Origin::Made(context.clone(), fingerprint));
         let units = parts.iter().filter_map(|code| match &code.language {
             Language::Cuda(unit) => Some(code.completed(unit, parts.len() > 1)),
             _ => None,

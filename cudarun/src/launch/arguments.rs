@@ -3,10 +3,10 @@
 use std::any::type_name;
 use std::ffi::c_void;
 
-use crate::backend::Address;
+use crate::backend::{Address, EncodedMap};
 use crate::data::DevicePtr;
 use crate::error::{Error, Result};
-use crate::memory::{ShapedView, ShapedViewMut, Slice};
+use crate::memory::{ShapedView, ShapedViewMut, Slice, TensorMap, TensorMapMut};
 use crate::module::Kernel;
 use crate::ordering::{Access, Claim};
 
@@ -105,7 +105,7 @@ macro_rules! shaped_args {
         impl<T, const D: usize> SliceArg for $ty<'_, T, D> {
             #[inline]
             fn address(&self) -> Address {
-                ShapedView::address(&(*self)$(.$view())?)
+                ShapedView::address(&(*self)$(.$view)?)
             }
 
             #[inline]
@@ -115,13 +115,13 @@ macro_rules! shaped_args {
 
             #[inline]
             fn claim(&self, name: &'static str) -> Claim<'_> {
-                ShapedView::claim(&(*self)$(.$view())?, name, Access::$access)
+                ShapedView::claim(&(*self)$(.$view)?, name, Access::$access)
             }
         }
     )*};
 }
 
-shaped_args!(ShapedView => Read, ShapedViewMut as_view => Write);
+shaped_args!(ShapedView => Read, ShapedViewMut view => Write);
 
 impl<T> SliceArg for DevicePtr<T> {
     #[inline]
@@ -129,6 +129,34 @@ impl<T> SliceArg for DevicePtr<T> {
         DevicePtr::address(*self)
     }
 }
+
+/// A tensor map, as generated code handles it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tensor map that a kernel can take",
+    label = "write `&cudarun::TensorMap<T, D>`, or `&mut cudarun::TensorMapMut<T, D>` if the kernel writes through it"
+)]
+pub trait MapArg {
+    fn encoded(&self) -> EncodedMap;
+    fn claim(&self, name: &'static str) -> Claim<'_>;
+}
+
+macro_rules! map_args {
+    ($($ty:ty),*) => {$(
+        impl<T, const D: usize> MapArg for $ty {
+            #[inline]
+            fn encoded(&self) -> EncodedMap {
+                *(**self).encoded()
+            }
+
+            #[inline]
+            fn claim(&self, name: &'static str) -> Claim<'_> {
+                (**self).claim(name)
+            }
+        }
+    )*};
+}
+
+map_args!(&TensorMap<'_, T, D>, &mut TensorMapMut<'_, T, D>);
 
 /// The value of a `#[len]` parameter. Absent slices do not count.
 #[inline]

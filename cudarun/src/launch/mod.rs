@@ -13,7 +13,7 @@ use std::fmt;
 
 use cudarun_ptx::tiles::Form;
 
-pub use arguments::{ShapedArg, SliceArg, common_len, value};
+pub use arguments::{MapArg, ShapedArg, SliceArg, common_len, value};
 use extent::Axes;
 pub use extent::Extent;
 pub use plan::{Dim3, Occupancy, Plan};

@@ -302,7 +302,8 @@ impl<'a> Plan<'a> {
         launch: Option<&Cell<u64>>,
         claims: &mut [Claim<'_>],
     ) -> Result<()> {
-        let command = Command::Kernel { name: self.spec.name, shape: &self.shape, launch };
+        let code = &|| self.loaded.module.fingerprint().0;
+        let command = Command::Kernel { name: self.spec.name, shape: &self.shape, launch, code };
         let queued = self.stream.submit(command, claims, |backend, stream| {
             backend.launch(stream, self.loaded.id, &self.shape, arguments)
         });

@@ -4,6 +4,7 @@ use std::ops::RangeBounds;
 
 use super::MOST_ELEMENTS;
 use super::view::ends;
+use crate::ordering::Strided;
 
 /// Every element is in the slice, and the last stride is 1. No stride, and no product of some of the sizes, is over
 /// [`MOST_ELEMENTS`]. A cut keeps all that true, and never makes two indices lead to one element.
@@ -13,6 +14,12 @@ pub(super) struct Axes<const D: usize> {
     pub offset: usize,
     pub shape: [usize; D],
     pub strides: [usize; D],
+}
+
+impl<const D: usize> Strided for Axes<D> {
+    fn sizes_and_strides(&self) -> (&[usize], &[usize]) {
+        (&self.shape, &self.strides)
+    }
 }
 
 impl<const D: usize> Axes<D> {

@@ -10,6 +10,7 @@ mod host;
 mod pointer_map;
 mod shaped;
 mod slice;
+mod tensor_map;
 mod view;
 
 pub(crate) use allocation::Allocation;
@@ -22,4 +23,5 @@ pub(crate) use pointer_map::PointerMap;
 pub use shaped::{ShapedView, ShapedViewMut};
 pub(crate) use slice::MOST_ELEMENTS;
 pub use slice::Slice;
+pub use tensor_map::{Swizzle, TensorMap, TensorMapMut};
 pub use view::{View, ViewMut};

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::axes::Axes;
 use super::{Allocation, Slice};
 use crate::backend::Address;
-use crate::ordering::{Access, Claim};
+use crate::ordering::{Access, Claim, Part};
 
 /// Device memory with `D` axes, from [`Slice::shaped`]. A launcher takes it where its kernel has a
 /// [`Shaped`](crate::device::Shaped).
@@ -40,7 +40,7 @@ pub struct ShapedView<'a, T, const D: usize> {
 /// No two of its indices lead to the same element. A launch or a cut consumes it, so [`reborrow`](Self::reborrow) it
 /// to use it again.
 pub struct ShapedViewMut<'a, T, const D: usize> {
-    view: ShapedView<'a, T, D>,
+    pub(crate) view: ShapedView<'a, T, D>,
     borrow: PhantomData<&'a mut [T]>,
 }
 
@@ -116,10 +116,16 @@ impl<'a, T, const D: usize> ShapedView<'a, T, D> {
         self.base + (self.axes.offset * size_of::<T>()) as u64
     }
 
+    pub(super) fn allocation(&self) -> Option<&Arc<Allocation>> {
+        self.allocation
+    }
+
     /// Work is ordered by whole buffers, whatever part of one it has.
     #[inline]
-    pub(crate) fn claim(&self, name: &'static str, access: Access) -> Claim<'a> {
-        Claim::new(name, self.allocation, access)
+    pub(crate) fn claim(&self, name: &'static str, access: Access) -> Claim<'_> {
+        let bytes = self.axes.shape[D - 1] * size_of::<T>();
+        let part = Part { address: self.address(), bytes, axes: Some(&self.axes) };
+        Claim::new(name, self.allocation, access).within(part)
     }
 }
 

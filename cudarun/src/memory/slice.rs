@@ -8,7 +8,7 @@ use super::Allocation;
 use crate::backend::{ALLOCATION_ALIGN, Address};
 use crate::data::{DeviceCopy, DevicePtr};
 use crate::error::{Error, Result};
-use crate::ordering::{Access, Claim};
+use crate::ordering::{Access, Claim, Part};
 
 /// Kernels written in Rust count on no length being greater, even if the elements have no size.
 pub(crate) const MOST_ELEMENTS: usize = 1 << 48;
@@ -103,7 +103,8 @@ impl<T> Slice<T> {
 
     #[inline]
     pub(crate) fn claim(&self, name: &'static str, access: Access) -> Claim<'_> {
-        Claim::new(name, self.region().allocation.as_ref(), access)
+        let part = Part { address: self.address(), bytes: self.size(), axes: None };
+        Claim::new(name, self.region().allocation.as_ref(), access).within(part)
     }
 
     /// The claim of work that writes every element and reads none.

@@ -1,10 +1,11 @@
 //! The embedded modules and kernels that one device has loaded.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::maps::MapCache;
 use super::table::Table;
-use super::{LoadedKernel, LoadedModule, Source, load};
+use super::{LoadedKernel, LoadedModule, Origin, Source, load};
 use crate::error::Result;
 use crate::lock;
 use crate::ordering::Device;
@@ -20,12 +21,16 @@ pub(crate) struct Modules {
     /// The forms of tile kernels that the device would not load.
     pub(super) refused: Table<()>,
     pub(super) maps: MapCache,
+    /// The index of the fastest candidate, by a hash of what the tuner was asked.
+    pub tuned: Mutex<HashMap<u64, usize>>,
+    /// Held while trials run, so that one thread's do not slow another's.
+    pub timing: Mutex<()>,
 }
 
 impl Modules {
     pub fn new(device: Arc<Device>) -> Self {
-        let (modules, functions, refused, maps) = Default::default();
-        Self { device, modules, functions, refused, maps }
+        let (modules, functions, refused, maps, tuned, timing) = Default::default();
+        Self { device, modules, functions, refused, maps, tuned, timing }
     }
 
     /// `None` if `source` was not built for this device.
@@ -36,7 +41,7 @@ impl Modules {
         let mut slot = lock(&slot);
         if slot.is_none() {
             *slot = load::best(device, source)?
-                .map(|id| LoadedModule::new(id, device, source.has_variables, None));
+                .map(|id| LoadedModule::new(id, device, Origin::Embedded(source)));
         }
         Ok(slot.clone())
     }

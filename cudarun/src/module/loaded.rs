@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
-use super::BlockRule;
+use super::{BlockRule, Fingerprint, Source};
 use crate::backend::{FunctionId, ModuleId, Resources};
 use crate::error::Result;
 use crate::memory::Context;
@@ -19,8 +19,16 @@ pub(crate) struct LoadedModule {
     pub tracker: UsageTracker,
     /// Whether anything ever needs that tracker.
     pub is_tracked: bool,
-    /// Where it goes to be unloaded. An embedded module has none, and stays.
-    home: Option<Arc<Context>>,
+    origin: Origin,
+    fingerprint: OnceLock<Fingerprint>,
+}
+
+pub(crate) enum Origin {
+    /// It stays loaded.
+    Embedded(&'static Source<'static>),
+    /// It goes to that context to be unloaded.
+    #[cfg_attr(not(feature = "jit"), allow(dead_code))]
+    Made(Arc<Context>, Fingerprint),
 }
 
 pub(crate) struct LoadedKernel {
@@ -40,14 +48,20 @@ pub(crate) struct LoadedKernel {
 }
 
 impl LoadedModule {
-    pub fn new(
-        id: ModuleId,
-        device: &Arc<Device>,
-        has_variables: bool,
-        home: Option<Arc<Context>>,
-    ) -> Arc<Self> {
+    pub fn new(id: ModuleId, device: &Arc<Device>, origin: Origin) -> Arc<Self> {
         let tracker = UsageTracker::new(device, AccessHistory::default());
-        Arc::new(Self { id, tracker, is_tracked: has_variables || home.is_some(), home })
+        let is_tracked = !matches!(origin, Origin::Embedded(source) if !source.has_variables);
+        Arc::new(Self { id, tracker, is_tracked, origin, fingerprint: OnceLock::new() })
+    }
+
+    /// It stands for all of its code.
+    pub fn fingerprint(&self) -> Fingerprint {
+        *self.fingerprint.get_or_init(|| match self.origin {
+            Origin::Embedded(Source { images, .. }) => {
+                images.iter().fold(Fingerprint::default(), |all, image| all.and(image.bytes))
+            }
+            Origin::Made(_, fingerprint) => fingerprint,
+        })
     }
 
     /// `None` if the module has no such kernel.
@@ -81,7 +95,9 @@ impl LoadedModule {
 
 impl Drop for LoadedModule {
     fn drop(&mut self) {
-        if let Some(home) = self.home.as_ref().filter(|home| home.device.ready().is_ok()) {
+        if let Origin::Made(home, _) = &self.origin
+            && home.device.ready().is_ok()
+        {
             home.heap.retire_module(self.id, self.tracker.take_history());
         }
     }

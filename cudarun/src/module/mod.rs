@@ -1,6 +1,7 @@
 //! Embedded kernels and variables, and loading code onto a device.
 
 mod cache;
+mod fingerprint;
 mod kernel;
 pub(crate) mod load;
 mod loaded;
@@ -12,8 +13,9 @@ mod tile_form;
 mod variable;
 
 pub(crate) use cache::Modules;
+pub(crate) use fingerprint::Fingerprint;
 pub use kernel::{Kernel, Registered, compiled_images, compiled_ptx, general};
-pub(crate) use loaded::{LoadedKernel, LoadedModule};
+pub(crate) use loaded::{LoadedKernel, LoadedModule, Origin};
 pub use source::{Format, Image, Marked, Source};
 pub use spec::{BlockRule, Spec};
 pub use tile_form::TileForm;

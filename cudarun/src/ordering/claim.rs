@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::faults::Flow;
-use super::{Access, Queue, UsageTracker};
+use super::{Access, Part, Queue, UsageTracker};
 use crate::backend::Shape;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -41,6 +41,8 @@ pub struct Claim<'a> {
     pub(crate) access: Access,
     /// Whether the work writes all of it and reads none, so that nothing of its past is left.
     pub(crate) replaces: bool,
+    /// `None` stands for all of it.
+    pub(crate) part: Option<Part<'a>>,
 }
 
 impl<'a> Claim<'a> {
@@ -51,18 +53,23 @@ impl<'a> Claim<'a> {
         Arc<R>: Owner,
     {
         let resource = owner.map(|owner| (owner.tracker(), owner as &dyn Owner));
-        Self { name, resource, access, replaces: false }
+        Self { name, resource, access, replaces: false, part: None }
     }
 
     /// That of an argument that is no buffer.
     #[inline]
     pub(crate) fn nothing(name: &'static str) -> Self {
-        Self { name, resource: None, access: Access::Read, replaces: false }
+        Self { name, resource: None, access: Access::Read, replaces: false, part: None }
     }
 
     #[inline]
     pub(crate) fn replacing(self, replaces: bool) -> Self {
         Self { replaces, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn within(self, part: Part<'a>) -> Self {
+        Self { part: Some(part), ..self }
     }
 
     #[inline]
@@ -88,6 +95,8 @@ pub(crate) enum Command<'a> {
         name: &'a str,
         shape: &'a Shape,
         launch: Option<&'a Cell<u64>>,
+        /// Gives a hash of its module's code.
+        code: &'a dyn Fn() -> u64,
     },
     /// A copy or a fill, by the name of its verb.
     Verb(&'static str),

@@ -13,6 +13,10 @@ use crate::ordering::{Claim, Command, Work};
 pub(crate) trait Recorder: Send + Sync {
     fn record(&self, command: Command<'_>, claims: &[Claim<'_>], work: Work<'_>) -> Result<()>;
 
+    /// Whether it is the tuner's, which replays it as often as it sees fit.
+    #[cfg(feature = "nccl")]
+    fn is_trial(&self) -> bool;
+
     /// Memory for a buffer that is made during the capture.
     fn temporary(&self, stream: &Stream, bytes: usize) -> Result<Arc<Allocation>>;
 

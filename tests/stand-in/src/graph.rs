@@ -50,7 +50,7 @@ exports! {
         }
     }
     in_context fn cuGraphLaunch(state, exec: usize, stream: usize) {
-        state.nodes(exec)?;
+        state.clock += state.nodes(exec)?;
         state.queue_on(stream)?;
     }
     in_context fn cuGraphDestroy(state, graph: usize) { state.live_graphs.remove(&graph).ok_or(INVALID_HANDLE)?; }

@@ -51,6 +51,9 @@ pub struct State {
     pub strict_capture: Option<(usize, bool)>,
     /// Each event's stream, if no work has been queued there since it was recorded.
     pub live_events: BTreeMap<usize, Option<usize>>,
+    /// It counts the nodes of the graphs that are launched, and each event has its reading.
+    pub clock: usize,
+    pub event_times: BTreeMap<usize, usize>,
     pub graphs_made: usize,
     /// Captured and instantiated graphs, with their number of nodes.
     pub live_graphs: BTreeMap<usize, usize>,

@@ -44,6 +44,7 @@ exports! {
         state.note_stream(stream)?;
         state.note(format_args!("e{event}"));
         *state.live_events.get_mut(&event).ok_or(INVALID_HANDLE)? = Some(stream);
+        state.event_times.insert(event, state.clock);
     }
     in_context fn cuEventDestroy_v2(state, event: usize) {
         state.note(format_args!("e{event}"));
@@ -56,6 +57,7 @@ exports! {
     }
     in_context fn cuEventQuery(state, event: usize) { Err(NOT_READY)? }
     in_context fn cuEventElapsedTime(state, milliseconds: *mut f32, start: usize, end: usize) {
-        *milliseconds = end as f32 - start as f32;
+        let time = |event| (event + state.event_times.get(&event).unwrap_or(&0)) as f32;
+        *milliseconds = time(end) - time(start);
     }
 }

@@ -6,6 +6,7 @@ use super::api::{CONSTANTS, SIGNATURES};
 use super::status::Status;
 use super::structs::LAYOUTS;
 use crate::backend::MapLayout;
+use crate::data::Form;
 use crate::{Attribute, c_check};
 
 /// What `cuda.h` calls one of our types.
@@ -59,9 +60,16 @@ fn toolkit_header_agrees_with_our_tables() {
         };
         claims.extend(fields.iter().map(offset));
     }
-    for bytes in [1, 2, 4, 8] {
-        let code = MapLayout::unsigned(bytes);
-        claims.push(format!("CU_TENSOR_MAP_DATA_TYPE_UINT{} == {code}", 8 * bytes));
+    for (name, form, sizes) in [
+        ("UINT", Form::Unsigned, &[1, 2, 4, 8][..]),
+        ("INT", Form::Signed, &[4, 8]),
+        ("FLOAT", Form::Float, &[2, 4, 8]),
+        ("BFLOAT", Form::BrainFloat, &[2]),
+    ] {
+        claims.extend(sizes.iter().map(|&bytes| {
+            let code = MapLayout::data_type(&form, bytes);
+            format!("CU_TENSOR_MAP_DATA_TYPE_{name}{} == {code}", 8 * bytes)
+        }));
     }
     for (name, bytes) in [("NONE", 16), ("32B", 32), ("64B", 64), ("128B", 128)] {
         claims.push(format!("CU_TENSOR_MAP_SWIZZLE_{name} == {}", MapLayout::swizzle_over(bytes)));

@@ -127,6 +127,12 @@ pub fn group<'a>(operations: impl IntoIterator<Item = Operation<'a>>) -> Result<
             "a group is captured whole or not at all; queue all of its operations on the capture's stream",
         ));
     }
+    if batches.iter().any(|batch| batch.stream.active_capture().is_some_and(|it| it.is_trial())) {
+        return Err(Error::invalid(
+            "a collective cannot be tuned, as each rank would run its own number of trials; queue it \
+             outside the closure",
+        ));
+    }
     let Some(api) = placed.first().map(|(first, _)| first.communicator.own.api) else {
         return Ok(());
     };

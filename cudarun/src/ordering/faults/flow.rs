@@ -48,6 +48,11 @@ impl Flow {
         }
     }
 
+    /// For work that is undone. A wait still returns its panics, and no buffer depends on them.
+    pub fn forget_uses(&mut self) {
+        self.steps.iter_mut().for_each(|step| step.uses.clear());
+    }
+
     fn note_feedback(&mut self, Step { uses, .. }: &Step) {
         let address = |taint: &Arc<Taint>| Arc::as_ptr(taint).addr();
         let outputs = uses.iter().filter(|it| it.1 == Access::Write);
