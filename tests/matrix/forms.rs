@@ -9,6 +9,10 @@ use crate::values::{self, width};
 /// The 64-bit words that a case has for each operand and for its result: 8 for each lane.
 pub const SLOT: usize = 256;
 
+/// What a form's line may use, besides its registers. `s` holds the first operand, and `near` and `far` point at
+/// a lane's row in it.
+pub const DECLARATIONS: &str = ".shared .align 32 .b8 s[2048]; .reg .b32 t, near; .reg .b64 input, output, from, to, far, word;";
+
 pub struct Form {
     pub name: String,
     pub line: String,
@@ -156,16 +160,8 @@ pub fn all() -> Vec<Form> {
 }
 
 impl Form {
-    /// The names that its line may use. `s` holds the first operand, and `near` and `far` point at a lane's row in it.
-    pub fn declarations(&self) -> String {
-        format!(
-            ".shared .align 32 .b8 s[2048]; .reg .b{} a<8>, b<8>, c<8>, d<8>, e<8>; .reg .b32 t, near; \
-             .reg .b64 input, output, from, to, far, word;",
-            self.bits()
-        )
-    }
-
-    fn bits(&self) -> usize {
+    /// Those of its registers.
+    pub fn bits(&self) -> usize {
         if self.is_wide { 64 } else { 32 }
     }
 
@@ -182,11 +178,11 @@ impl Form {
     pub fn kernel(&self, name: &str) -> String {
         let (bits, slot, line) = (self.bits(), SLOT * 8, &self.line);
         let mut text = format!(
-            ".visible .entry {name}(.param .u64 i, .param .u64 o) {{ {}\n\
+            ".visible .entry {name}(.param .u64 i, .param .u64 o) {{ {DECLARATIONS}\n\
+             .reg .b{bits} a<8>, b<8>, c<8>, d<8>, e<8>;\n\
              ld.param.u64 input, [i]; ld.param.u64 output, [o]; mov.u32 t, %ctaid.x;\n\
              mad.wide.u32 input, t, {}, input; mad.wide.u32 output, t, {slot}, output; mov.u32 t, %tid.x;\n\
              mad.wide.u32 from, t, 64, input; mad.wide.u32 to, t, 64, output;\n",
-            self.declarations(),
             slot * self.inputs.len()
         );
         for (index, name) in ["a", "b", "c", "e"][..self.inputs.len()].iter().enumerate() {

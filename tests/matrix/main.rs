@@ -3,10 +3,13 @@
 #[path = "../emulator/answers.rs"]
 mod answers;
 mod arithmetic;
+mod assembler;
 mod forms;
 mod posing;
+mod programs;
 mod reports;
 mod values;
+mod zspeed;
 
 use cudarun::{Gpu, Result};
 use cudarun_tests::ptx::Ptx;
