@@ -5,9 +5,14 @@ use cudarun_tests::ptx::Ptx;
 use cudarun_tests::random::digest;
 
 use crate::answers::{self, Answers, assert_none};
-use crate::forms::{self, Form, SLOT};
+use crate::forms;
+use crate::kernel::{self, Form, SLOT};
 
 const KEPT: &str = include_str!("answers.txt");
+
+fn all() -> Vec<Form> {
+    forms::all()
+}
 
 /// Calls `visit` with each form and a way to run it on a device, on all cores. A product gets `cases`, and a
 /// form that only moves bits gets two.
@@ -15,13 +20,13 @@ fn each<T: Send>(
     cases: usize,
     visit: impl Fn(&Form, &dyn Fn(&Gpu) -> Result<Vec<u64>>) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let (forms, cores) = (forms::all(), std::thread::available_parallelism().unwrap().get());
+    let (forms, cores) = (all(), std::thread::available_parallelism().unwrap().get());
     let share = |core| {
         let mut outcomes = Vec::new();
         for forms in forms.chunks(16).skip(core).step_by(cores) {
-            let ptx = Ptx::new(forms::module(forms));
+            let ptx = Ptx::new(kernel::module(forms));
             for (index, form) in forms.iter().enumerate() {
-                let is_product = form.name.split('.').any(|word| word == "mma");
+                let is_product = form.inputs.len() > 2;
                 let cases = form.cases(if is_product { cases } else { 2 });
                 outcomes.push(visit(form, &|gpu| form.run(gpu, ptx, &format!("k{index}"), &cases)));
             }
@@ -43,11 +48,10 @@ fn answers_of(gpu: &Gpu) -> Result<Answers> {
 fn assert_same(found: &Answers, kept: &Answers) {
     let changed = found.keys().filter(|&name| kept.get(name) != found.get(name));
     assert_none(&changed.cloned().collect::<Vec<_>>());
-    assert_eq!(forms::all().len(), kept.len(), "two forms share a name, or an answer has no form");
+    assert_eq!(all().len(), kept.len(), "two forms share a name, or an answer has no form");
 }
 
 #[test]
-#[ignore = "has no answers yet"]
 fn every_form_gives_the_gpus_answers() -> Result<()> {
     assert_same(&answers_of(&Gpu::emulated()?)?, &answers::parse(KEPT));
     Ok(())

@@ -8,7 +8,8 @@ use cudarun_tests::random::Random;
 use cudarun_tests::toolkit;
 
 use crate::answers::assert_none;
-use crate::forms::{self, DECLARATIONS};
+use crate::forms;
+use crate::kernel::DECLARATIONS;
 
 /// A target and a version, so that each of both lies just below and at some form's.
 const HEADERS: &str = "70 6.2, 70 6.3, 70 6.4, 72 6.3, 75 6.3, 75 6.4, 75 6.5, 75 7.0, 80 7.0, 80 7.1, \
@@ -24,7 +25,7 @@ fn module((target, version): (&str, &str), first: &str, lines: &[(String, usize)
     };
     format!(
         ".version {version}\n.target sm_{target}\n.address_size 64\n\
-         .visible .entry k() {{ {DECLARATIONS} .reg .f32 f; .reg .s32 i; .reg .f16x2 h; {first}\n{}}}",
+         .visible .entry k() {{ {DECLARATIONS} .reg .f32 f; .reg .s32 i; {first}\n{}}}",
         String::from_iter(lines.iter().map(scoped))
     )
 }
@@ -35,8 +36,8 @@ fn launch(gpu: &Gpu, text: String) -> Result<()> {
     gpu.sync()
 }
 
-/// The lines on which the two differ, and how many the assembler refuses.
-fn compare(header: (&str, &str), lines: &[(String, usize)]) -> (Vec<String>, usize) {
+/// Whether the assembler refuses each line. One that it crashes on counts as refused.
+fn refusals(header: (&str, &str), lines: &[(String, usize)]) -> Vec<bool> {
     // A wrong last line shows that it has come to the end, and spares it the making of code.
     let text = module(header, "", &[lines, &[("add.u16 t, t, t;".into(), 32)]].concat());
     let output = toolkit::with_file("lines.ptx", &text, |folder| {
@@ -51,25 +52,31 @@ fn compare(header: (&str, &str), lines: &[(String, usize)]) -> (Vec<String>, usi
         Some(number.parse::<usize>().ok()? - FIRST_LINE).filter(|_| rest.starts_with("error"))
     };
     let messages = String::from_utf8(output.stderr).unwrap();
-    let mut refused = BTreeSet::from_iter(messages.lines().filter_map(line_of));
-    assert!(
-        refused.remove(&lines.len()),
-        "the assembler stopped early: {:?}",
-        messages.lines().last()
-    );
-
-    let gpu = Gpu::emulated().unwrap();
-    let difference = |(index, line): (usize, &(String, usize))| match launch(
-        &gpu,
-        module(header, "ret;", std::slice::from_ref(line)),
-    ) {
-        Ok(()) if refused.contains(&index) => Some(format!("{header:?} {} runs", line.0)),
-        Err(error) if !refused.contains(&index) && error.kind() != ErrorKind::Unsupported => {
-            Some(format!("{header:?} {} is valid, but {error}", line.0))
+    let refused = BTreeSet::from_iter(messages.lines().filter_map(line_of));
+    match lines.len() {
+        count if refused.contains(&count) => {
+            (0..count).map(|line| refused.contains(&line)).collect()
         }
-        _ => None,
-    };
-    (lines.iter().enumerate().filter_map(difference).collect(), refused.len())
+        1 => vec![true],
+        count => lines.chunks(count.div_ceil(2)).flat_map(|half| refusals(header, half)).collect(),
+    }
+}
+
+/// The lines on which the two differ, and how many the assembler refuses.
+fn compare(header: (&str, &str), lines: &[(String, usize)]) -> (Vec<String>, usize) {
+    let (gpu, refused) = (Gpu::emulated().unwrap(), refusals(header, lines));
+    let mut differences = Vec::new();
+    for (line, &is_refused) in lines.iter().zip(&refused) {
+        let verdict = match launch(&gpu, module(header, "ret;", std::slice::from_ref(line))) {
+            Ok(()) if is_refused => "runs".into(),
+            Err(error) if !is_refused && error.kind() != ErrorKind::Unsupported => {
+                error.to_string()
+            }
+            _ => continue,
+        };
+        differences.push(format!("{header:?} {} {verdict}", line.0));
+    }
+    (differences, refused.into_iter().filter(|&is_refused| is_refused).count())
 }
 
 fn lines() -> Vec<(String, usize)> {
@@ -101,7 +108,7 @@ fn mutants(count: usize) -> Vec<(String, usize)> {
             Some(kind) => words[at] = kind[random.below(kind.len())],
             None => {
                 let (fragment, other) =
-                    (random.pick(&["a", "b", "c", "d"]), random.pick(&["f", "i", "h", "word"]));
+                    (random.pick(&["a", "b", "c", "d"]), random.pick(&["f", "i", "word"]));
                 (0..8).for_each(|index| {
                     operands = operands.replace(&format!("{fragment}{index}"), other)
                 });

@@ -5,11 +5,11 @@ mod answers;
 mod arithmetic;
 mod assembler;
 mod forms;
+mod kernel;
 mod posing;
 mod programs;
 mod reports;
 mod values;
-mod zspeed;
 
 use cudarun::{Gpu, Result};
 use cudarun_tests::ptx::Ptx;

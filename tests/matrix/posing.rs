@@ -39,7 +39,7 @@ fn check_dynamic_memory(gpu: &Gpu) -> Result<()> {
 }
 
 #[test]
-fn each_gpu_has_its_own_limits() -> Result<()> {
+fn each_model_has_its_own_limits() -> Result<()> {
     let names = [
         Attribute::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
         Attribute::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
@@ -74,7 +74,7 @@ fn gpu_pads_static_shared_memory_as_the_emulator_does() -> Result<()> {
 }
 
 #[test]
-fn a_gpu_refuses_the_targets_that_it_lacks() -> Result<()> {
+fn a_model_refuses_the_targets_that_it_lacks() -> Result<()> {
     for (target, takers) in [
         ("sm_75", &[75, 80, 89, 90, 100, 120][..]),
         ("sm_86", &[89, 90, 100, 120]),

@@ -157,6 +157,7 @@ fn what_the_assembler_refuses_is_refused() {
             "`.row.col`",
         ),
         ("STORE [%row], {0,0,0,0};", "only integer literals"),
+        ("wmma.load.a.sync.row.m8n8k32.s4 {a0}, [%m];", "needs `.aligned`"),
         ("mma.sp.SPARSE 4;", "from 0 to 3"),
     ] {
         assert_fails(emulate(32, body), ErrorKind::InvalidModule, &[phrase, "PTX line 6"]);

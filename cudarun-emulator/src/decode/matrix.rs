@@ -1,10 +1,12 @@
 //! What the warp-level matrix instructions share, and those that move matrices of 8 by 8 halves.
 
+use cudarun_ptx::Version;
+
 use super::modifiers::{Class, Type};
 use super::{DecodeError, Decoded, Decoder, require};
 use crate::float::tensor::Element;
 use crate::program::fragment::Layout;
-use crate::program::matrix::{Fragment, Matrix, Rows};
+use crate::program::matrix::{Matrix, Rows};
 use crate::program::op::{Op, Register, Source};
 
 const WORD: Type = Type::new(Class::Bits, 32);
@@ -20,7 +22,9 @@ impl Decoder<'_, '_> {
     /// Only for a spelling that the tables have, since its shape and its types must suit each other.
     pub(super) fn matrix(&mut self, opcode: &str) -> Decoded {
         self.take("sync");
-        self.take("aligned");
+        if !self.take("aligned") && self.header.version >= (Version { major: 6, minor: 3 }) {
+            return Err(self.refuse("from PTX 6.3 on, `wmma` needs `.aligned`; add it".into()));
+        }
         match opcode {
             "mma" => self.mma(),
             "wmma" if self.take("mma") => self.wmma_product(),
@@ -46,18 +50,6 @@ impl Decoder<'_, '_> {
         self.take_any(&["row", "col"]) == Some(0)
     }
 
-    /// The type of a register of these elements.
-    pub(super) fn fragment_type(&self, element: Element, is_wmma: bool) -> Type {
-        match element {
-            Element::Float(format) if element.bits() >= 16 => Type {
-                is_pair: element.bits() == 16,
-                ..Type::new(Class::Float(format), element.bits())
-            },
-            _ if is_wmma || element == Element::S32 => Type::S32,
-            _ => WORD,
-        }
-    }
-
     /// Operand `index`, which must be a vector of `count` values.
     pub(super) fn vector_in(
         &mut self,
@@ -75,20 +67,6 @@ impl Decoder<'_, '_> {
         self.verify_fragment(0, ty, count, true)?;
         let parts = self.destinations(&self.operands[0])?;
         require(parts.len() == count).map(|()| parts)
-    }
-
-    pub(super) fn fragment(
-        &mut self,
-        index: usize,
-        layout: Layout,
-        is_wmma: bool,
-    ) -> Decoded<Fragment<Source>> {
-        let ty = self.fragment_type(layout.element, is_wmma);
-        let count =
-            if is_wmma && index < 3 { factor_registers(&layout) } else { layout.registers() };
-        let mut registers = self.vector_in(index, ty, count)?;
-        registers.truncate(layout.registers());
-        Ok(Fragment { layout, registers })
     }
 
     /// `ldmatrix`, `stmatrix` and `movmatrix`
@@ -120,8 +98,37 @@ impl Decoder<'_, '_> {
     }
 }
 
-/// The registers of `wmma`'s A or B. With `f16` there are always the 8 that sm_70 needs. Later GPUs load copies
-/// into those that they have no use for.
-pub(super) fn factor_registers(layout: &Layout) -> usize {
-    if layout.element == Element::F16 { 8 } else { layout.registers() }
+/// The instructions whose fragments the assembler treats alike.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Family {
+    Mma,
+    /// `mma.sp` on elements of 16 bits or more.
+    Sparse,
+    WmmaProduct,
+    WmmaAccess,
+}
+
+impl Family {
+    /// The type of a register of these elements.
+    pub fn register_type(self, element: Element) -> Type {
+        let bits = element.bits();
+        match (self, element) {
+            (_, Element::S32) => Type::S32,
+            (_, Element::F32) if self != Self::Sparse => Type::F32,
+            (Self::Sparse, _) if element != Element::F16 => WORD,
+            (_, Element::Float(format)) if bits >= 16 => {
+                Type { is_pair: bits == 16, ..Type::new(Class::Float(format), bits) }
+            }
+            (Self::WmmaProduct, _) => Type::S32,
+            (Self::WmmaAccess, _) if bits == 8 => Type::S32,
+            _ => WORD,
+        }
+    }
+
+    /// `wmma`'s A and B of `f16` always have the 8 that sm_70 needs. Later GPUs load copies into those that they
+    /// have no use for.
+    pub fn registers(self, layout: &Layout, is_sum: bool) -> usize {
+        let is_wmma = matches!(self, Self::WmmaProduct | Self::WmmaAccess);
+        if is_wmma && !is_sum && layout.element == Element::F16 { 8 } else { layout.registers() }
+    }
 }

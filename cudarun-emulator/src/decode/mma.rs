@@ -2,13 +2,14 @@
 
 use cudarun_ptx::{Constant, Operand};
 
+use super::matrix::Family;
 use super::modifiers::{ROUNDINGS, Type};
 use super::{DecodeError, Decoded, Decoder, require};
 use crate::float::tensor::Element;
 use crate::float::{Format, Rounding};
 use crate::program::fragment::{Layout, Side};
 use crate::program::matrix::{Fragment, Matrix, Method, Product, Sparsity};
-use crate::program::op::Register;
+use crate::program::op::{Register, Source};
 
 impl Decoder<'_, '_> {
     pub(super) fn mma(&mut self) -> Decoded {
@@ -19,6 +20,7 @@ impl Decoder<'_, '_> {
         let (d, a) = (self.matrix_element()?, self.matrix_element()?);
         let (b, c) = (self.matrix_element()?, self.matrix_element()?);
         require(c.bits().min(d.bits()) >= 16)?;
+        let family = if k < whole && a.bits() >= 16 { Family::Sparse } else { Family::Mma };
         let is_four = (m, a) == (8, Element::F16);
         if !is_four && is_along != [true; 2] {
             return Err(self.refuse("this `mma` takes only `.row.col`; use that order".into()));
@@ -31,10 +33,10 @@ impl Decoder<'_, '_> {
             false => Layout::of(side, element, lines, length),
         };
         let product = Product {
-            d: self.result(layout(Side::Sum, d, m, n))?,
-            a: self.fragment(1, layout(Side::Left, a, m, k), false)?,
-            b: self.fragment(2, layout(Side::Right, b, n, whole), false)?,
-            c: self.fragment(3, layout(Side::Sum, c, m, n), false)?,
+            d: self.result(layout(Side::Sum, d, m, n), family)?,
+            a: self.fragment(1, layout(Side::Left, a, m, k), family)?,
+            b: self.fragment(2, layout(Side::Right, b, n, whole), family)?,
+            c: self.fragment(3, layout(Side::Sum, c, m, n), family)?,
             n,
             k,
             method: if is_four { Method::Four } else { self.method(a, k) },
@@ -45,7 +47,7 @@ impl Decoder<'_, '_> {
     }
 
     pub(super) fn wmma_product(&mut self) -> Decoded {
-        let shape @ [m, n, k] = self.matrix_shape()?;
+        let (family, shape @ [m, n, k]) = (Family::WmmaProduct, self.matrix_shape()?);
         // They only matter on sm_70, whose fragments depend on them.
         let is_along = [self.is_by_rows(), !self.is_by_rows()];
         let (d, second) = (self.matrix_element()?, self.matrix_element()?);
@@ -58,16 +60,16 @@ impl Decoder<'_, '_> {
             return Err(self.refuse("this `wmma` takes only `.row.col`; use that order".into()));
         }
         let mut factors = [
-            self.fragment(1, wmma_layout(Side::Left, a, shape), true)?,
-            self.fragment(2, wmma_layout(Side::Right, b, shape), true)?,
+            self.fragment(1, wmma_layout(Side::Left, a, shape), family)?,
+            self.fragment(2, wmma_layout(Side::Right, b, shape), family)?,
         ];
         factors.rotate_left(usize::from(m < n));
         let [left, right] = factors;
         let product = Product {
-            d: self.result(wmma_layout(Side::Sum, d, shape))?,
+            d: self.result(wmma_layout(Side::Sum, d, shape), family)?,
             a: left,
             b: right,
-            c: self.fragment(3, wmma_layout(Side::Sum, c, shape), true)?,
+            c: self.fragment(3, wmma_layout(Side::Sum, c, shape), family)?,
             n: m.min(n),
             k,
             method: self.method(a, if a == Element::Float(Format::TF32) { 4 } else { k }),
@@ -77,8 +79,22 @@ impl Decoder<'_, '_> {
         Ok(())
     }
 
-    fn result(&mut self, layout: Layout) -> Decoded<Fragment<Register>> {
-        let ty = self.fragment_type(layout.element, false);
+    /// Operand `index`, of which the last is C.
+    fn fragment(
+        &mut self,
+        index: usize,
+        layout: Layout,
+        family: Family,
+    ) -> Decoded<Fragment<Source>> {
+        let (ty, count) =
+            (family.register_type(layout.element), family.registers(&layout, index == 3));
+        let mut registers = self.vector_in(index, ty, count)?;
+        registers.truncate(layout.registers());
+        Ok(Fragment { layout, registers })
+    }
+
+    fn result(&mut self, layout: Layout, family: Family) -> Decoded<Fragment<Register>> {
+        let ty = family.register_type(layout.element);
         Ok(Fragment { registers: self.vector_out(ty, layout.registers())?, layout })
     }
 

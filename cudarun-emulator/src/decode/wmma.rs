@@ -1,6 +1,6 @@
 //! `wmma.load` and `wmma.store`, as the plain accesses that each lane makes for its fragment.
 
-use super::matrix::factor_registers;
+use super::matrix::Family;
 use super::mma::wmma_layout;
 use super::modifiers::{Class, Type};
 use super::{Decoded, Decoder, copy, lane};
@@ -66,10 +66,9 @@ impl Decoder<'_, '_> {
         self.emit_matrix(Matrix::Begin(Stored { access, stride, bits, alignment }));
         let cursor = self.cursor(Cursor { access, stride, spacing }, &layout);
 
-        let ty = self.fragment_type(element, true);
+        let ty = Family::WmmaAccess.register_type(element);
         if is_load {
-            let count =
-                if side == Side::Sum { layout.registers() } else { factor_registers(&layout) };
+            let count = Family::WmmaAccess.registers(&layout, side == Side::Sum);
             let to = self.vector_out(ty, count)?;
             self.load_fragment(&cursor, &layout, &to);
         } else {

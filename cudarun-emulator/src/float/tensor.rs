@@ -6,7 +6,6 @@
 use std::ops::Neg;
 
 use super::format::{Format, Rounding};
-use super::real::{Magnitude, Real};
 use crate::lanes::{low_bits, sign_extend};
 
 /// The type of a matrix's elements.
@@ -20,7 +19,7 @@ pub(crate) enum Element {
 /// An element, decoded once for all the products that it is in.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Factor {
-    pub value: f32,
+    pub value: f64,
     /// That of its exponent field, so a subnormal has the lowest normal one.
     exponent: i32,
 }
@@ -70,23 +69,22 @@ impl Element {
     /// Decodes the element in the low bits of `word`. It must be no `f64` or `s32`.
     #[inline]
     pub fn factor(self, word: u64) -> Factor {
-        let (format, bits) = match self {
+        // The widest formats are the top of an `f32`.
+        let single = match self {
             Self::Signed(bits) => return Factor::whole(sign_extend(word, bits)),
             Self::Unsigned(bits) => return Factor::whole((word & low_bits(bits)) as i64),
-            Self::Float(Format::TF32) => (Format::TF32, word >> 13),
-            Self::Float(format) => (format, word),
+            Self::F32 => word as u32,
+            Self::Float(Format::TF32) => word as u32 >> 13 << 13,
+            Self::Float(Format::BF16) => (word as u32) << 16,
+            Self::Float(format) => return Factor::narrow(format, word),
         };
-        let (magnitude, point) = (format.magnitude(bits), format.fraction_bits);
-        let field = (magnitude >> point) as i32;
-        let exponent = field.max(1) - format.bias();
-        let digits = magnitude & low_bits(point) | u64::from(field != 0) << point;
-        let (value, exponent) = match magnitude {
-            0 => (0.0, ZERO),
-            _ if format.is_nan(bits) => (f32::NAN, NOT_FINITE),
-            _ if magnitude > format.largest() => (f32::INFINITY, NOT_FINITE),
-            _ => ((digits as f64 * power_of_two(exponent - point as i32)) as f32, exponent),
+        let exponent = match single >> 23 & 0xFF {
+            0 if single << 1 == 0 => ZERO,
+            0 => -126,
+            0xFF => NOT_FINITE,
+            field => field as i32 - 127,
         };
-        Factor { value: if bits & format.sign() == 0 { value } else { -value }, exponent }
+        Factor { value: f32::from_bits(single).into(), exponent }
     }
 }
 
@@ -96,12 +94,27 @@ impl Factor {
         if matches!(self.exponent, ZERO | NOT_FINITE) {
             return self;
         }
-        let exponent = (self.value.to_bits() >> 23 & 0xFF) as i32 - Format::F32.bias();
-        Self { exponent: exponent.max(1 - Format::F16.bias()), ..self }
+        let exponent = (self.value.to_bits() >> 52 & 0x7FF) as i32 - 1023;
+        Self { exponent: exponent.max(-14), ..self }
+    }
+
+    fn narrow(format: Format, bits: u64) -> Self {
+        let (magnitude, point) = (format.magnitude(bits), format.fraction_bits);
+        let field = (magnitude >> point) as i32;
+        let exponent = field.max(1) - format.bias();
+        let digits = magnitude & low_bits(point) | u64::from(field != 0) << point;
+        let (value, exponent) = match magnitude {
+            0 => (0.0, ZERO),
+            _ if magnitude <= format.largest() => {
+                (digits as i32 as f64 * power_of_two(exponent - point as i32), exponent)
+            }
+            _ => (if format.is_nan(bits) { f64::NAN } else { f64::INFINITY }, NOT_FINITE),
+        };
+        Self { value: if bits & format.sign() == 0 { value } else { -value }, exponent }
     }
 
     fn whole(value: i64) -> Self {
-        Self { value: value as f32, exponent: 0 }
+        Self { value: value as f64, exponent: 0 }
     }
 }
 
@@ -124,40 +137,57 @@ pub(crate) struct Dot {
     pub saturates: bool,
 }
 
+// The loops count by hand, which keeps them quick in a build with few optimisations.
 impl Dot {
     /// The bits of `a · b + sum`, where `sum` is in the low bits of its word.
     pub fn add(self, a: &[Factor], b: &[Factor], sum: u64) -> u64 {
-        let pairs = a.iter().zip(b);
         let Element::Float(format) = self.sum else {
-            let products = pairs.map(|(a, b)| (a.value * b.value) as i32).sum();
             let add = if self.saturates { i32::saturating_add } else { i32::wrapping_add };
-            return u64::from(add(sum as i32, products) as u32);
+            return u64::from(add(sum as i32, scaled_products(a, b, 1.0) as i32) as u32);
         };
         let sum = self.sum.factor(sum);
-        let top = pairs.clone().fold(sum.exponent, |top, (a, b)| top.max(a.exponent + b.exponent));
-        let products = pairs.map(|(a, b)| f64::from(a.value) * f64::from(b.value));
+        let (mut top, mut term) = (sum.exponent.max(LOWEST_ALIGNMENT), 0);
+        while term < a.len() && term < b.len() {
+            let exponent = a[term].exponent.wrapping_add(b[term].exponent);
+            top = if exponent > top { exponent } else { top };
+            term += 1;
+        }
         if top >= NOT_FINITE + ZERO {
-            return format.nearest(products.sum::<f64>() + f64::from(sum.value));
+            let products = a.iter().zip(b).map(|(a, b)| a.value * b.value);
+            return format.nearest(products.sum::<f64>() + sum.value);
         }
 
-        let is_narrow = self.factors.bits() == 8;
-        let exponent = top.max(LOWEST_ALIGNMENT) - if is_narrow { 13 } else { 25 };
-        let scale = power_of_two(-exponent);
-        let cut = |term: f64| i64::from((term * scale) as i32);
-        let total = products.map(cut).sum::<i64>() + cut(sum.value.into());
-        let magnitude = Magnitude::new(total.unsigned_abs().into(), exponent);
-        let total = Real { is_negative: total < 0, magnitude };
-        if format == Format::F16 {
-            return format.encode(total, Rounding::Nearest);
-        }
-        // It is cut off too, but unlike other sums that round towards zero, it overflows.
-        let bits = format.encode(total, Rounding::Zero);
-        let overflows = matches!(magnitude, Magnitude::Finite { digits, .. }
-            if digits.ilog2() as i32 + exponent > format.bias());
-        if overflows { bits + 1 } else { bits & !low_bits(if is_narrow { 10 } else { 0 }) }
+        let (aligned_bits, kept_bits) = if self.factors.bits() == 8 { (13, 13) } else { (25, 23) };
+        let scale = power_of_two(aligned_bits - top);
+        let total = scaled_products(a, b, scale) + (sum.value * scale) as i64;
+        let total = total as f64 * power_of_two(top - aligned_bits);
+        // An `f32` is cut off too. Unlike other sums that round towards zero, it overflows to infinity.
+        let bits = if format == Format::F16 {
+            format.nearest(total)
+        } else if total.abs() >= f32::MIN_POSITIVE.into() {
+            let cut = f64::from_bits(total.to_bits() & !low_bits(52 - kept_bits));
+            return (cut as f32).to_bits().into();
+        } else {
+            let subnormal = format.encode(Format::F64.decode(total.to_bits()), Rounding::Zero);
+            subnormal & !low_bits(23 - kept_bits)
+        };
+        // No result is -0.
+        if format.magnitude(bits) == 0 { 0 } else { bits }
     }
 }
 
+/// The sum of the whole parts of the products times `scale`.
+#[inline(always)]
+fn scaled_products(a: &[Factor], b: &[Factor], scale: f64) -> i64 {
+    let (mut total, mut term) = (0i64, 0);
+    while term < a.len() && term < b.len() {
+        total = total.wrapping_add((a[term].value * b[term].value * scale) as i32 as i64);
+        term += 1;
+    }
+    total
+}
+
+#[inline(always)]
 fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }

@@ -15,7 +15,8 @@ type Columns = Option<Vec<usize>>;
 impl Machine<'_> {
     pub(super) fn multiply(&mut self, product: &Product) -> Step {
         let Product { a, b, c, d, method, .. } = product;
-        let columns = product.sparsity.as_ref().map(|it| self.columns(product, it)).transpose()?;
+        let mut columns =
+            product.sparsity.as_ref().map(|it| self.columns(product, it)).transpose()?;
         let mut sums = self.gather(c, |bits| bits);
         if let &Method::Double(rounding) = method {
             let mode = Mode { rounding, ..Mode::plain(Format::F64) };
@@ -26,7 +27,16 @@ impl Machine<'_> {
                     .fold(sum, |sum, (&a, &b)| mode.apply(Operation::MultiplyAdd, [a, b, sum]))
             });
         } else {
-            let [a, b] = [a, b].map(|it| self.gather(it, |bits| it.layout.element.factor(bits)));
+            let [mut a, mut b] =
+                [a, b].map(|it| self.gather(it, |bits| it.layout.element.factor(bits)));
+            if *method == Method::Widened {
+                a.iter_mut().chain(&mut b).for_each(|factor| *factor = factor.to_f16());
+                even_pairs_first(&mut a, product.k);
+                match &mut columns {
+                    Some(columns) => even_pairs_first(columns, product.k),
+                    None => even_pairs_first(&mut b, product.k),
+                }
+            }
             product.each(&a, &b, &columns, &mut sums, |a, b, sum| product.sum(a, b, sum));
         }
         let undefs = self.undefined_sums(product, &columns);
@@ -172,26 +182,22 @@ impl Product {
             Method::Tensor { terms, saturates } => {
                 let sum = if from == to { to } else { Element::F32 };
                 let dot = Dot { factors: self.a.layout.element, sum, saturates };
-                let steps = a.chunks(terms).zip(b.chunks(terms));
-                convert(steps.fold(convert(c, from, sum), |c, (a, b)| dot.add(a, b, c)), sum, to)
+                let (mut total, mut first) = (convert(c, from, sum), 0);
+                while first < a.len() {
+                    total = dot.add(&a[first..first + terms], &b[first..], total);
+                    first += terms;
+                }
+                convert(total, sum, to)
             }
             Method::Widened => {
                 let dot = Dot { factors: Element::F16, sum: to, saturates: false };
-                let mut total = 0;
-                for first in [0, 2] {
-                    let [left, right] = [a, b].map(|line| {
-                        let index = |term: usize| first + term / 2 * 4 + term % 2;
-                        std::array::from_fn::<_, 16, _>(|term| {
-                            line[index(term) % line.len()].to_f16()
-                        })
-                    });
-                    total = dot.add(&left[..a.len() / 2], &right[..a.len() / 2], total);
-                }
-                round(to.factor(total).value + to.factor(c).value, to)
+                let half = a.len() / 2;
+                let total = dot.add(&a[half..], &b[half..], dot.add(&a[..half], &b[..half], 0));
+                round(single(to.factor(total)) + single(to.factor(c)), to)
             }
             Method::Four => {
-                let [p, q, r, s] = std::array::from_fn(|term| a[term].value * b[term].value);
-                let c = from.factor(c).value;
+                let [p, q, r, s] = std::array::from_fn(|term| single(a[term]) * single(b[term]));
+                let c = single(from.factor(c));
                 round(
                     if to == Element::F16 {
                         c + (p + q) + (r + s)
@@ -210,9 +216,23 @@ impl Product {
     }
 }
 
+/// Reorders each line of a matrix.
+fn even_pairs_first<T: Copy>(matrix: &mut [T], length: usize) {
+    let before = matrix.to_vec();
+    for (line, before) in matrix.chunks_mut(length).zip(before.chunks(length)) {
+        for (place, &element) in before.iter().enumerate() {
+            line[place / 2 % 2 * length / 2 + place / 4 * 2 + place % 2] = element;
+        }
+    }
+}
+
 /// Between `f16` and `f32`, if the two differ.
 fn convert(bits: u64, from: Element, to: Element) -> u64 {
-    if from == to { bits } else { round(from.factor(bits).value, to) }
+    if from == to { bits } else { round(single(from.factor(bits)), to) }
+}
+
+fn single(factor: Factor) -> f32 {
+    factor.value as f32
 }
 
 fn round(value: f32, to: Element) -> u64 {

@@ -2,6 +2,7 @@
 
 use cudarun_ptx::Operand;
 
+use crate::decode::matrix::Family;
 use crate::decode::modifiers::{Class, Type};
 use crate::decode::{DecodeError, Decoded, Decoder, require};
 use crate::float::tensor::{Dot, Element};
@@ -102,7 +103,7 @@ impl Decoder<'_, '_> {
             })
         };
         let (a, b) = (matrix(0, left, a, is_described)?, matrix(1, right, b, true)?);
-        let ty = self.fragment_type(sum, false);
+        let ty = Family::Mma.register_type(sum);
         let sums = self.vector_out(ty, columns * sum.bits() as usize / 64)?;
         let accumulates = self.source(accumulates, Type::PRED)?;
         let dot = Dot { factors: left, sum, saturates };
