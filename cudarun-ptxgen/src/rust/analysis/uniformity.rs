@@ -2,6 +2,7 @@
 //!
 //! A thread that panics is left out of account: it is gone for good, and the others' results are void.
 
+use super::divergence::Divergence;
 use super::{Defs, PointsTo, Space};
 use crate::rust::ir::intrinsic::Uniform;
 use crate::rust::ir::{
@@ -48,6 +49,8 @@ struct Sweep<'a> {
     defs: &'a Defs,
     points_to: &'a PointsTo,
     block: Option<[u32; 3]>,
+    /// A kernel with tiles is worth a closer look at what its whole block agrees on.
+    divergence: Option<Divergence>,
     values: Vec<Group>,
     /// What each loop's later rounds start with.
     loops: Vec<Reach>,
@@ -65,6 +68,7 @@ impl Uniformity {
             defs,
             points_to,
             block: function.block,
+            divergence: function.has_tiles.then(|| Divergence::of(function, &[])),
             values: vec![Group::Block; function.regs.len()],
             loops: vec![Reach::default(); function.labels as usize],
             open: Vec::new(),
@@ -72,16 +76,18 @@ impl Uniformity {
             has_changed: false,
             found: Self::default(),
         };
+        let are_aligned = sweep.divergence.as_ref().is_some_and(|it| it.barriers_are_aligned);
         for _ in 0..if has_waits { MAX_SWEEPS } else { 0 } {
             sweep.found =
                 Self { barriers_are_aligned: true, barriers_are_full: true, ..Self::default() };
             (sweep.returned, sweep.has_changed) = (Group::Block, false);
             sweep.region(&function.body, Group::Block);
             if !sweep.has_changed {
+                sweep.found.barriers_are_aligned |= are_aligned;
                 return Self { values: sweep.values, ..sweep.found };
             }
         }
-        Self::default()
+        Self { barriers_are_aligned: are_aligned, ..Self::default() }
     }
 
     /// Whether all the threads that run a node with this convergence together have the same value.
@@ -99,7 +105,11 @@ impl Uniformity {
 
 impl Sweep<'_> {
     fn group(&self, value: Value) -> Group {
-        value.reg().map_or(Group::Block, |reg| self.values[reg.index()])
+        match (value, &self.divergence) {
+            (_, Some(divergence)) if divergence.cause(value).is_none() => Group::Block,
+            (Value::Reg(reg), _) => self.values[reg.index()],
+            _ => Group::Block,
+        }
     }
 
     /// The group that agrees on all of its bits.

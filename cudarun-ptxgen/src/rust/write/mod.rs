@@ -29,7 +29,6 @@ mod zeroing;
 
 use cudarun_ptx::{Target, Version};
 
-use super::analysis::divergence::Divergence;
 use super::analysis::{Acquires, Defs, FloatBits, PointsTo, Uniformity, Zeroing};
 use super::backend::{Emitted, Options};
 use super::ir::{Architecture, Asm, Function, Kind, Loc, Location, Op, Reg, Value};
@@ -106,8 +105,7 @@ pub fn write(
         function,
         locations,
         architecture,
-        barriers_are_aligned: uniformity.barriers_are_aligned
-            || function.has_tiles && Divergence::of(function, &[]).barriers_are_aligned,
+        barriers_are_aligned: uniformity.barriers_are_aligned,
         barriers: stopping::barriers(function),
         acquires: Acquires::of(function, &points_to),
         float_bits: FloatBits::of(function),

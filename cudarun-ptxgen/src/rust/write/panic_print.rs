@@ -27,16 +27,14 @@ impl Writer<'_> {
             }
             put!(writer, "mov.b32 %panic_site, {}", check.site.0);
             writer.note_phase();
-            if check.site == SiteId::QUIET {
-                return writer.end_in_panic();
-            }
             // Branches that end in the same code make the assembler keep track of who has left each loop.
             let (count, own) = &mut writer.panic_exits;
             if *own == 0 && writer.loops > 0 && *count < MAX_EXITS && writer.phase.is_none() {
                 *count += 1;
                 *own = *count;
             }
-            put!(writer, "bra {}", exit_label(writer.panic_exits.1));
+            let past_report = if check.site == SiteId::QUIET { "_end" } else { "" };
+            put!(writer, "bra {}{past_report}", exit_label(writer.panic_exits.1));
         });
         self.panic_values = self.panic_values.max(Some(check.values.len()));
     }
@@ -83,15 +81,14 @@ impl Writer<'_> {
             for number in 0..=self.panic_exits.0 {
                 let label = exit_label(number);
                 self.text += &format!("{label}:\n{}", panic_print::panic("%panic_site", &values));
-                self.end_in_panic();
+                if self.function.has_tiles {
+                    self.text += &format!("{label}_end:\n");
+                    self.finish_copies();
+                }
+                self.zero_on_panic();
+                self.put("exit");
             }
         }
-    }
-
-    fn end_in_panic(&mut self) {
-        self.zero_on_panic();
-        self.finish_copies();
-        self.put("exit");
     }
 
     /// Its bits, with zeros above them.

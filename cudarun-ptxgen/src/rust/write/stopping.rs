@@ -45,7 +45,6 @@ impl Writer<'_> {
             }
             (Stop::CopiesDone, Some(index)) => put!(self, "mov.b32 %armed{index}, 0"),
             (Stop::CopyStarted | Stop::CopiesDone, None) => {}
-            (Stop::FinishCopies, _) => self.finish_copies(),
             (Stop::HasPanicked, _) => {
                 let to = self.register(results[0]).to_string();
                 self.text += &panic_print::has_panicked(&to);
@@ -56,7 +55,7 @@ impl Writer<'_> {
 
     pub fn finish_copies(&mut self) {
         let is_copy = |kind: &Kind| kind.call_of(Intrinsic::CopyAsync).is_some();
-        if self.function.has_tiles && self.function.body.has(is_copy) {
+        if self.function.body.has(is_copy) {
             self.put("cp.async.wait_all");
         }
         for (index, array) in self.barriers.clone().into_iter().enumerate() {

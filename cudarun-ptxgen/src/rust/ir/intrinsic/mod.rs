@@ -136,7 +136,6 @@ pub enum Ptx {
 pub enum Stop {
     CopyStarted,
     CopiesDone,
-    FinishCopies,
     HasPanicked,
 }
 

@@ -6,10 +6,9 @@
 //!
 //! ```text
 //! before           after
-//! check i < len    if any lane fails i < len { wait for the running products }
-//! x = load a[i]    check i < len
-//! mma x            x = load a[i]
-//!                  if barrier_count true != 256 { wait for the products and the copies; return }
+//! check i < len    if any lane has i >= len { wait for the running products; check i < len; end }
+//! x = load a[i]    x = load a[i]
+//! mma x            if barrier_count true != 256 { wait for the running products; end }
 //!                  mma x
 //! ```
 //!
@@ -28,7 +27,10 @@ use apart::{Summary, drop_waits, each_jump, needs_all, runs_products};
 use super::builder::{Builder, edit};
 use crate::rust::analysis::Defs;
 use crate::rust::analysis::divergence::{Divergence, Split, is_doomed};
-use crate::rust::ir::{End, Function, Intrinsic, Kind, Label, Region, Value};
+use crate::rust::ir::{End, Function, Intrinsic, Kind, Label, Region};
+
+const ENDING: Addition = Addition::Guard { rejoins: false };
+const DETOUR: Addition = Addition::Guard { rejoins: true };
 
 /// What may be so at a point that all of the block comes to together.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -108,14 +110,13 @@ impl Planner {
             let mut add = |addition| additions.push((index, addition));
             match &mut node.kind {
                 Kind::Check(check) => {
-                    let test = Some((check.holds, false)).filter(|_| !is_cold);
-                    state.wait(test, &mut add);
+                    state.wait(if is_cold { Addition::Wait } else { ENDING }, &mut add);
                     state.lacks_threads |= self.divergence.cause(check.holds).is_some();
                 }
                 Kind::If { condition, body } => match self.divergence.cause(*condition) {
                     None => self.together(builder, body, state, is_cold),
                     Some(_) if is_doomed(body) => {
-                        state.wait(Some((*condition, true)), &mut add);
+                        state.wait(ENDING, &mut add);
                         state.lacks_threads = true;
                         if self.is_final {
                             drop_waits(body, 0);
@@ -125,11 +126,12 @@ impl Planner {
                         let split = Split { condition: *condition, loc: node.loc, cause };
                         // A detour that is seldom taken should not hold up the warps that pass it by.
                         let is_detour = body.is_cold()
-                            && !Summary::of(rest, &region.end, &self.sequels).ends_products();
+                            && rest.is_empty()
+                            && matches!(region.end, End::Jump(to, _) if self.divergence.split(to).is_none());
                         let summary =
                             Summary::of(&region.nodes[index..], &region.end, &self.sequels);
-                        let test = is_detour.then_some((split.condition, true));
-                        self.part(&mut state, summary, split, test, &mut add);
+                        let wait = if is_detour { DETOUR } else { Addition::Wait };
+                        self.part(&mut state, summary, split, wait, &mut add);
                         apart = Some(index);
                         break;
                     }
@@ -160,7 +162,9 @@ impl Planner {
             && let Some(split) = self.divergence.split(repeat.label)
         {
             let (summary, at) = (Summary::of(&[], &region.end, &self.sequels), region.nodes.len());
-            self.part(&mut state, summary, split, None, &mut |it| additions.push((at, it)));
+            self.part(&mut state, summary, split, Addition::Wait, &mut |it| {
+                additions.push((at, it))
+            });
             apart = Some(at);
         }
         match (apart, &mut region.end) {
@@ -175,11 +179,20 @@ impl Planner {
             (None, End::Jump(label, _)) => {
                 if let Some(split) = self.divergence.split(*label) {
                     let (summary, at) = (self.sequels[label.index()], region.nodes.len());
-                    self.part(&mut state, summary, split, None, &mut |it| additions.push((at, it)));
+                    self.part(&mut state, summary, split, Addition::Wait, &mut |it| {
+                        additions.push((at, it))
+                    });
                 }
                 self.arrive(*label, state);
             }
             (None, End::Loop(repeat)) => {
+                // Else each round would count the threads.
+                let meets = |kind: &Kind| {
+                    kind.is_barrier() || matches!(kind, Kind::Call(call) if needs_all(call))
+                };
+                if state.lacks_threads && repeat.body.has(meets) {
+                    state.count(&mut |it| additions.push((region.nodes.len(), it)));
+                }
                 self.arrive(repeat.label, state);
                 self.is_loop[repeat.label.index()] = true;
                 self.together(
@@ -205,7 +218,7 @@ impl Planner {
         state: &mut State,
         summary: Summary,
         split: Split,
-        test: Option<(Value, bool)>,
+        wait: Addition,
         add: &mut dyn FnMut(Addition),
     ) {
         if summary.needs_all {
@@ -213,7 +226,7 @@ impl Planner {
             self.conflict = self.conflict.or(summary.checks.then_some(split));
         }
         if summary.ends_products() {
-            state.wait(test, add);
+            state.wait(wait, add);
         }
         state.lacks_threads |= summary.checks;
         state.runs_products |= summary.starts_products;
@@ -235,12 +248,11 @@ impl State {
         }
     }
 
-    /// A warp's products must be done before one of its lanes ends. Lanes end only where `test` is so, if there is one.
-    fn wait(&mut self, test: Option<(Value, bool)>, add: &mut dyn FnMut(Addition)) {
+    /// A warp's products must be done before one of its lanes ends.
+    fn wait(&mut self, wait: Addition, add: &mut dyn FnMut(Addition)) {
         if self.runs_products {
-            let (condition, when) = test.unwrap_or((Value::TRUE, true));
-            add(Addition::Wait { condition, when });
-            self.runs_products = test.is_some();
+            add(wait);
+            self.runs_products = matches!(wait, Addition::Guard { .. });
         }
     }
 }

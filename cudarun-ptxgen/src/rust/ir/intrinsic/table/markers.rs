@@ -47,12 +47,6 @@ rows! {
         uniformity: Never, bounds: Any, cost: Cheap, sm: 10, isa: (1, 0),
         fold: None, ptx: Stopping(Stop::CopiesDone),
     }
-    /// Waits for all of this thread's asynchronous copies, so that it may end.
-    FinishCopies = "finish_copies" [] () -> () {
-        form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
-        uniformity: Never, bounds: Any, cost: Slow, sm: 10, isa: (1, 0),
-        fold: None, ptx: Stopping(Stop::FinishCopies),
-    }
     /// Whether any thread of the launch has recorded a panic.
     HasPanicked = "has_panicked" [] () -> (Bool) {
         form: Only, reads: Anything, writes: Nothing, convergence: Convergence::None,
