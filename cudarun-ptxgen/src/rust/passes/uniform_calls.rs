@@ -81,5 +81,8 @@ fn message(breach: Breach, call: Loc, locations: &[Location]) -> String {
             "\nhelp: pass what the kernel only reads as a `&[T]` of its own",
         ),
     };
-    format!("{fault}\nnote: that depends on {what}, at {}{other_cure}\nhelp: {cure}", line(loc))
+    // All who ask for the position share one answer, so its line tells nothing.
+    let place =
+        if source == Source::Position { String::new() } else { format!(", at {}", line(loc)) };
+    format!("{fault}\nnote: that depends on {what}{place}{other_cure}\nhelp: {cure}")
 }
