@@ -33,6 +33,11 @@ pub fn warp_number() -> u32 {
     on_device()
 }
 
+/// A variable that each thread has for all of the kernel. It starts as `false`.
+pub fn kernel_flag() -> &'static mut bool {
+    on_device()
+}
+
 /// Among how many warps a tile's rows are divided, and its columns.
 pub fn warp_grid<const R: usize, const C: usize>() -> (u32, u32) {
     on_device()

@@ -68,6 +68,20 @@ pub fn reserve(bytes: u32) -> u32 {
     start
 }
 
+/// The same for what only ordinary instructions will read, and so needs no [`publish`].
+pub fn reserve_scratch(bytes: u32) -> u32 {
+    *intrinsics::kernel_flag() = true;
+    reserve(bytes)
+}
+
+/// After this and a barrier, TMA may overwrite such memory. The fence is slow, so it is left out if there was none.
+pub fn retire_scratch() {
+    if *intrinsics::kernel_flag() {
+        *intrinsics::kernel_flag() = false;
+        intrinsics::proxy_fence();
+    }
+}
+
 pub fn finish_products() {
     if intrinsics::has_warpgroup_products() {
         intrinsics::wait_for_products(0);

@@ -88,7 +88,7 @@ impl<T: Element, const R: usize, const C: usize> TileMut<'_, T, R, C> {
         // A lane's elements are scattered, so each warp sorts them in a panel of its own, and writes whole rows.
         let (spread, size) = (Spread::of::<R, C>(), bytes_of::<T>());
         let span = span_of(spread.width * size);
-        let reserved = layout::reserve(threads() / 2 * span);
+        let reserved = layout::reserve_scratch(threads() / 2 * span);
         let panel = Layout { start: reserved + warp() * 16 * span, rows: 16, span };
         let (row, column) = spread.corner(warp());
         let rows = if spread.is_original() { self.area.rows } else { 0 };

@@ -3,9 +3,9 @@
 //! Its memory is a ring of stages, each with room for one step's windows.
 
 use super::copy::Copier;
-use super::spread::{lane, rank, threads};
+use super::spread::{lane, threads};
 use super::{Windows, enter, layout};
-use crate::intrinsics::{self, offset};
+use crate::intrinsics::{self, offset, repeat};
 
 /// Runs `body` for each step in `0..steps`, on the windows that `windows` gives for that step, in shared memory.
 ///
@@ -31,6 +31,8 @@ pub fn pipeline<W: Windows>(
 /// The most stages for `cp.async`, and for TMA.
 const ASYNC_STAGES: u32 = 4;
 const MAP_STAGES: u32 = 8;
+/// The shared memory of the GPU that has TMA and `wgmma`.
+const MOST_BYTES: u32 = 227 << 10;
 
 /// Runs one step's body. `refill` runs once: as soon as the first product has started, or else at the end. It is
 /// told how many products may be left running.
@@ -138,7 +140,8 @@ fn by_tensor_maps<W: Windows>(
     mut body: impl FnMut(usize, W::Loaded<'_>),
 ) {
     let (copied, bytes) = W::bytes();
-    let (ring, stages) = intrinsics::reserve_stages(bytes, 2, MAP_STAGES);
+    let most = (MOST_BYTES / bytes).max(2).min(MAP_STAGES);
+    let (ring, stages) = intrinsics::reserve_stages(bytes, 2, most);
     let barriers = intrinsics::start_mut(intrinsics::shared::<[u64; 2 * MAP_STAGES as usize]>());
     let full = |stage: u32| offset(barriers, stage as usize);
     let empty = |stage: u32| offset(full(stage), MAP_STAGES as usize);
@@ -148,13 +151,14 @@ fn by_tensor_maps<W: Windows>(
         intrinsics::copy_started(barriers, stage, parity);
     };
     layout::finish_products();
-    if rank() < 2 * MAP_STAGES {
-        intrinsics::mbarrier_init(
-            full(rank()),
-            if rank() < MAP_STAGES { 1 } else { threads() / 32 },
-        );
+    if is_producer() {
+        repeat(most, |stage| {
+            intrinsics::mbarrier_init(full(stage), 1);
+            intrinsics::mbarrier_init(empty(stage), threads() / 32);
+        });
     }
-    layout::publish();
+    layout::retire_scratch();
+    intrinsics::barrier();
     let (first, mut stage) = (steps.min(stages as usize) as u32, 0);
     intrinsics::keep_loop();
     while stage < first {
@@ -190,8 +194,11 @@ fn by_tensor_maps<W: Windows>(
     intrinsics::copies_done(barriers);
     layout::finish_products();
     intrinsics::barrier();
-    if rank() < 2 * MAP_STAGES {
-        intrinsics::mbarrier_invalidate(full(rank()));
+    if is_producer() {
+        repeat(most, |stage| {
+            intrinsics::mbarrier_invalidate(full(stage));
+            intrinsics::mbarrier_invalidate(empty(stage));
+        });
     }
     intrinsics::use_tile(ring, false);
 }

@@ -98,7 +98,7 @@ impl<T: Copy, const R: usize> Rows<T, R> {
         }
         // `publish` has room for 32 values, so each band of each warp is given that.
         let bytes = 32 * intrinsics::published_size::<T>();
-        let start = layout::reserve(spread.bands * spread.down * spread.across * bytes);
+        let start = layout::reserve_scratch(spread.bands * spread.down * spread.across * bytes);
         let memory = |row: u32, warp: u32| {
             let at = start + (warp * spread.bands + row / 2) * bytes;
             (cast::<u8, T>(intrinsics::tile_memory(at)), (lane() / 4 + row % 2 * 8) as usize)

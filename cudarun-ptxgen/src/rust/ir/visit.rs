@@ -213,6 +213,11 @@ impl Region {
 }
 
 impl Kind {
+    /// Whether it passes the test, or any node in its body does.
+    pub fn has(&self, test: impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.body().is_some_and(|body| body.has(test))
+    }
+
     /// Whether a thread that does not panic may fail to go on to the next node.
     pub fn may_leave(&self) -> bool {
         let Some(body) = self.body() else { return false };

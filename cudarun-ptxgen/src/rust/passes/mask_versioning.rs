@@ -8,16 +8,14 @@
 //! ..
 //! ```
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::mem;
+use std::collections::{BTreeMap, HashMap};
 
-use super::builder::{Builder, edit, hot_regions};
+use super::builder::Builder;
+use super::gathering::{self, MIN_ELEMENTS, Versions};
 use crate::rust::analysis::Defs;
-use crate::rust::ir::{Binary, End, Function, Kind, Node, Op, Reg, Type, Unary, Value, eval};
+use crate::rust::ir::{Binary, Function, Kind, Node, Op, Reg, Type, Unary, Value, eval};
 
-/// Fewer selections are not worth a branch.
-const MIN_ELEMENTS: usize = 16;
-/// The most different tests that may stand for them.
+/// The most different tests that may stand for the conditions.
 const MAX_TESTS: usize = 4;
 const MAX_DEPTH: u32 = 8;
 /// Constants that lie further apart are no places in a tile.
@@ -49,32 +47,8 @@ enum Test {
 /// Each family's least and greatest constant on each side.
 type Spreads = Vec<(Family, [(i64, i64); 2])>;
 
-struct Masked {
-    position: usize,
-    to: Reg,
-    shown: Value,
-    test: Test,
-}
-
 pub fn run(function: &mut Function) -> bool {
-    function.has_tiles
-        && edit(function, Defs::of(function), |builder, body| {
-            hot_regions(body, &mut |region| {
-                // A product parts one tile's mask from the next one's.
-                builder.refill(region, |builder, nodes, _| {
-                    let mut run = Vec::new();
-                    for node in nodes {
-                        if matches!(node.kind, Kind::Let(..) | Kind::Load { .. }) {
-                            run.push(node);
-                        } else {
-                            version(builder, mem::take(&mut run));
-                            builder.nodes.push(node);
-                        }
-                    }
-                    version(builder, run);
-                });
-            });
-        })
+    gathering::each_run(function, &mut version)
 }
 
 /// Adds `factor` times `value` to the terms, and gives its constant part.
@@ -136,86 +110,56 @@ fn test(
     }
 }
 
-/// Adds a run of nodes that have no effects.
-fn version(builder: &mut Builder, mut nodes: Vec<Node>) {
-    let (mut masked, mut spreads) = (Vec::new(), Spreads::new());
-    for (position, node) in nodes.iter().enumerate().filter(|_| nodes.len() >= MIN_ELEMENTS) {
-        if let Kind::Let(to, Op::Select(condition, a, b)) = node.kind
-            && builder.type_of(a).is_float()
-            && let (Some(_), None) | (None, Some(_)) = (a.reg(), b.reg())
-        {
-            let (shown, shows) = if a.reg().is_some() { (a, true) } else { (b, false) };
-            masked.push(Masked {
-                position,
-                to,
-                shown,
-                test: test(builder, condition, shows, &mut spreads, 0),
-            });
+/// The condition of a selection between an element and a constant, that element, and the outcome that shows it.
+fn mask(builder: &Builder, op: Op) -> Option<(Value, Value, bool)> {
+    match op {
+        Op::Select(_, a, _) if !builder.type_of(a).is_float() => None,
+        Op::Select(condition, shown @ Value::Reg(_), Value::Const(..)) => {
+            Some((condition, shown, true))
         }
-    }
-    let counts = |it: &Masked| masked.iter().filter(|other| other.test == it.test).count();
-    let is_common: Vec<_> = masked
-        .iter()
-        .map(|it| !matches!(it.test, Test::Is(..)) && counts(it) >= MIN_ELEMENTS / 2)
-        .collect();
-    let mut masked: Vec<_> =
-        masked.into_iter().zip(is_common).filter(|it| it.1).map(|it| it.0).collect();
-    // What depends on a masked element waits for the branch, and so cannot be masked in it.
-    let (mut later, mut is_later) = (HashSet::new(), vec![false; nodes.len()]);
-    for (position, node) in nodes.iter().enumerate() {
-        node.kind.inputs(&mut |value| {
-            is_later[position] |= value.reg().is_some_and(|reg| later.contains(&reg))
-        });
-        if is_later[position] || masked.iter().any(|it| it.position == position) {
-            node.kind.outputs(&mut |&reg| _ = later.insert(reg));
+        Op::Select(condition, Value::Const(..), shown @ Value::Reg(_)) => {
+            Some((condition, shown, false))
         }
+        _ => None,
     }
-    masked.retain(|it| !is_later[it.position]);
-    let mut tests = Vec::new();
-    masked.iter().for_each(|it| tests.extend((!tests.contains(&&it.test)).then_some(&it.test)));
-    if masked.len() < MIN_ELEMENTS || tests.len() > MAX_TESTS {
-        return builder.nodes.append(&mut nodes);
-    }
-    let last = masked[masked.len() - 1].position;
-    builder.loc = nodes[last].loc;
-    let mut after = Vec::new();
-    for (position, node) in nodes.into_iter().enumerate() {
-        if position > last || is_later[position] {
-            after.push(node);
-        } else if masked.iter().all(|it| it.position != position) {
-            builder.nodes.push(node);
-        }
-    }
-    branch(builder, &masked, &tests, &spreads);
-    builder.nodes.append(&mut after);
-    builder.has_changed = true;
 }
 
-fn branch(builder: &mut Builder, masked: &[Masked], tests: &[&Test], spreads: &Spreads) {
-    let mut all_show = Value::TRUE;
-    for test in tests {
-        let holds = evaluate(builder, test, spreads);
-        all_show = builder.and(all_show, holds);
+fn version(builder: &mut Builder, nodes: Vec<Node>) {
+    let (mut masked, mut spreads) = (Vec::new(), Spreads::new());
+    for (position, node) in nodes.iter().enumerate().filter(|_| nodes.len() >= MIN_ELEMENTS) {
+        if let Kind::Let(_, op) = node.kind
+            && let Some((condition, _, shows)) = mask(builder, op)
+        {
+            masked.push((position, test(builder, condition, shows, &mut spreads, 0)));
+        }
     }
-    let (condition, label) = (builder.not(all_show), builder.function.new_label());
-    let body = builder.region(|builder| {
-        let body = builder.region(|builder| {
-            builder.push(Kind::Cold);
-            let mut known = HashMap::new();
-            let each = masked.iter().map(|it| match builder.defs.get(Value::Reg(it.to)) {
-                Some(Op::Select(condition, a, b)) => {
-                    let condition = recompute(builder, condition, &mut known, 0);
-                    builder.op(Op::Select(condition, a, b))
-                }
-                _ => it.shown,
-            });
-            End::Jump(label, each.collect())
-        });
-        builder.push(Kind::If { condition, body });
-        End::Jump(label, masked.iter().map(|it| it.shown).collect())
+    let is_common =
+        |test: &Test| masked.iter().filter(|other| other.1 == *test).count() >= MIN_ELEMENTS / 2;
+    let chosen =
+        masked.iter().filter(|it| !matches!(it.1, Test::Is(..)) && is_common(&it.1)).map(|it| it.0);
+    gathering::branch(builder, nodes, chosen.collect(), &mut |builder, ops| {
+        let masks: Vec<_> = ops.iter().filter_map(|&op| mask(builder, op)).collect();
+        let (mut tests, mut spreads) = (Vec::new(), Spreads::new());
+        for &(condition, _, shows) in &masks {
+            let test = test(builder, condition, shows, &mut spreads, 0);
+            tests.extend((!tests.contains(&test)).then_some(test));
+        }
+        let condition = (tests.len() <= MAX_TESTS).then(|| {
+            tests.iter().fold(Value::TRUE, |all, test| {
+                let holds = evaluate(builder, test, &spreads);
+                builder.and(all, holds)
+            })
+        })?;
+        let mut known = Known::new();
+        Some(Versions {
+            condition,
+            quick: Box::new(move |_| masks.iter().map(|mask| mask.1).collect()),
+            slow: Box::new(move |builder, op| {
+                let op = op.map(|value| recompute(builder, value, &mut known, 0));
+                builder.op(op)
+            }),
+        })
     });
-    builder.push(Kind::Block { label, results: masked.iter().map(|it| it.to).collect(), body });
-    masked.iter().for_each(|it| builder.defs.forget(it.to));
 }
 
 /// Operations that are done once in the branch, by what they compute.

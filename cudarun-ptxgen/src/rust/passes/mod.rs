@@ -12,6 +12,7 @@ mod check_sinking;
 mod check_widening;
 mod constant_bank;
 mod constant_folding;
+mod copy_overlap;
 mod counter_sharing;
 mod dead_code;
 mod division;
@@ -22,6 +23,7 @@ mod fitting;
 mod flag_removal;
 mod full_unrolling;
 mod funnel_shifts;
+mod gathering;
 mod horner;
 mod if_conversion;
 mod index_expansion;
@@ -46,6 +48,7 @@ mod pairing;
 mod partial_unrolling;
 mod peeling;
 mod peephole;
+mod product_deferral;
 mod product_waits;
 mod range_propagation;
 mod range_test;
@@ -55,6 +58,7 @@ mod replacement;
 mod requested_unrolling;
 mod roll_calls;
 mod scalar_replacement;
+mod shared_divisors;
 mod simplify_cfg;
 mod single_rounds;
 mod specialisation;
@@ -141,7 +145,9 @@ passes! {
     REMATERIALISATION = "rematerialisation", rematerialisation::run;
 }
 
-/// It is only for tiles, which no random program has.
+/// These are only for tiles, which no random program has.
+const PRODUCT_DEFERRAL: Pass = Pass("product_deferral", product_deferral::run);
+const SHARED_DIVISORS: Pass = Pass("shared_divisors", shared_divisors::run);
 const MASK_VERSIONING: Pass = Pass("mask_versioning", mask_versioning::run);
 /// Unlike those, it is told the architecture.
 const PAIRING: &str = "pairing";
@@ -179,6 +185,7 @@ pub fn place_tiles(
     function: &mut Function,
     options: &Options,
 ) -> Result<Option<Memory>, (Loc, String)> {
+    copy_overlap::run(function);
     let memory = tile_memory::run(function)?;
     let has_maps = tensor_maps::run(function);
     Optimiser { function, options, error: None }.tidy();
@@ -391,7 +398,10 @@ impl Optimiser<'_> {
 
     /// It follows `pairing`, which looks for halves in the forms that `vectorisation` leaves.
     fn choose_instructions(&mut self) {
-        if self.run(MASK_VERSIONING) {
+        if self.run(PRODUCT_DEFERRAL) {
+            self.tidy();
+        }
+        if self.run(MASK_VERSIONING) | self.run(SHARED_DIVISORS) {
             self.run(DEAD_CODE);
         }
         self.run(NARROWING);

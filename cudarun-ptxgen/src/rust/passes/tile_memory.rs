@@ -48,6 +48,11 @@ pub fn run(function: &mut Function) -> Result<Memory, (Loc, String)> {
     scan.region(&function.body);
     scan.find_lives(function)?;
     let memory = place(&mut scan.reservations, function)?;
+    let room = tile_room(function);
+    function.has_spare_stage = scan
+        .reservations
+        .iter()
+        .all(|it| it.stages == (1, 1) || it.stages.1 >= 3 && it.offset + 3 * it.bytes <= room);
     edit(function, Defs::of(function), |builder, body| {
         body.regions_mut(&mut |region| {
             builder.refill(region, |builder, nodes, _| {
@@ -165,6 +170,12 @@ impl Reservation {
     }
 }
 
+/// The most bytes that any GPU has for the function's tiles.
+fn tile_room(function: &Function) -> u64 {
+    limits::MAX_TILE_BYTES
+        - limits::total(function, &Storage::Shared).next_multiple_of(MEMORY_ALIGNMENT.into())
+}
+
 fn place(all: &mut [Reservation], function: &Function) -> Result<Memory, (Loc, String)> {
     // Of two pipelines, one inside the other, the inner one gets the spare memory.
     for index in 0..all.len() {
@@ -176,7 +187,7 @@ fn place(all: &mut [Reservation], function: &Function) -> Result<Memory, (Loc, S
         }
     }
     all.sort_by_key(|it| it.stages.0 < it.stages.1);
-    let fixed = limits::total(function, &Storage::Shared).next_multiple_of(MEMORY_ALIGNMENT.into());
+    let fixed = limits::MAX_TILE_BYTES - tile_room(function);
     let mut memory = Memory::default();
     for index in 0..all.len() {
         let (placed, [it, ..]) = all.split_at_mut(index) else { break };

@@ -6,7 +6,7 @@ use super::place::Place;
 use super::{Flow, Lowerer, Values};
 use crate::rust::front::error::{Error, Pos};
 use crate::rust::front::ty::{Con, Ty};
-use crate::rust::ir::{Binary, Call, Cell, Intrinsic, Kind, Op, Type, Unroll, Value};
+use crate::rust::ir::{Binary, Call, Cell, Intrinsic, Kind, Op, Reg, Type, Unary, Unroll, Value};
 
 /// How a kernel's tiles are to be lowered.
 #[derive(Clone, Copy)]
@@ -39,6 +39,8 @@ pub(super) struct State {
     pub dynamic_shared: Option<Pos>,
     /// The warp's number, which is defined at the kernel's start.
     warp: Option<Value>,
+    /// The address of the thread's flag, which is cleared there.
+    flag: Option<Value>,
     hooks: Vec<Callable>,
 }
 
@@ -67,6 +69,10 @@ impl Lowerer<'_> {
                         .warp
                         .get_or_insert_with(|| Value::Reg(self.function.new_reg(Type::I32))),
                 ]
+            }
+            "kernel_flag" => {
+                let at = self.tiles.flag.map_or_else(|| self.slot(&Ty::BOOL), Ok)?;
+                vec![*self.tiles.flag.insert(at)]
             }
             "warp_grid" => self.warp_grid(types)?.map(|count| Value::i32(count as u32)).to_vec(),
             "keep_rows_whole" => {
@@ -116,7 +122,7 @@ impl Lowerer<'_> {
             "published_size" => vec![Value::i32(self.published_size(ty)? as u32)],
             "tile_memory" => {
                 let start = self.dynamic_shared_object(MEMORY_ALIGNMENT.into());
-                let offset = self.op1(crate::rust::ir::Unary::ZeroExtend, args[0][0]);
+                let offset = self.op1(Unary::ZeroExtend, args[0][0]);
                 vec![self.op(Op::Offset(start, offset))]
             }
             "with_hook" => {
@@ -161,8 +167,7 @@ impl Lowerer<'_> {
     }
 
     fn at_index(&mut self, ty: &Ty, args: &[Values]) -> Flow<Value> {
-        let (size, index) =
-            (self.layout(ty)?.size, self.op1(crate::rust::ir::Unary::ZeroExtend, args[1][0]));
+        let (size, index) = (self.layout(ty)?.size, self.op1(Unary::ZeroExtend, args[1][0]));
         Ok(self.element(args[0][0], index, size))
     }
 
@@ -201,15 +206,25 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    /// What only the whole kernel shows. All threads run its start, so the warp's number is defined there.
+    /// What only the whole kernel shows. All threads run its start, so what all of it uses is defined there.
     pub(super) fn finish_tiles(&mut self) -> Flow<()> {
         if let Some(pos) = self.tiles.dynamic_shared.filter(|_| self.tiles.found.has_tiles) {
             let why = "a kernel's tiles take all of its dynamic shared memory\nhelp: use `shared`, or a `tile::Shared`";
             return Err(Error::new(pos, why).into());
         }
-        let Some(Value::Reg(warp)) = self.tiles.warp else { return Ok(()) };
-        let (body, block) = (std::mem::take(&mut self.nodes), self.tile_block()?);
-        let mut rank = Value::i32(0);
+        let body = std::mem::take(&mut self.nodes);
+        if let Some(at) = self.tiles.flag {
+            self.push(Kind::Store { cell: Cell::Bool, at, value: Value::FALSE });
+        }
+        if let Some(Value::Reg(warp)) = self.tiles.warp {
+            self.define_warp(warp)?;
+        }
+        self.nodes.extend(body);
+        Ok(())
+    }
+
+    fn define_warp(&mut self, warp: Reg) -> Flow<()> {
+        let (block, mut rank) = (self.tile_block()?, Value::i32(0));
         for axis in (0..3).rev().filter(|&axis| block[axis] > 1) {
             let index = self.call_row("thread_idx", None, &[Value::i32(axis as u32)])?[0];
             let before = self.op2(Binary::Mul, rank, Value::i32(block[axis]));
@@ -222,7 +237,6 @@ impl Lowerer<'_> {
             results: vec![warp],
             operands,
         }));
-        self.nodes.extend(body);
         Ok(())
     }
 }

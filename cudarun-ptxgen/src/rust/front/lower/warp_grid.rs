@@ -4,12 +4,9 @@ use std::rc::Rc;
 
 use super::layout::Layout;
 use super::{Flow, Lowerer};
-use crate::rust::analysis;
 use crate::rust::front::ty::{Con, Ty};
+use crate::rust::{analysis, limits};
 
-/// A multiprocessor's registers, and the most that one thread can have.
-const BLOCK_REGISTERS: u64 = 1 << 16;
-const THREAD_REGISTERS: u64 = 255;
 /// No tile that fits a GPU has a longer side.
 const MAX_SIDE: u64 = 1 << 14;
 
@@ -89,9 +86,10 @@ impl Lowerer<'_> {
     pub(super) fn lay_out_registers(&mut self, ty: &Ty) -> Flow<Layout> {
         let (element, count) =
             (self.small_layout(&ty.args()[0])?, self.register_count(&ty.args()[1..])?);
-        let threads = u64::from(self.tile_block()?.iter().product::<u32>());
+        let block = self.tile_block()?;
+        let threads: u32 = block.iter().product();
         let (needed, most) =
-            ((count * element.size).div_ceil(4), THREAD_REGISTERS.min(BLOCK_REGISTERS / threads));
+            ((count * element.size).div_ceil(4), limits::thread_registers(block, 1));
         if needed >= most {
             return self.fail(format!(
                 "this tile takes {needed} registers in each of the block's {threads} threads, which have only {most} each\n\
