@@ -21,6 +21,8 @@ pub struct Memory {
     pub stage: u32,
     /// More stages than this go unused.
     pub most_stages: u32,
+    /// Whether a block starts on its next tile while it stores one, and so is best given many.
+    pub is_persistent: bool,
 }
 
 /// The alignment of that memory, which follows the kernel's static shared memory.

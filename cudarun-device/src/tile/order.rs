@@ -1,12 +1,17 @@
 //! The order in which an array's tiles are handed out. Blocks that run at the same time get neighbours in it.
 
+use crate::intrinsics;
+
 /// About how many blocks a GPU runs at once, twice over.
-const CROWD: usize = 256;
+const CROWD: u32 = 256;
 /// A patch has about so many rows of elements, which makes what a crowd covers nearly square.
-const PATCH_ROWS: usize = 2048;
+const PATCH_ROWS: u32 = 2048;
+
+/// With fewer tiles than this, all of the arithmetic fits 32 bits.
+const FEW: usize = 1 << 24;
 
 /// Finds `index` in a grid that is cut into strips of `height` rows, each of which is counted down and then across.
-fn in_strips(index: usize, (rows, columns): (usize, usize), height: usize) -> (usize, usize) {
+fn in_strips(index: u32, (rows, columns): (u32, u32), height: u32) -> (u32, u32) {
     let strip = quotient(index, height * columns);
     let (top, inside) = (strip * height, index - strip * height * columns);
     // Only the last strip is lower, so the others may divide by a constant.
@@ -17,9 +22,15 @@ fn in_strips(index: usize, (rows, columns): (usize, usize), height: usize) -> (u
     (top + inside - column * height, column)
 }
 
-/// No divisor here is zero, so this has no check.
-pub fn quotient(a: usize, b: usize) -> usize {
-    a.checked_div(b).unwrap_or(0)
+/// No divisor here is zero, and the compiler sees that this needs no check.
+fn quotient(a: u32, b: u32) -> u32 {
+    a / b.max(1)
+}
+
+/// The same for any sizes, with the remainder.
+pub fn divided(a: usize, b: usize) -> (usize, usize) {
+    let quotient = a / b.max(1);
+    (quotient, a - quotient * b)
 }
 
 /// The matrix, the row and the column of the tile at `index`, among matrices of `down` by `across` tiles of `R` rows.
@@ -32,12 +43,19 @@ pub fn locate<const R: usize>(
     matrices: usize,
     (down, across): (usize, usize),
 ) -> (usize, usize, usize) {
-    let (matrix, tile) = match matrices {
+    if matrices * down * across >= FEW {
+        intrinsics::cold();
+        let (rows, column) = divided(index, across);
+        let (matrix, row) = divided(rows, down);
+        return (matrix, row, column);
+    }
+    let (index, down, across) = (index as u32, down as u32, across as u32);
+    let (matrix, tile) = match matrices as u32 {
         1 => (0, index),
-        _ => in_strips(index, (matrices, down * across), quotient(CROWD, down * across).max(1)),
+        all => in_strips(index, (all, down * across), quotient(CROWD, down * across).max(1)),
     };
-    let (row, column) = in_strips(tile, (down, across), PATCH_ROWS.div_ceil(R));
-    (matrix, down - 1 - row, column)
+    let (row, column) = in_strips(tile, (down, across), PATCH_ROWS.div_ceil(R as u32));
+    (matrix as usize, (down - 1 - row) as usize, column as usize)
 }
 
 #[cfg(not(kernel))]

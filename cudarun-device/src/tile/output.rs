@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use super::element::{Element, bytes_of};
 use super::layout::{self, Layout, span_of};
-use super::order::{locate, quotient};
+use super::order::{divided, locate};
 use super::registers::Room;
 use super::spread::{Spread, lane, threads, warp};
 use super::window::Area;
@@ -62,8 +62,8 @@ impl<'a, T: Element, const D: usize, const R: usize, const C: usize> Iterator
             (corner[D - 2], corner[D - 1]) = (row * R, column * C);
             repeat(outer, |back| {
                 let axis = (outer - 1 - back) as usize;
-                let rest = if axis == 0 { 0 } else { quotient(matrix, shape[axis]) };
-                (corner[axis], matrix) = (matrix - rest * shape[axis], rest);
+                (matrix, corner[axis]) =
+                    if axis == 0 { (0, matrix) } else { divided(matrix, shape[axis]) };
             });
         }
         self.next = index + grid_dim(0) as usize * grid_dim(1) as usize * grid_dim(2) as usize;
@@ -90,17 +90,26 @@ impl<T: Element, const R: usize, const C: usize> TileMut<'_, T, R, C> {
         let span = span_of(spread.width * size);
         let reserved = layout::reserve_scratch(threads() / 2 * span);
         let panel = Layout { start: reserved + warp() * 16 * span, rows: 16, span };
-        let (row, column) = spread.corner(warp());
+        let corner = spread.corner(warp());
         let rows = if spread.is_original() { self.area.rows } else { 0 };
         let (area, len) = (Area { rows, ..self.area }, span / size / 2);
-        repeat(spread.bands * spread.band_len() / len, |part| {
-            let first = part * len;
-            let distance = spread.place(first);
-            fill_panel(panel, Room::from_fn(len, |nth| pick(tile.0, first + nth)), len);
-            intrinsics::warp_barrier();
-            write_panel(panel, area, (row, column), distance);
-            intrinsics::warp_barrier();
-        });
+        let each_part = |is_whole: bool| {
+            repeat(spread.bands * spread.band_len() / len, |part| {
+                fill_panel(panel, Room::from_fn(len, |nth| pick(tile.0, part * len + nth)), len);
+                intrinsics::warp_barrier();
+                match is_whole {
+                    true => write_chunks(panel, area, corner, spread.place(part * len)),
+                    false => write_elements(panel, area, corner, spread.place(part * len)),
+                }
+                intrinsics::warp_barrier();
+            });
+        };
+        if area.has_whole_runs(16 / size) {
+            each_part(true);
+        } else {
+            intrinsics::cold();
+            each_part(false);
+        }
         intrinsics::use_tile(reserved, false);
     }
 }
@@ -121,36 +130,43 @@ fn fill_panel<T: Element>(panel: Layout, values: Room<T>, len: u32) {
     });
 }
 
-/// A warp writes its panel at `corner` plus a constant distance.
-fn write_panel<T: Element>(panel: Layout, area: Area<T>, corner: (u32, u32), distance: (u32, u32)) {
-    let (size, in_row) = (bytes_of::<T>(), panel.span / 16);
-    if area.has_whole_runs(16 / size) {
-        let (row, byte) = (lane() / in_row % 16, lane() % in_row * 16);
-        let first = (corner.0 + row, corner.1 + byte / size);
-        repeat(in_row.div_ceil(2), |round| {
-            let down = round * 32 / in_row;
-            let words = panel.load::<u32>(((row + down % 8, byte), (down - down % 8, 0)), 4);
-            let distance = (distance.0 + down, distance.1);
-            let guard = area.has(first, distance) & ((in_row > 1) | (lane() < 16));
-            let to = cast::<T, u32>(area.address(first, distance));
-            // SAFETY: the chunk is aligned, and is in the array if its first element is.
-            unsafe { intrinsics::store_run(to, 4, guard, |word| words.get(word)) };
-        });
-    } else {
-        intrinsics::cold();
-        let (in_row, mut element) = (panel.span / size, lane());
-        intrinsics::keep_loop();
-        while element < 16 * in_row {
-            let (row, column) = (element / in_row, element % in_row);
-            let value = panel.load::<T>(((row, column * size), (0, 0)), 1).get(0);
-            let at = (corner.0 + row, corner.1 + column);
-            // SAFETY: the element is in the array.
-            unsafe {
-                intrinsics::store_run(area.address(at, distance), 1, area.has(at, distance), |_| {
-                    value
-                })
-            };
-            element += 32;
-        }
+/// A warp writes its panel at `corner` plus a constant distance, in an area of whole chunks.
+fn write_chunks<T: Element>(
+    panel: Layout,
+    area: Area<T>,
+    corner: (u32, u32),
+    distance: (u32, u32),
+) {
+    let in_row = panel.span / 16;
+    let (row, byte) = (lane() / in_row % 16, lane() % in_row * 16);
+    let first = (corner.0 + row, corner.1 + byte / bytes_of::<T>());
+    repeat(in_row.div_ceil(2), |round| {
+        let down = round * 32 / in_row;
+        let words = panel.load::<u32>(((row + down % 8, byte), (down - down % 8, 0)), 4);
+        let distance = (distance.0 + down, distance.1);
+        let guard = area.has(first, distance) & ((in_row > 1) | (lane() < 16));
+        let to = cast::<T, u32>(area.address(first, distance));
+        // SAFETY: the chunk is aligned, and is in the array if its first element is.
+        unsafe { intrinsics::store_run(to, 4, guard, |word| words.get(word)) };
+    });
+}
+
+/// The same in any area.
+fn write_elements<T: Element>(
+    panel: Layout,
+    area: Area<T>,
+    corner: (u32, u32),
+    distance: (u32, u32),
+) {
+    let (in_row, mut element) = (panel.span / bytes_of::<T>(), lane());
+    intrinsics::keep_loop();
+    while element < 16 * in_row {
+        let (row, column) = (element / in_row, element % in_row);
+        let value = panel.load::<T>(((row, column * bytes_of::<T>()), (0, 0)), 1).get(0);
+        let at = (corner.0 + row, corner.1 + column);
+        let (to, guard) = (area.address(at, distance), area.has(at, distance));
+        // SAFETY: the element is in the array.
+        unsafe { intrinsics::store_run(to, 1, guard, |_| value) };
+        element += 32;
     }
 }

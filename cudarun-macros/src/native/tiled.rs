@@ -19,7 +19,7 @@ pub fn description(
     let layout = quote!(<[::core::primitive::u8; #MAP_BYTES] as ::cudarun::DeviceCopy>::LAYOUT);
     let described = forms.iter().map(|Tiled { form, images, memory, maps, .. }| {
         let kernel = kernel(images, format!("{mark}, in the form {form:?}"));
-        let (form, Memory { least, base, stage, most_stages }) = (format_ident!("{form:?}"), memory);
+        let (form, Memory { least, base, stage, most_stages, is_persistent }) = (format_ident!("{form:?}"), memory);
         let params =
             maps.iter().map(|_| quote!(#private::Param::new("a map", #layout, false, 1, false)));
         let maps = maps.iter().map(|TensorMap { param, rank, element_bytes, rows, row_bytes }| {
@@ -31,7 +31,7 @@ pub fn description(
             const __PARAMS: &[#private::Param] = &[#(#own,)* #(#params),*];
             #private::TileForm::new(
                 #private::tiles::Form::#form,
-                #private::tiles::Memory { least: #least, base: #base, stage: #stage, most_stages: #most_stages },
+                #private::tiles::Memory { least: #least, base: #base, stage: #stage, most_stages: #most_stages, is_persistent: #is_persistent },
                 &[#(#maps),*],
                 #kernel,
             )

@@ -10,7 +10,7 @@ use crate::ordering::Limits;
 use crate::stream::Stream;
 
 /// Every device takes this many along x, even after they are rounded up to whole clusters.
-pub(super) const MOST_BLOCKS: u64 = 1 << 30;
+pub(super) const MOST_BLOCKS: u32 = 1 << 30;
 /// A GPU has room for so many spare threads that they cost nothing.
 const FREE_THREADS: u128 = 1 << 16;
 /// Fewer neighbours than this would waste most of each access to memory.
@@ -22,7 +22,8 @@ impl Stream {
     ///
     /// It has a thread for each element, or a block for each tile, of the largest such argument. It always has at
     /// least one block, so the rest of the kernel runs even if that argument is empty. A
-    /// [`cooperative`](Launch::cooperative) one has no more blocks than the device holds at once.
+    /// [`cooperative`](Launch::cooperative) one has no more blocks than the device holds at once, and nor has one
+    /// whose blocks load their next tile while they store the last.
     ///
     /// A kernel that has neither refuses it, with an [`InvalidLaunch`](crate::ErrorKind::InvalidLaunch).
     #[inline]

@@ -40,6 +40,8 @@ pub struct Launch<'a> {
     mode: Mode,
     /// The fastest that may run.
     tile_form: Form,
+    /// The most that a fitted grid has.
+    most_blocks: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -88,7 +90,14 @@ impl Stream {
 impl<'a> Launch<'a> {
     #[inline]
     fn new(stream: &'a Stream, request: Request) -> Self {
-        Self { stream, request, shared_bytes: 0, mode: Mode::PLAIN, tile_form: Form::Wgmma }
+        Self {
+            stream,
+            request,
+            shared_bytes: 0,
+            mode: Mode::PLAIN,
+            tile_form: Form::Wgmma,
+            most_blocks: fitted::MOST_BLOCKS,
+        }
     }
 
     #[cfg(feature = "jit")]

@@ -44,8 +44,8 @@ pub struct Plan<'a> {
     loaded: &'a LoadedKernel,
     stream: &'a Stream,
     shape: Shape,
-    /// Whether `shape` is still to be fitted to the arguments.
-    is_fitted: bool,
+    /// If `shape` is still to be fitted to the arguments, the most blocks that it may get.
+    fitted: Option<u32>,
 }
 
 impl Spec<'_> {
@@ -83,8 +83,8 @@ impl<'a> Plan<'a> {
             None => shape::resolve(launch, spec, loaded, &device.limits)
                 .map_err(|reason| spec.refuse(reason))?,
         };
-        let is_fitted = matches!(launch.request, Request::Fitted);
-        Ok(Some(Self { spec, loaded, stream, shape, is_fitted }))
+        let fitted = matches!(launch.request, Request::Fitted).then_some(launch.most_blocks);
+        Ok(Some(Self { spec, loaded, stream, shape, fitted }))
     }
 
     /// A launch reads its module, where that has variables to write or may be unloaded.
@@ -187,8 +187,9 @@ impl<'a> Plan<'a> {
         };
         let (fitted, other);
         let mut plan = self;
-        if self.is_fitted {
-            let limits = (&self.stream.context().device.limits, self.most_blocks(kernel)?);
+        if let Some(most) = self.fitted {
+            let limits =
+                (&self.stream.context().device.limits, self.most_blocks(kernel)?.min(most.into()));
             let shape = fitted::fit(self.spec, self.shape, limits, |index| read((index, 0, 8)));
             fitted = Self { shape, ..*self };
             plan = &fitted;
@@ -217,7 +218,7 @@ impl<'a> Plan<'a> {
     #[inline]
     fn most_blocks(&self, kernel: &'a Kernel) -> Result<u64> {
         if !self.shape.mode.is_cooperative {
-            return Ok(fitted::MOST_BLOCKS);
+            return Ok(u64::MAX);
         }
         let resident = |plan: &Self| {
             plan.allow_shared()?;

@@ -43,8 +43,8 @@ pub(crate) struct LoadedKernel {
     pub has_all_shared: AtomicBool,
     /// The number that its panics and prints carry.
     pub reporter: OnceLock<u64>,
-    /// The shared memory that its tiles get, if a launch does not say.
-    pub tile_bytes: OnceLock<u32>,
+    /// The shared memory that its tiles get, if a launch does not say, and how many such blocks the device holds.
+    pub tile_shares: OnceLock<(u32, u32)>,
 }
 
 impl LoadedModule {
@@ -87,7 +87,7 @@ impl LoadedModule {
                     && block.required == [0; 3],
                 has_all_shared,
                 reporter: OnceLock::new(),
-                tile_bytes: OnceLock::new(),
+                tile_shares: OnceLock::new(),
             }))
         })
     }

@@ -67,6 +67,7 @@ mod spin_exits;
 mod tensor_maps;
 mod test_raising;
 mod tile_memory;
+mod tile_prefetch;
 mod trip_counting;
 mod uniform_calls;
 mod upper_bound;
@@ -185,11 +186,23 @@ pub fn place_tiles(
     function: &mut Function,
     options: &Options,
 ) -> Result<Option<Memory>, (Loc, String)> {
+    if !tensor_maps::run(function) {
+        return Ok(None);
+    }
     copy_overlap::run(function);
-    let memory = tile_memory::run(function)?;
-    let has_maps = tensor_maps::run(function);
+    tile_prefetch::start_early(function);
+    let mut rotated =
+        (!function.maps.is_empty() && options.runs("tile_prefetch")).then(|| function.clone());
+    let mut memory = tile_memory::run(function)?;
+    // Early copies need memory that a store could have used, and are not worth a stage.
+    if let Some(mut rotated) = rotated.take_if(|it| tile_prefetch::run(it))
+        && let Ok(own) = tile_memory::run(&mut rotated)
+        && tile_memory::stages(&rotated, own) >= tile_memory::stages(function, memory).min(4)
+    {
+        (*function, memory) = (rotated, Memory { is_persistent: true, ..own });
+    }
     Optimiser { function, options, error: None }.tidy();
-    Ok(has_maps.then_some(memory))
+    Ok(Some(memory))
 }
 
 /// What the images share that any launch may run.

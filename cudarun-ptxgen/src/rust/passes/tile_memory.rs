@@ -176,6 +176,11 @@ fn tile_room(function: &Function) -> u64 {
         - limits::total(function, &Storage::Shared).next_multiple_of(MEMORY_ALIGNMENT.into())
 }
 
+/// How many stages its largest pipeline has on such a GPU.
+pub fn stages(function: &Function, memory: Memory) -> u64 {
+    (tile_room(function) - u64::from(memory.base)).checked_div(memory.stage.into()).unwrap_or(0)
+}
+
 fn place(all: &mut [Reservation], function: &Function) -> Result<Memory, (Loc, String)> {
     // Of two pipelines, one inside the other, the inner one gets the spare memory.
     for index in 0..all.len() {

@@ -67,8 +67,8 @@ pub(super) fn best<'a>(
         };
         let Some(loaded) = loaded? else { continue };
         let fixed = loaded.resources.static_shared_bytes.next_multiple_of(MEMORY_ALIGNMENT);
-        if let Some(bytes) = memory(form, loaded, fixed, launch)? {
-            return Ok(Choice { form, launch: launch.shared_bytes(bytes) });
+        if let Some(launch) = with_memory(form, loaded, fixed, launch)? {
+            return Ok(Choice { form, launch });
         }
         if smallest.is_none_or(|it| form.memory.least + fixed < it.0 + it.1) {
             smallest = Some((form.memory.least, fixed));
@@ -77,13 +77,13 @@ pub(super) fn best<'a>(
     Err(none_fits(kernel, launch, smallest))
 }
 
-/// The dynamic shared memory that `form` gets after `fixed` static bytes, or `None` if it does not fit.
-fn memory(
+/// The launch with the dynamic shared memory that `form` gets after `fixed` static bytes, or `None` if it does not fit.
+fn with_memory<'a>(
     form: &TileForm,
     loaded: &LoadedKernel,
     fixed: u32,
-    launch: &Launch<'_>,
-) -> Result<Option<u32>> {
+    launch: &Launch<'a>,
+) -> Result<Option<Launch<'a>>> {
     let (device, spec) = (&launch.stream.context().device, &form.kernel.spec);
     let mut room = device.limits.max_shared_bytes.saturating_sub(fixed);
     if launch.shared_bytes != 0 {
@@ -94,14 +94,20 @@ fn memory(
         return Ok(None);
     }
     if launch.shared_bytes != 0 {
-        return Ok(Some(stages::filling(form.memory, room)));
+        return Ok(Some(launch.shared_bytes(stages::filling(form.memory, room))));
     }
-    if let Some(&bytes) = loaded.tile_bytes.get() {
-        return Ok(Some(bytes));
-    }
-    let threads = spec.block.exact.map_or(loaded.block_threads, |block| block.iter().product());
-    let shares = stages::Shares::query(device, loaded.id, threads, fixed)?;
-    Ok(Some(*loaded.tile_bytes.get_or_init(|| stages::usual_bytes(form.memory, shares))))
+    let (bytes, resident) = match loaded.tile_shares.get() {
+        Some(&known) => known,
+        None => {
+            let threads =
+                spec.block.exact.map_or(loaded.block_threads, |block| block.iter().product());
+            let shares = stages::Shares::query(device, loaded.id, threads, fixed)?;
+            let bytes = stages::usual_bytes(form.memory, shares);
+            *loaded.tile_shares.get_or_init(|| (bytes, shares.resident_blocks(bytes)))
+        }
+    };
+    let most_blocks = if form.memory.is_persistent { resident } else { launch.most_blocks };
+    Ok(Some(Launch { most_blocks, ..launch.shared_bytes(bytes) }))
 }
 
 #[cold]

@@ -16,6 +16,7 @@ const UNIT: u32 = 256;
 pub(super) struct Shares {
     /// As many as its registers and threads allow.
     most_blocks: u32,
+    multiprocessors: u32,
     multiprocessor_bytes: u32,
     /// What each block takes besides its tiles: its static memory, and the driver's.
     overhead: u32,
@@ -30,11 +31,18 @@ impl Shares {
             let get = |attribute| backend.attribute(attribute).map(|value| value as u32);
             Ok(Self {
                 most_blocks: backend.resident_blocks(function, threads, 0)?,
+                multiprocessors: get(Attribute::MULTIPROCESSOR_COUNT)?,
                 multiprocessor_bytes: get(Attribute::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
                 overhead: fixed + get(Attribute::RESERVED_SHARED_MEMORY_PER_BLOCK)?,
                 limit: device.limits.max_shared_bytes.saturating_sub(fixed),
             })
         })
+    }
+
+    /// How many blocks whose tiles take `bytes` the whole device holds at once.
+    pub fn resident_blocks(self, bytes: u32) -> u32 {
+        let each = (2..=self.most_blocks).rev().find(|&blocks| self.room(blocks) >= bytes);
+        each.unwrap_or(1) * self.multiprocessors
     }
 
     /// What the tiles of each of so many blocks can have.
@@ -65,12 +73,14 @@ fn blocks_come_before_stages_until_too_few_are_left() {
     const KIB: u32 = 1024;
     let h100 = |most_blocks| Shares {
         most_blocks,
+        multiprocessors: 132,
         multiprocessor_bytes: 228 * KIB,
         overhead: KIB,
         limit: 227 * KIB,
     };
     let stages = |stage: u32, most_stages, most_blocks| {
-        let memory = Memory { least: KIB + stage, base: KIB, stage, most_stages };
+        let memory =
+            Memory { least: KIB + stage, base: KIB, stage, most_stages, is_persistent: false };
         (usual_bytes(memory, h100(most_blocks)) - KIB) / stage
     };
     assert_eq!(stages(48 * KIB, 8, 1), 4);
@@ -81,6 +91,7 @@ fn blocks_come_before_stages_until_too_few_are_left() {
     assert_eq!(stages(16 * KIB, 8, 1), 8);
     assert_eq!(stages(48 * KIB, 2, 2), 2, "it can use no more");
     assert_eq!(stages(200 * KIB, 8, 2), 1);
+    assert_eq!([200, 100, 10].map(|size| h100(4).resident_blocks(size * KIB)), [132, 264, 528]);
     let without_pipeline = Memory { least: 5000, ..Memory::default() };
     assert_eq!(usual_bytes(without_pipeline, h100(8)), 5000);
 }
