@@ -61,6 +61,8 @@ fn threads_may_part_if_they_meet_again() {
          tile_call(k); }",
         "assert!(t < n, \"{t}\"); let v = x.get(t).unwrap(); match *v { 0 => y[t] = 1, 1 => w[t] = 2, _ =>
          panic!(\"bad {v}\") } tile_call(n);",
+        "let mut k = 0; for i in 0..n { if x[i] > 0 { k += 1; for j in 0..t { y[j] = 1; } }
+         else { k *= 3; if t > 4 && z[t] > 0 { y[t] = 2; } else { w[t] = 3; } } tile_call(k); }",
         "if t == 0 { println!(\"{n}\"); } tile_call(n);",
         "for i in 0..n { if t < 4 && x[i] > 2 || t == 9 { y[t] = 1; } else { w[t] = 1; } if x[i] > 2 && i > b
          { tile_call(i); } }",

@@ -33,7 +33,8 @@ struct Sweep<'a> {
     trusted: &'a [Value],
     memory: Memory,
     targets: Vec<Target>,
-    depth: usize,
+    /// The targets around the present node, outermost first.
+    open: Vec<usize>,
     /// The targets that threads have jumped to since they were split.
     jumped: Vec<usize>,
     /// For a block's result, the value that all its jumps pass.
@@ -52,7 +53,7 @@ pub fn run(function: &Function, trusted: &[Value]) -> Divergence {
         trusted,
         memory: Memory::of(function),
         targets,
-        depth: 0,
+        open: Vec::new(),
         jumped: Vec::new(),
         copies: vec![None; regs],
         has_changed: true,
@@ -132,6 +133,11 @@ impl Sweep<'_> {
                 self.has_changed = true;
             }
         }
+        // Once all have come, they count as one jump, and another split may pass other values.
+        let is_pending = |it: &Target| !it.is_loop && it.rejoins.is_some() && it.passed.is_some();
+        if !self.open.iter().any(|&at| is_pending(&self.targets[at])) {
+            (self.targets[last].passed, self.targets[last].has_whole_jump) = (None, true);
+        }
     }
 
     fn apart(&mut self, nodes: &[Node], end: &End, split: Split) {
@@ -153,15 +159,16 @@ impl Sweep<'_> {
     }
 
     fn open(&mut self, label: Label, regs: Vec<Reg>, is_loop: bool) {
-        self.depth += 1;
+        self.open.push(label.index());
         let target = &mut self.targets[label.index()];
-        (target.depth, target.regs, target.is_loop) = (Some(self.depth), regs, is_loop);
+        (target.depth, target.regs, target.is_loop) = (Some(self.open.len()), regs, is_loop);
         (target.passed, target.has_whole_jump) = (None, false);
     }
 
     fn close(&mut self, label: Label) {
         let target = &mut self.targets[label.index()];
-        (self.depth, target.depth) = (self.depth - 1, None);
+        target.depth = None;
+        self.open.pop();
         let passed = target.passed.as_ref().filter(|_| !target.has_whole_jump && !target.is_loop);
         for (index, reg) in target.regs.iter().enumerate() {
             self.copies[reg.index()] = passed.map(|values| values[index]);
