@@ -31,7 +31,9 @@ INLINE void store(const float (&d)[32], bf16* c, int stride) {
     }
 }
 
-extern "C" __global__ __launch_bounds__(256, 1) void gemm_mma(const bf16* a, const bf16* b, bf16* c, int m, int n, int k) {
+extern "C" __global__ __launch_bounds__(256, 1) void gemm_mma(const void* left, const void* right, void* out, int m, int n, int k) {
+    const bf16 *a = (const bf16*)left, *b = (const bf16*)right;
+    bf16* c = (bf16*)out;
     extern __shared__ unsigned char dynamic[];
     const unsigned base = ((unsigned)__cvta_generic_to_shared(dynamic) + 1023) & ~1023u;
     const int lane = threadIdx.x % 32, down = threadIdx.x / 128 * 64, across = threadIdx.x / 32 % 4 * 64;

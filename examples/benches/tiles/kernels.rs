@@ -9,7 +9,9 @@ pub mod layers {
     use cudarun::tile::{self, Rows, Tile};
 
     /// y = relu(x * transposed w), for any sizes.
-    #[kernel(block = THREADS, R = [128], C = [256], THREADS = [256])]
+    #[kernel(block = THREADS, tune(R, C, THREADS), (R, C, THREADS) = [
+        (128, 256, 256), (256, 128, 256), (128, 192, 256), (128, 128, 256), (128, 96, 256), (64, 128, 128)
+    ])]
     pub fn linear<const R: usize, const C: usize, const THREADS: usize>(
         x: Shaped<bf16, 2>,
         w: Shaped<bf16, 2>,

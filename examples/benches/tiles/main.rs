@@ -49,7 +49,7 @@ const CASES: [(&str, Work); 18] = [
     ("model Llama-2-7B up, decoding", Work::Tuned([128, 11008, 4096])),
     ("model GPT-2 up", Work::Tuned([8 * 1024, 3072, 768])),
     ("model GPT-2 vocabulary, padded", Work::Tuned([2 * 1024, 50304, 768])),
-    ("model BERT-large down", Work::Tuned([32 * 384, 1024, 4096])),
+    ("model BERT down", Work::Tuned([32 * 384, 1024, 4096])),
     ("model ViT-B/16 qkv", Work::Tuned([64 * 197, 2304, 768])),
     ("mma 4096", Work::Mma([4096; 3])),
     ("mma 8192", Work::Mma([8192; 3])),
@@ -90,10 +90,16 @@ impl<'a> Bench<'a> {
         let (x, w) = (self.normal(m * k, 1)?, self.normal(n * k, 2)?);
         let (mut y, mut wanted) = (gpu.filled(m * n, bf16::NAN)?, gpu.zeros(m * n)?);
         let form = if matches!(work, Work::Mma(_)) { Form::Mma } else { Form::Wgmma };
-        contest.add("ours", gpu, |stream| {
+        let mut ours = |stream: &Stream, tile: layers::linear| {
             let (x, w, y) = (x.shaped([m, k]), w.shaped([n, k]), y.shaped_mut([m, n]));
-            layers::linear::<128, 256, 256>(stream.fitted().tile_form(form), x, w, y)
-        })?;
+            tile.launch(stream.fitted().tile_form(form), x, w, y)
+        };
+        let tile = match work {
+            Work::Tuned(sizes) => gpu.tune(sizes, layers::linear::CANDIDATES, &mut ours)?,
+            _ => layers::linear { R: 128, C: 256, THREADS: 256 },
+        };
+        contest.note(format!("ours {}x{}", tile.R, tile.C));
+        contest.add("ours", gpu, |stream| ours(stream, tile))?;
         contest.add("cuBLAS", gpu, |stream| {
             let (x, w) = (Matrix::row_major(&x, m, k), Matrix::col_major(&w, k, n));
             blas::gemm(stream, 1.0, x, w, 0.0, MatrixMut::row_major(&mut wanted, m, n))
