@@ -47,7 +47,8 @@ pub fn with_file<T>(name: &str, content: &str, work: impl FnOnce(&Path) -> T) ->
 pub fn assemble(ptx: &str) -> String {
     with_file("module.ptx", ptx, |folder| {
         let mut ptxas = tool("ptxas");
-        Outcome::of(ptxas.args(["-arch=sm_90", "-v", "module.ptx"]).current_dir(folder)).succeeded()
+        let arch = if ptx.contains(".target sm_90a") { "-arch=sm_90a" } else { "-arch=sm_90" };
+        Outcome::of(ptxas.args([arch, "-v", "module.ptx"]).current_dir(folder)).succeeded()
     })
 }
 
