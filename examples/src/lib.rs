@@ -1,4 +1,4 @@
-//! What the benchmarks share.
+//! What the examples and the benchmarks share.
 
 /// The code in the README and the manual compiles and runs.
 #[cfg(doctest)]
@@ -15,6 +15,8 @@ mod manual {
     struct KernelLanguage;
     #[doc = include_str!("../../docs/tuning.md")]
     struct Tuning;
+    #[doc = include_str!("../../docs/tiles.md")]
+    struct Tiles;
     #[doc = include_str!("../../docs/runtime.md")]
     struct Runtime;
     #[doc = include_str!("../../docs/memory.md")]
@@ -29,6 +31,27 @@ mod manual {
     struct Libraries;
     #[doc = include_str!("../../docs/run-time-modules.md")]
     struct RunTimeModules;
+}
+
+/// `len` numbers from -1 to 1, which depend only on `seed`.
+pub fn noise<T>(len: usize, seed: u64, convert: impl Fn(f32) -> T) -> Vec<T> {
+    let next = |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
+    let states = std::iter::successors(Some(seed), next).skip(2).take(len);
+    states.map(|state| convert(state as i64 as f32 / 2f32.powi(63))).collect()
+}
+
+/// Runs `work`, which is so many operations on floats, and says how fast a real GPU did it.
+pub fn rate(
+    gpu: &cudarun::Gpu,
+    operations: usize,
+    mut work: impl FnMut() -> cudarun::Result<()>,
+) -> cudarun::Result<String> {
+    work()?;
+    if gpu.is_emulated() {
+        return Ok("on the emulator".into());
+    }
+    let seconds = gpu.time(|_| (0..20).try_for_each(|_| work()))?.as_secs_f64() / 20.0;
+    Ok(format!("at {:.0} TFLOP/s on {}", operations as f64 / seconds / 1e12, gpu.name()))
 }
 
 /// The middle of `samples`.
