@@ -4,6 +4,7 @@
 #![cfg(target_os = "linux")]
 
 mod answers;
+mod compiled;
 #[allow(dead_code)]
 #[path = "../driver/harness.rs"]
 mod harness;

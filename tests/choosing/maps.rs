@@ -20,24 +20,24 @@ fn load<P: cudarun::jit::Parameters>(gpu: &Gpu) -> Result<cudarun::jit::Function
         .function("copy_windows")
 }
 
-/// It copies 10 by 40 of a 12 by 48 array into 11 by 44 of a 16 by 64 one, which zeros fill up.
+/// It copies 10 by 39 of a 12 by 48 array into 11 by 44 of a 16 by 64 one, which zeros fill up.
 fn check_copies(gpu: &Gpu) -> Result<()> {
     let numbers: Vec<_> = (0..12 * 48).map(|it| it as f32).collect();
     let expected = (0..16 * 64).map(|it| match (it / 64, it % 64) {
-        (row @ ..10, column @ ..40) => numbers[(row + 1) * 48 + column + 4],
+        (row @ ..10, column @ ..39) => numbers[(row + 1) * 48 + column + 4],
         (..11, ..44) => 0.0,
         _ => -1.0,
     });
     for swizzle in [Swizzle::None, Swizzle::Bytes128] {
         // Three streams, and the source is dropped before the graph runs.
         let (x, mut y) = (gpu.stream()?.upload(&numbers)?, gpu.stream()?.filled(16 * 64, -1.0)?);
-        let from = x.shaped([12, 48]).slice([1..11, 4..44]).tensor_map([8, 32], swizzle)?;
+        let from = x.shaped([12, 48]).slice([1..11, 4..43]).tensor_map([8, 32], swizzle)?;
         let mut to = y.shaped_mut([16, 64]).slice([0..11, 0..44]).tensor_map([8, 32], swizzle)?;
         let graph = gpu.capture(|s| copy_windows(s.grid((2, 2), 1), &from, &mut to))?;
         drop(x);
         let _reuse = gpu.zeros::<f32>(12 * 48)?;
         graph.launch()?;
-        assert!(y.to_vec()?.into_iter().eq(expected.clone()), "{swizzle:?}");
+        assert_eq!(y.to_vec()?, expected.clone().collect::<Vec<_>>(), "{swizzle:?}");
     }
 
     let (x, mut y) = (gpu.upload(&numbers[..256])?, gpu.zeros(256)?);
@@ -89,6 +89,8 @@ fn a_map_that_cannot_be_made_says_why() -> Result<()> {
     assert_fails(refused, ErrorKind::InvalidArgument, &["1, 2, 4 or 8 bytes"]);
 
     let mut y = gpu.zeros(64 * 64)?;
+    let ragged = y.shaped_mut([64, 64]).slice_axis(1, ..43).tensor_map([8, 32], Swizzle::None);
+    assert_fails(ragged, ErrorKind::InvalidArgument, &["rows have 172 bytes"]);
     let mut to = y.shaped_mut([64, 64]).tensor_map([8, 32], Swizzle::None)?;
     let launch = copy_windows(gpu.grid(1, 1), &all.tensor_map([16, 32], Swizzle::None)?, &mut to);
     assert_fails(launch, ErrorKind::InvalidLaunch, &["matches!(from.window(), [8, 32])"]);

@@ -98,11 +98,22 @@ impl<'a, T: DeviceCopy, const D: usize> ShapedView<'a, T, D> {
 
 impl<'a, T: DeviceCopy, const D: usize> ShapedViewMut<'a, T, D> {
     /// Like [`ShapedView::tensor_map`], for writing. A copy drops what is past the array's edge.
+    ///
+    /// # Errors
+    ///
+    /// Also [`ErrorKind::InvalidArgument`] unless the array's rows are a multiple of 16 bytes.
     pub fn tensor_map(
         self,
         window: [usize; D],
         swizzle: Swizzle,
     ) -> Result<TensorMapMut<'a, T, D>> {
+        let row = self.shape()[D - 1] * size_of::<T>();
+        if !row.is_multiple_of(16) {
+            return Err(Error::invalid(format!(
+                "cannot map {self:?} for writing: its rows have {row} bytes, and a copy writes 16 at a \
+                 time, so it would pass their end; widen them to a multiple of 16"
+            )));
+        }
         Ok(TensorMapMut { map: self.view.tensor_map(window, swizzle)?, _borrow: self })
     }
 }
