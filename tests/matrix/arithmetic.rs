@@ -11,7 +11,7 @@ use crate::kernel::{self, Form, SLOT};
 const KEPT: &str = include_str!("answers.txt");
 
 fn all() -> Vec<Form> {
-    forms::all()
+    forms::all().into_iter().chain(forms::of_warpgroups()).collect()
 }
 
 /// Calls `visit` with each form and a way to run it on a device, on all cores. A product gets `cases`, and a

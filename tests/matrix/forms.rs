@@ -139,3 +139,39 @@ pub fn all() -> Vec<Form> {
     add_access(&mut forms, "movmatrix.sync.aligned.m8n8.trans.b16 d0, b0;".into(), false);
     forms
 }
+/// `wgmma` on each type, for its arithmetic. B goes through shared memory.
+pub fn of_warpgroups() -> Vec<Form> {
+    let types = [
+        "f16|f32 f16 f16",
+        "f32 bf16 bf16",
+        "f32 tf32 tf32",
+        "f16|f32 e4m3|e5m2 e4m3|e5m2",
+        "s32|satfinite.s32 s8|u8 s8|u8",
+    ];
+    let form = |words: Vec<&'static str>| {
+        let (sum, a, b) = (words[0].trim_start_matches("satfinite."), words[1], words[2]);
+        let name =
+            format!("wgmma.mma_async.sync.aligned.m64n8k{}.{}", 256 / width(a), words.join("."));
+        let count = registers(sum, 16 * 8);
+        let copies =
+            String::from_iter((0..count).map(|index| format!("mov.b32 d{index}, c{index}; ")));
+        let flags = if sum == "s32" {
+            ""
+        } else if width(a) == 16 {
+            ", 1, 1, 0"
+        } else {
+            ", 1, 1"
+        };
+        let line = format!(
+            "{copies} mov.u32 near, s; bfe.u32 e0, near, 4, 14; cvt.u64.u32 word, e0; or.b64 word, word, 0x1000080000;\n\
+             mad.lo.u32 near, t, 4, near; st.shared.b32 [near+0], b0; st.shared.b32 [near+128], b1;\n\
+             fence.proxy.async; bar.sync 0; wgmma.fence.sync.aligned;\n\
+             {name} {}, {}, word, 1{flags};\n\
+             wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;",
+            vector("d", count),
+            vector("a", 4)
+        );
+        Form { name, line, inputs: vec![a, b, sum], is_wide: false }
+    };
+    types.into_iter().flat_map(spellings).map(form).collect()
+}
