@@ -5,7 +5,9 @@ use std::mem;
 use super::Writer;
 use super::coalescing::shared_registers;
 use super::operand::Operand;
-use crate::rust::ir::{End, Intrinsic, Kind, Label, Op, Reg, Region, Unary, Unroll, Value};
+use crate::rust::ir::{
+    End, Intrinsic, Kind, Label, Loop, Node, Op, Reg, Region, Unary, Unroll, Value,
+};
 
 impl Writer<'_> {
     pub fn new_label(&mut self) -> Label {
@@ -43,7 +45,12 @@ impl Writer<'_> {
 
     /// `next` is the label that follows the region's text.
     pub fn region(&mut self, region: &Region, next: Option<Label>) {
-        for node in &region.nodes {
+        self.nodes(&region.nodes);
+        self.end(&region.end, next);
+    }
+
+    fn nodes(&mut self, nodes: &[Node]) {
+        for node in nodes {
             self.locate(node.loc);
             let phase = self.phase;
             if node.kind.is_collective() {
@@ -63,9 +70,13 @@ impl Writer<'_> {
                 self.phase = phase.map(|phase| phase.beside(body));
             }
         }
-        match &region.end {
+    }
+
+    fn end(&mut self, end: &End, next: Option<Label>) {
+        match end {
             End::Jump(label, values) => {
                 self.pass(*label, values);
+                self.space_jump(*label);
                 if next != Some(*label) {
                     put!(self, "bra ${label}");
                 }
@@ -83,11 +94,25 @@ impl Writer<'_> {
                     self.put(".pragma \"nounroll\"");
                 }
                 self.loops += u32::from(!self.is_cold);
-                self.region(&repeat.body, None);
+                self.round(repeat);
                 self.loops -= u32::from(!self.is_cold);
             }
             End::Return | End::Unreachable => self.put("ret"),
         }
+    }
+
+    fn round(&mut self, Loop { label, body, .. }: &Loop) {
+        let has_loop = |node: &Node| node.kind.body().is_some_and(Region::has_loop);
+        let (nest, rest) =
+            body.nodes.split_at(body.nodes.iter().rposition(has_loop).map_or(0, |last| last + 1));
+        self.open_loop(*label);
+        self.nodes(nest);
+        if self.is_exposed(*label) {
+            self.space_rest(rest);
+        }
+        self.nodes(rest);
+        self.end(&body.end, None);
+        self.open_loops.pop();
     }
 
     fn statement(&mut self, kind: &Kind) {
@@ -112,7 +137,7 @@ impl Writer<'_> {
         let other = self.new_label();
         match (&body.nodes[..], &body.end) {
             ([], End::Return) => put!(self, "{} ret", self.predicate(condition, true)),
-            ([], End::Jump(label, values)) if values.is_empty() => {
+            ([], End::Jump(label, values)) if values.is_empty() && !self.is_exposed(*label) => {
                 put!(self, "{} bra ${label}", self.predicate(condition, true));
             }
             _ if body.is_cold() => {

@@ -17,6 +17,7 @@ mod declare;
 mod defaults;
 mod half_atomic;
 mod intrinsic;
+mod latch;
 mod memory;
 mod notes;
 mod operand;
@@ -32,6 +33,7 @@ use cudarun_ptx::{Target, Version};
 use super::analysis::{Acquires, Defs, FloatBits, PointsTo, Uniformity, Zeroing};
 use super::backend::{Emitted, Options};
 use super::ir::{Architecture, Asm, Function, Kind, Loc, Location, Op, Reg, Value};
+use latch::OpenLoop;
 use operand::Register;
 use zeroing::Phase;
 
@@ -62,6 +64,8 @@ struct Writer<'a> {
     counts: [u32; 5],
     /// The registers that a jump to each label sets.
     targets: Vec<Vec<Reg>>,
+    /// Those around the present node, the innermost last.
+    open_loops: Vec<OpenLoop>,
     /// The number of the next label that is not the IR's.
     labels: u32,
     files: Vec<&'a str>,
@@ -120,6 +124,7 @@ pub fn write(
         registers: vec![None; function.regs.len()],
         counts: [0; 5],
         targets: vec![Vec::new(); function.labels as usize],
+        open_loops: Vec::new(),
         labels: function.labels,
         files: Vec::new(),
         loc: None,
