@@ -95,8 +95,7 @@ impl Prover<'_> {
         let found = known.map(|known| known.2.clone()).unwrap_or_else(|| {
             let before = self.needs.len();
             let least = self.eliminate(&shape, latest);
-            let needs = self.needs.split_off(before);
-            let found = least.map(|sum| Conditional { sum, needs });
+            let found = self.since(before, least);
             self.known.push((shape, self.precision, found.clone()));
             found
         })?;

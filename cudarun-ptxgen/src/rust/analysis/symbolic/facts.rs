@@ -65,8 +65,7 @@ impl Prover<'_> {
     ) -> Option<Conditional> {
         let before = self.needs.len();
         let sum = find(self);
-        let needs = self.needs.split_off(before);
-        Some(Conditional { sum: sum?, needs })
+        self.since(before, sum)
     }
 
     fn learn(&mut self, find: &mut dyn FnMut(&mut Self) -> Option<Polynomial>) {

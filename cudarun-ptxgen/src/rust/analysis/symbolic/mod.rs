@@ -194,6 +194,18 @@ impl<'a> Prover<'a> {
         result
     }
 
+    /// Takes out what was needed for `sum`, from the need at `before` on. Results are built on each other, so
+    /// repeats would multiply.
+    fn since(&mut self, before: usize, sum: Option<Polynomial>) -> Option<Conditional> {
+        let mut needs = Vec::new();
+        for need in self.needs.drain(before..) {
+            if !needs.contains(&need) {
+                needs.push(need);
+            }
+        }
+        Some(Conditional { sum: sum?, needs })
+    }
+
     fn refuel(&mut self) {
         self.fuel.0 = FUEL.0;
     }
