@@ -218,6 +218,12 @@ impl Kind {
         test(self) || self.body().is_some_and(|body| body.has(test))
     }
 
+    /// Whether every thread that comes to it goes on to the next node.
+    pub fn is_transparent(&self) -> bool {
+        let stops = |kind: &Kind| matches!(kind, Kind::Check(_) | Kind::Asm(_));
+        !self.has(stops) && !self.body().is_some_and(Region::has_loop) && !self.may_leave()
+    }
+
     /// Whether a thread that does not panic may fail to go on to the next node.
     pub fn may_leave(&self) -> bool {
         let Some(body) = self.body() else { return false };

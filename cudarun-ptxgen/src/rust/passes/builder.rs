@@ -2,9 +2,9 @@
 
 use std::mem;
 
-use crate::rust::analysis::Defs;
+use crate::rust::analysis::{Defs, Loops};
 use crate::rust::ir::{
-    Binary, Check, End, Function, Kind, Label, Loc, Node, Op, Reg, Region, Type, Unary, Value,
+    Binary, Check, End, Function, Kind, Label, Loc, Loop, Node, Op, Reg, Region, Type, Unary, Value,
 };
 
 pub struct Builder<'a> {
@@ -170,6 +170,25 @@ pub fn detour_condition(kind: &Kind) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+/// Has `rewrite` change each loop that often runs, innermost first. The nodes that it adds go before the loop.
+pub fn edit_loops(
+    function: &mut Function,
+    rewrite: &mut dyn FnMut(&mut Builder, &Loops, &mut Loop),
+) -> bool {
+    if !function.body.has_loop() {
+        return false;
+    }
+    let loops = Loops::of(function);
+    edit(function, Defs::of(function), |builder, body| {
+        hot_regions(body, &mut |region| {
+            if let End::Loop(repeat) = &mut region.end {
+                rewrite(builder, &loops, repeat);
+                region.nodes.append(&mut builder.nodes);
+            }
+        });
+    })
 }
 
 /// Visits the regions that often run, each after those inside it.

@@ -9,25 +9,15 @@
 //! }                           }
 //! ```
 
-use super::builder::{Builder, edit, hot_regions};
-use crate::rust::analysis::{Defs, Loops};
+use super::builder::{Builder, edit_loops};
+use crate::rust::analysis::Loops;
 use crate::rust::ir::{Binary, End, Function, Loop, Op, Type, Value, eval};
 
 /// What takes longer steps is no index, and is cheaper to add to than to multiply.
 const MAX_STEP: u64 = 1 << 16;
 
 pub fn run(function: &mut Function) -> bool {
-    if !function.body.has_loop() {
-        return false;
-    }
-    let loops = Loops::of(function);
-    edit(function, Defs::of(function), |builder, body| {
-        hot_regions(body, &mut |region| {
-            if let End::Loop(repeat) = &mut region.end {
-                share(builder, &loops, repeat);
-            }
-        });
-    })
+    edit_loops(function, &mut |builder, loops, repeat| _ = share(builder, loops, repeat))
 }
 
 fn share(builder: &mut Builder, loops: &Loops, repeat: &mut Loop) -> Option<()> {

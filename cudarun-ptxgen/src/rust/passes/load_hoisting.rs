@@ -12,7 +12,7 @@
 //!                        store p, v, if 0 < n
 //! ```
 
-use super::builder::{Builder, edit, hot_regions};
+use super::builder::{Builder, edit_loops};
 use crate::rust::analysis::{Defs, Loops, PointsTo};
 use crate::rust::ir::{Cell, End, Footprint, Function, Kind, Loop, Node, Op, Reg, Region, Value};
 
@@ -28,14 +28,9 @@ struct Place<'a> {
 }
 
 pub fn run(function: &mut Function) -> bool {
-    let (loops, points_to) = (Loops::of(function), PointsTo::of(function));
-    edit(function, Defs::of(function), |builder, body| {
-        hot_regions(body, &mut |region| {
-            if let End::Loop(repeat) = &mut region.end {
-                hoist_loads(builder, &loops, &points_to, repeat);
-                region.nodes.append(&mut builder.nodes);
-            }
-        });
+    let points_to = PointsTo::of(function);
+    edit_loops(function, &mut |builder, loops, repeat| {
+        _ = hoist_loads(builder, loops, &points_to, repeat)
     })
 }
 
@@ -46,16 +41,11 @@ fn hoist_loads(
     repeat: &mut Loop,
 ) -> Option<()> {
     let counted = loops.counted(repeat, &builder.defs, &builder.function.regs)?;
-    // A load may rely on a check or a way out before it, and on the loop being entered at all.
-    let stops = |kind: &Kind| matches!(kind, Kind::Check(_) | Kind::Asm(_));
-    let is_passed = |kind: &Kind| {
-        !stops(kind)
-            && !kind.may_leave()
-            && kind.body().is_none_or(|body| !body.has(stops) && !body.has_loop())
-    };
     let round = &repeat.body.nodes[counted.header + 1..];
     let has_one_end = !round.iter().any(|node| node.kind.may_leave());
-    let nodes = (counted.header + 1..).zip(round).take_while(|(_, node)| is_passed(&node.kind));
+    // A load may rely on a check or a way out before it, and on the loop being entered at all.
+    let nodes =
+        (counted.header + 1..).zip(round).take_while(|(_, node)| node.kind.is_transparent());
     let loads = nodes.filter_map(|(index, node)| match node.kind {
         Kind::Load { to, cell, at } if loops.is_fixed(at, repeat) => Some((index, to, cell, at)),
         _ => None,
@@ -64,7 +54,9 @@ fn hoist_loads(
     for (index, to, cell, at) in loads.take(MAX_CELLS).collect::<Vec<_>>() {
         let place = Place { cell, at, defs: &builder.defs, points_to };
         let is_new = place.loaded_by(&repeat.body.nodes[index].kind) == Some(to);
-        let Some(stored) = place.last_stored(&repeat.body, index).filter(|_| is_new) else {
+        let Some(stored) =
+            place.last_stored(&repeat.body, counted.header, index).filter(|_| is_new)
+        else {
             continue;
         };
         let first = builder.function.new_reg(cell.ty());
@@ -129,7 +121,7 @@ impl Place<'_> {
 
     /// What a round leaves in the cell, if it writes it. The outer `None` says that it is not known: something
     /// may change the cell other than plain stores to it after the node at `load`.
-    fn last_stored(&self, body: &Region, load: usize) -> Option<Option<Value>> {
+    fn last_stored(&self, body: &Region, header: usize, load: usize) -> Option<Option<Value>> {
         let own = self.points_to.pointee(self.at);
         let changes = |kind: &Kind| {
             self.points_to.changed_by(kind).is_some_and(|it| it.overlaps(own))
@@ -144,7 +136,7 @@ impl Place<'_> {
                     stored = Some(value)
                 }
                 // What the loop's exit does comes after its last round.
-                Kind::If { .. } if body.nodes[..index].iter().all(is_header) => {}
+                _ if index == header => {}
                 ref kind if changes(kind) || kind.body().is_some_and(|body| body.has(changes)) => {
                     return None;
                 }
@@ -169,9 +161,4 @@ impl Place<'_> {
         };
         round.iter().any(|node| sees(&node.kind) || node.kind.body().is_some_and(|it| it.has(sees)))
     }
-}
-
-/// Whether it may come before a counted loop's test.
-fn is_header(node: &Node) -> bool {
-    matches!(node.kind, Kind::Let(..) | Kind::Cold)
 }

@@ -8,24 +8,15 @@
 //! }                          }
 //! ```
 
-use super::builder::{Builder, edit, hot_regions};
-use crate::rust::analysis::{Defs, Loops};
+use super::builder::{Builder, edit_loops};
+use crate::rust::analysis::Loops;
 use crate::rust::ir::{Binary, End, Function, Kind, Loop, Node, Op, Type, Value};
 
 pub fn run(function: &mut Function) -> bool {
-    if !function.body.has_loop() {
-        return false;
-    }
-    let loops = Loops::of(function);
-    edit(function, Defs::of(function), |builder, body| {
-        hot_regions(body, &mut |region| {
-            if let End::Loop(repeat) = &mut region.end {
-                for place in (0..repeat.body.nodes.len()).rev() {
-                    count(builder, &loops, repeat, place);
-                }
-                region.nodes.append(&mut builder.nodes);
-            }
-        });
+    edit_loops(function, &mut |builder, loops, repeat| {
+        for place in (0..repeat.body.nodes.len()).rev() {
+            count(builder, loops, repeat, place);
+        }
     })
 }
 

@@ -134,7 +134,7 @@ fn groups(nodes: &[Node], defs: &Defs, points_to: &PointsTo) -> Vec<Group> {
             // that may change.
             let is_passed = |group: &mut Group| {
                 let first = &group.members[0];
-                points_to.space(first.base) == Space::ReadOnly && is_transparent(&node.kind)
+                points_to.space(first.base) == Space::ReadOnly && node.kind.is_transparent()
             };
             ended.extend(open.extract_if(.., |group| !is_passed(group)));
             continue;
@@ -161,13 +161,6 @@ fn groups(nodes: &[Node], defs: &Defs, points_to: &PointsTo) -> Vec<Group> {
     }
     ended.append(&mut open);
     ended
-}
-
-/// Whether every thread that comes to it goes on to the next node.
-fn is_transparent(kind: &Kind) -> bool {
-    let stops = |kind: &Kind| matches!(kind, Kind::Check(_) | Kind::Asm(_));
-    !stops(kind)
-        && kind.body().is_none_or(|body| !body.has(stops) && !body.has_loop() && !kind.may_leave())
 }
 
 /// Adds the widest vectors that the members of a group make.
