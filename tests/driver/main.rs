@@ -15,5 +15,6 @@ mod memory;
 mod modules;
 mod ordering;
 mod pool;
+mod registers;
 mod reports;
 mod routes;

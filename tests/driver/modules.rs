@@ -52,6 +52,13 @@ fn a_module_loads_once_per_device_on_first_use() {
     });
 }
 
+/// Each function once, though a Rust kernel's is looked up twice in a row.
+fn functions_found() -> Vec<String> {
+    let mut calls = calls_about(&["GetFunction"]);
+    calls.dedup();
+    calls
+}
+
 #[test]
 fn preload_loads_every_kernel_that_suits_the_device() {
     with_stand_in("capability=89,version=13050", || {
@@ -79,10 +86,8 @@ fn with_two_images(n: usize, x: &mut [u32]) {
 
 #[test]
 fn a_general_image_is_loaded_by_preload_or_when_it_is_first_needed() {
-    let loads = || {
-        let calls = calls_about(&["GetFunction"]);
-        calls.iter().filter(|call| call.ends_with(" with_two_images")).count()
-    };
+    let loads =
+        || functions_found().iter().filter(|call| call.ends_with(" with_two_images")).count();
     with_stand_in("capability=89,version=13050", || {
         let gpu = Gpu::open(0)?;
         with_two_images(gpu.over(4), 4, &mut gpu.zeros(4)?)?;
@@ -101,7 +106,7 @@ fn preload_reports_a_failure_and_still_loads_the_rest() {
         assert_fails(Gpu::open(0)?.preload(), ErrorKind::Unsupported, &["newer_instruction"]);
         let has_two_forms = |&kernel: &&'static Kernel| !std::ptr::eq(general(kernel), kernel);
         let forms = Kernel::all().count() + Kernel::all().filter(has_two_forms).count();
-        assert_eq!(calls_about(&["GetFunction"]).len(), forms - 1);
+        assert_eq!(functions_found().len(), forms - 1);
         Ok(())
     });
 }

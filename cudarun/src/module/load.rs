@@ -2,7 +2,7 @@
 
 use cudarun_ptx::{self as ptx, Version};
 
-use super::{Format, Image, Source};
+use super::{Format, Image, Source, registers};
 use crate::backend::{ModuleId, driver};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ordering::Device;
@@ -12,7 +12,10 @@ pub(crate) fn best(device: &Device, source: &Source<'_>) -> Result<Option<Module
     let load = |image: &Image<'_>| {
         check_params(device, source.max_param_bytes)?;
         match image.format {
-            Format::Ptx => texts(device, &[&String::from_utf8_lossy(image.bytes)]),
+            Format::Ptx => {
+                let text = String::from_utf8_lossy(image.bytes);
+                registers::trim(device, &text, texts(device, &[&text])?)
+            }
             Format::Native | Format::PackedPtx => {
                 device.call(|backend| backend.load_binary(image.bytes))
             }

@@ -6,6 +6,7 @@ mod kernel;
 pub(crate) mod load;
 mod loaded;
 mod maps;
+mod registers;
 mod source;
 mod spec;
 mod table;

@@ -41,7 +41,7 @@ impl State {
         arguments: *const *const u8,
     ) -> Result<(), u32> {
         self.queue_or_capture(stream)?;
-        let (name, sizes) = self.functions[function - 1].clone();
+        let (name, sizes, _) = self.functions[function - 1].clone();
         self.note(format_args!("{name} <{gx},{gy},{gz}> <{bx},{by},{bz}> {shared}"));
         for (index, size) in sizes.into_iter().enumerate() {
             // SAFETY: there is a pointer to each argument. A struct may have padding, which must not be
@@ -100,16 +100,21 @@ exports! {
     in_context fn cuModuleUnload(state, module: usize) { state.note(module); }
     in_context fn cuModuleGetFunction(state, function: *mut usize, module: usize, name: *const c_char) {
         let name = CStr::from_ptr(name).to_string_lossy().into_owned();
+        state.note(module);
+        let limit = state.modules[module - 1].lines().find_map(|line| line.strip_prefix(".maxnreg ")?.parse().ok());
+        let registers = setting("registers").min(limit.unwrap_or(255));
         let module = Module::parse(&state.modules[module - 1]).map_err(|_| INVALID_PTX)?;
         let kernel = module.kernels().find(|kernel| kernel.name == name).ok_or(NOT_FOUND)?;
         let sizes = kernel.params.iter().map(|param| param.size().unwrap() as usize).collect();
         state.note(&name);
-        state.functions.push((name, sizes));
+        state.functions.push((name, sizes, registers));
         *function = state.functions.len();
     }
     in_context fn cuFuncGetAttribute(state, value: *mut i32, attribute: i32, function: usize) {
-        // The largest block, and the static shared memory.
-        *value = [1024, 4096].get(attribute as usize).copied().unwrap_or(0);
+        let registers = state.functions[function - 1].2;
+        let spilled = 4 * setting("needed").saturating_sub(registers);
+        // The largest block, the static shared memory, the constant and the local memory, and the registers.
+        *value = [1024, 4096, 0, spilled as i32, registers as i32].get(attribute as usize).copied().unwrap_or(0);
     }
     in_context fn cuFuncSetAttribute(state, function: usize, attribute: i32, value: i32) {
         state.note(format_args!("{attribute}={value}"));
@@ -143,7 +148,8 @@ exports! {
     in_context fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
         state, blocks: *mut i32, function: usize, threads: i32, shared: usize
     ) {
-        *blocks = 2048 / threads;
+        let registers = state.functions[function - 1].2.next_multiple_of(8).max(32);
+        *blocks = 65536 / registers as i32 / threads;
     }
     // Its map is a text of what it was given, which a launch logs.
     in_context fn cuTensorMapEncodeTiled(

@@ -70,7 +70,8 @@ pub struct State {
     pub objects: Vec<Option<crate::libraries::Object>>,
     pub modules: Vec<String>,
     /// Each kernel's name, and its parameters' sizes.
-    pub functions: Vec<(String, Vec<usize>)>,
+    /// Each with its parameters' sizes, and its registers.
+    pub functions: Vec<(String, Vec<usize>, usize)>,
 }
 
 impl State {
@@ -123,7 +124,7 @@ impl State {
 
 pub fn setting(name: &str) -> usize {
     let defaults = "version=13000,devices=1,capability=90,pools=1,memory=1000000,init=0,linked=1,\
-                    concurrent=1,own_pool=0";
+                    concurrent=1,own_pool=0,registers=0,needed=0";
     let all = format!("{},{defaults}", std::env::var("STAND_IN").unwrap_or_default());
     all.split(',')
         .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')?.parse().ok())

@@ -1,14 +1,17 @@
 //! All that surrounds the instructions.
 
+use cudarun_ptx::marks::FreeRegisters;
 use cudarun_ptx::panic_print;
 
 use super::Writer;
 use super::memory::cell_type;
 use super::operand::CLASSES;
-use crate::rust::ir::{Cell, Param, Storage, Value};
+use crate::rust::ir::{Cell, Function, Param, Storage, Value};
 use crate::rust::limits;
 
 const ROOMY_BLOCK: u32 = 256;
+/// What a kernel that declares none is taken to have.
+const USUAL_BLOCK: u32 = 256;
 
 impl Writer<'_> {
     pub fn object_name(&self, index: usize) -> String {
@@ -63,6 +66,10 @@ impl Writer<'_> {
         if let Some(registers) = self.function.max_registers {
             text += &format!(".maxnreg {registers}\n");
         }
+        if self.has_free_registers() {
+            let threads = self.function.block.map_or(USUAL_BLOCK, |block| block.iter().product());
+            text += &FreeRegisters::comment(threads);
+        }
         text += "{\n";
         for ((prefix, ty), count) in CLASSES.iter().zip(self.counts).filter(|class| class.1 > 0) {
             text += &format!("\t.reg .{ty} {prefix}<{count}>;\n");
@@ -73,6 +80,14 @@ impl Writer<'_> {
             text += &format!(".file {} \"{name}\"\n", index + 1);
         }
         text + &self.notes()
+    }
+
+    /// Tiles are limited by shared memory, and `setmaxnreg` counts on the registers that there are.
+    fn has_free_registers(&self) -> bool {
+        let Function { min_blocks, max_registers, has_tiles, .. } = *self.function;
+        min_blocks.or(max_registers).is_none()
+            && !has_tiles
+            && !self.asms.iter().any(|asm| asm.mentions("setmaxnreg"))
     }
 
     fn params(&self) -> String {
