@@ -48,12 +48,12 @@ fn dot_product(mut build: Build, sources: [(Array, Value); 2], expected: u32) ->
 }
 
 #[test]
-fn a_zip_of_slices_has_no_checks_and_takes_four_rounds_at_a_time() {
+fn a_zip_of_slices_has_no_checks_and_takes_its_rounds_in_batches() {
     let mut build = Build::new();
     let sources = [build.x, build.y].map(|array| (array, build.variable(Cell::I64, Value::i64(0))));
     let text = dot_product(build, sources, 56);
     assert!(!text.contains("panic"), "{text}");
-    assert_eq!(text.matches("mul.lo.s32").count(), 4 + 1, "{text}");
+    assert_eq!(text.matches("mul.lo.s32").count(), 16 + 4 + 1, "{text}");
 }
 
 #[test]

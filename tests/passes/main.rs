@@ -1,5 +1,6 @@
 //! Tests of the Rust compiler's back end.
 
+mod branches;
 mod build;
 mod expressions;
 mod fills;

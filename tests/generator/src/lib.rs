@@ -5,6 +5,7 @@
 
 mod arrays;
 mod borrows;
+mod branches;
 mod expressions;
 mod items;
 mod iterators;

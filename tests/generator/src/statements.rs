@@ -101,6 +101,9 @@ impl Generator {
     }
 
     fn idiom(&mut self, depth: usize) -> Option<String> {
+        if self.chance(15) {
+            return self.short_branches();
+        }
         match self.below(if self.has_record { 24 } else { 14 }) {
             0..4 => Some(self.word_trick()),
             4 | 5 | 14 | 15 => Some(self.lanewise()),

@@ -46,7 +46,17 @@ idioms! { "funnel_shifts":
     not_a_signed_shift_or_half_the_width [("shf", 0)] |a: i32, b: u64, n: u32| (a << 5 | a >> 27) as u64 ^ (b << n | b >> (32 - n));
 }
 
+idioms! { "shift_merging":
+    a_field_in_the_high_word [("shr.u64", 0)] |a: u64, b: u64| { let top = a << 60; b ^ top >> 1 ^ top >> 7 ^ top >> 28 };
+    a_scaled_field [("and.b32", 2), ("240", 1), ("504", 1)] |a: u32, b: u64| ((a >> 9 & 15) << 4) * (((b >> 37) as u32 & 63) << 3);
+    not_a_field_that_reaches_the_low_word [("shr.u64", 1)] |a: u64| a << 60 >> 29;
+    not_a_signed_field [("shr.s64", 1)] |a: i64| a << 60 >> 2;
+    not_a_scale_beyond_the_shift [("shr.u32", 1)] |a: u32| (a >> 2 & 15) << 3;
+}
+
 idioms! { "integer_idioms":
+    within_signed_bounds [("max.s32", 2)] |a: i32, b: i32, c: i32| (c != 5 && 0 <= a && a < b) as u32 * 2 + ((c < 0) | (c >= a)) as u32;
+    not_bounds_of_two_numbers [("max.s32", 0)] |a: i32, b: i32, c: i32| (0 <= a) & (c < b) | (0 < c) & (c < a);
     distances [("sad.u32", 1), ("sad.s32", 1)] |a: u32, b: u32| a.abs_diff(b) ^ (a as i32).abs_diff(b as i32);
     distances_by_hand [("sad", 2)] |a: u32, b: u32, c: u16, d: u16| (if a > b { a - b } else { b - a }) ^ (if c <= d { d - c } else { c - d }) as u32;
     the_size_of_a_small_difference [("sad", 1)] |a: i16, b: u8| (a as i32 - b as i32).abs();

@@ -7,7 +7,7 @@ use super::interval::{signed_max, unsigned};
 use super::{Counted, Defs, Loops, Range, Test};
 use crate::rust::ir::{
     Binary, End, Function, Intrinsic, Kind, Loop, MAX_LEN, Op, Param, Reg, Region, Type, Unary,
-    Value,
+    Value, eval,
 };
 
 #[derive(Clone, Copy)]
@@ -345,6 +345,7 @@ impl Sweep<'_> {
             _ => a,
         };
         match op {
+            Binary::Add => known.range = self.shifted_clamp(a, b).unwrap_or(known.range),
             Binary::Sub if !known.is_exact && (is_at_most(b, a) || is_at_most(b, factor)) => {
                 let least = self.constraints.is_ordered(b, 1, a).into();
                 known.range = known.range.meet(Range::new(least, x.high.saturating_sub(y.low)));
@@ -363,6 +364,22 @@ impl Sweep<'_> {
             _ => {}
         }
         known
+    }
+
+    /// The range of `x.clamp(-n, m) + n`. That of the clamp is of no use, as it has both small and huge bits.
+    fn shifted_clamp(&self, clamp: Value, step: Value) -> Option<Range> {
+        let (Value::Const(ty, step), Op::Binary(outer, inner, Value::Const(_, one))) =
+            (step, self.defs.get(clamp)?)
+        else {
+            return None;
+        };
+        let (low, high) = match (outer, self.defs.get(inner)?) {
+            (Binary::Min, Op::Binary(Binary::Max, _, Value::Const(_, low))) => (low, one),
+            (Binary::Max, Op::Binary(Binary::Min, _, Value::Const(_, high))) => (one, high),
+            _ => return None,
+        };
+        let [low, high, step] = [low, high, step].map(|bits| i128::from(eval::signed(ty, bits)));
+        (low <= high).then(|| Range::within(ty, low + step, high + step))?
     }
 
     /// Learns how a result compares with its operands.

@@ -12,12 +12,15 @@ use super::builder::{Builder, edit};
 use crate::rust::analysis::{
     Defs, Loops, Monomial, PointsTo, Polynomial, Polynomials, Ranges, Space,
 };
-use crate::rust::ir::{End, Function, Op, Param, Region, Type, Unary, Value};
+use crate::rust::ir::{Binary, End, Function, Op, Param, Region, Type, Unary, Value};
 
 /// How many of the latest addresses are tried.
 const MAX_TRIES: usize = 48;
 /// How many `Offset`s of one address are taken apart.
 const MAX_OFFSETS: usize = 8;
+/// In a round of more nodes than `LONG_ROUND`, an address is made of no more pointers, one for each loop and one before.
+const MAX_POINTERS: usize = 2;
+const LONG_ROUND: usize = 48;
 
 /// An address that is at hand. Its sum has no constant.
 struct Anchor {
@@ -40,6 +43,8 @@ struct Addresses {
     sums: Polynomials,
     anchors: Vec<Anchor>,
     elements: Vec<Element>,
+    /// The size of the innermost loop around the present node.
+    round: usize,
 }
 
 pub fn run(function: &mut Function) -> bool {
@@ -51,6 +56,7 @@ pub fn run(function: &mut Function) -> bool {
         sums,
         anchors: Vec::new(),
         elements: Vec::new(),
+        round: 0,
     };
     edit(function, defs, |builder, body| pass.region(builder, body))
 }
@@ -69,7 +75,9 @@ impl Addresses {
                 builder.nodes.push(node);
             }
             if let End::Loop(repeat) = end {
+                let outer = std::mem::replace(&mut self.round, repeat.body.size());
                 self.region(builder, &mut repeat.body);
+                self.round = outer;
             }
         });
         self.anchors.truncate(outer.0);
@@ -195,14 +203,21 @@ impl Addresses {
         let depth = |term: &(Monomial, i64)| self.depth(term.0).max(self.loops.depth(base));
         let mut terms = bytes.terms.clone();
         terms.sort_by_key(depth);
-        terms.chunk_by(|a, b| depth(a) == depth(b)).fold(base, |address, terms| {
-            offset(
-                builder,
-                address,
-                &Polynomial { ty: bytes.ty, constant: 0, terms: terms.to_vec() },
-                &parts,
-            )
-        })
+        let sum = |terms: &[_]| Polynomial { ty: bytes.ty, constant: 0, terms: terms.to_vec() };
+        let levels: Vec<_> = terms.chunk_by(|a, b| depth(a) == depth(b)).map(sum).collect();
+        // A parameter takes no register, and a pointer for each slice and loop would take two. A long round can afford
+        // to add it last.
+        let is_param = bytes.ty == Type::I64
+            && builder.defs.get(base).is_none()
+            && self.loops.depth(base) == 0;
+        if is_param && levels.len() > MAX_POINTERS && self.round > LONG_ROUND {
+            let all = levels.iter().fold(Value::i64(0), |outer, level| {
+                let own = builder.sum(level, &parts);
+                builder.binary(Binary::Add, outer, own)
+            });
+            return builder.op(Op::Offset(base, all));
+        }
+        levels.iter().fold(base, |address, level| offset(builder, address, level, &parts))
     }
 }
 

@@ -110,7 +110,8 @@ fn flatten(builder: &mut Builder, results: &[Reg], body: Region) {
     }
     let End::Jump(_, last) = body.end else { return };
     // Between two lists of values, one condition serves all the selections.
-    if let [(_, other), _, ..] = &arms[..]
+    if let Some((_, other)) = arms.iter().find(|arm| arm.1 != last)
+        && arms.len() > 1
         && results.len() > 1
         && arms.iter().all(|arm| arm.1 == *other || arm.1 == last)
     {

@@ -4,6 +4,7 @@
 //! before                                   after
 //! d = max(a, b) - min(a, b)                d = abs_diff(a, b)
 //! p = min(max(to_integer(x), 0), 255)      p = to_u8(x)
+//! c = 0 <= x && x < n                      c = x < max(n, 0), as unsigned
 //! ```
 
 use super::builder::Builder;
@@ -32,10 +33,33 @@ pub fn run(function: &mut Function) -> bool {
             Type::I64 => {
                 signed_high_half(&builder.defs, op).or_else(|| regroup(builder, uses.as_ref()?, op))
             }
+            Type::Bool => one_comparison(builder, op),
             _ => None,
         };
         Some(builder.op(better?))
     })
+}
+
+/// A negative number is above any limit when it is read as unsigned. Other conditions may come before the two.
+fn one_comparison(builder: &mut Builder, op: Op) -> Option<Op> {
+    let Op::Binary(join @ (And | Or), earlier, last) = op else { return None };
+    let bounds = |sign, limit| match (join, builder.defs.get(sign)?, builder.defs.get(limit)?) {
+        (And, Op::Binary(Le, Const(Type::I32, 0), x), Op::Binary(Lt, y, end))
+        | (Or, Op::Binary(Lt, x, Const(Type::I32, 0)), Op::Binary(Le, end, y)) => {
+            (x == y).then_some((x, end))
+        }
+        _ => None,
+    };
+    let (rest, other) = match builder.defs.get(earlier)? {
+        Op::Binary(inner, rest, other) if inner == join => (rest, other),
+        _ => (Value::new(Type::Bool, (join == And).into()), earlier),
+    };
+    let (x, end) = bounds(other, last).or_else(|| bounds(last, other))?;
+    let is_size = builder.function.sizes.iter().any(|size| Value::Reg(size.0) == end);
+    let end = if is_size { end } else { builder.binary(Max, end, Value::i32(0)) };
+    let both =
+        if join == And { Op::Binary(UnsignedLt, x, end) } else { Op::Binary(UnsignedLe, end, x) };
+    Some(Op::Binary(join, rest, builder.op(both)))
 }
 
 /// The distance between two numbers, if what it needs holds.

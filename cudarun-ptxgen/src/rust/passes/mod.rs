@@ -24,6 +24,7 @@ mod flag_removal;
 mod full_unrolling;
 mod funnel_shifts;
 mod gathering;
+mod guard_merging;
 mod horner;
 mod if_conversion;
 mod index_expansion;
@@ -59,11 +60,13 @@ mod requested_unrolling;
 mod roll_calls;
 mod scalar_replacement;
 mod shared_divisors;
+mod shift_merging;
 mod simplify_cfg;
 mod single_rounds;
 mod specialisation;
 mod speculation;
 mod spin_exits;
+mod store_sinking;
 mod tensor_maps;
 mod test_raising;
 mod tile_memory;
@@ -128,16 +131,19 @@ passes! {
     CHECK_HOISTING = "check_hoisting", check_hoisting::run;
     CHECK_SINKING = "check_sinking", check_sinking::run;
     CHECK_WIDENING = "check_widening", check_widening::run;
+    GUARD_MERGING = "guard_merging", guard_merging::run;
     ADDRESS_REDUCTION = "address_reduction", address_reduction::run;
     LOAD_SPECULATION = "load_speculation", load_speculation::run;
     LOAD_SCHEDULING = "load_scheduling", load_scheduling::run;
     VECTORISATION = "vectorisation", vectorisation::run;
+    STORE_SINKING = "store_sinking", store_sinking::run;
     NARROWING = "narrowing", narrowing::run;
     MASK_REMOVAL = "mask_removal", mask_removal::run;
     INTEGER_IDIOMS = "integer_idioms", integer_idioms::run;
     DOT_PRODUCTS = "dot_products", dot_products::run;
     BYTE_PERMUTES = "byte_permutes", byte_permutes::run;
     FUNNEL_SHIFTS = "funnel_shifts", funnel_shifts::run;
+    SHIFT_MERGING = "shift_merging", shift_merging::run;
     CARRY_CHAINS = "carry_chains", carry_chains::run;
     DIVISION = "division", division::run;
     VOTE_MERGING = "vote_merging", vote_merging::run;
@@ -401,6 +407,9 @@ impl Optimiser<'_> {
     }
 
     fn fit_the_machine(&mut self) {
+        if self.function.has_aligned_slices && self.run(GUARD_MERGING) {
+            self.tidy();
+        }
         self.run(ADDRESS_REDUCTION);
         self.clean();
         self.run(INVARIANT_MOTION);
@@ -421,6 +430,7 @@ impl Optimiser<'_> {
         self.run(INVARIANT_MOTION);
         self.clean();
         self.fit_the_integers();
+        self.run(STORE_SINKING);
         if self.run(VOTE_MERGING) {
             self.clean();
         }
@@ -438,7 +448,9 @@ impl Optimiser<'_> {
             self.run_and_fold(MASK_REMOVAL);
             has_changed = true;
         }
-        for pass in [DOT_PRODUCTS, BYTE_PERMUTES, FUNNEL_SHIFTS, CARRY_CHAINS, DIVISION] {
+        for pass in
+            [DOT_PRODUCTS, BYTE_PERMUTES, FUNNEL_SHIFTS, SHIFT_MERGING, CARRY_CHAINS, DIVISION]
+        {
             has_changed |= self.run_and_fold(pass);
         }
         if has_changed {

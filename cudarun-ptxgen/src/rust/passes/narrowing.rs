@@ -75,6 +75,12 @@ fn low_within(builder: &mut Builder, value: Value, depth: u32) -> Value {
             let [a, b] = [a, b].map(|operand| low_within(builder, operand, depth - 1));
             builder.binary(op, a, b)
         }
+        Some(Op::Binary(Shr | UnsignedShr, a, shift @ Value::Const(_, ..32)))
+            if matches!(builder.defs.get(a), Some(Op::Unary(Unary::SignExtend, _))) =>
+        {
+            let narrow = builder.resize(a, Type::I32);
+            builder.binary(Shr, narrow, shift)
+        }
         Some(Op::Select(which, a, b)) => {
             let [a, b] = [a, b].map(|operand| low_within(builder, operand, depth - 1));
             builder.op(Op::Select(which, a, b))
@@ -259,15 +265,13 @@ impl Narrow {
                 Op::copy(on_low(builder, op, a, b))
             }
             Op::Binary(UnsignedLt, a, limit) if is_natural(limit) && !known.has_small_operands => {
-                let Op::Binary(UnsignedShr, signed, shift @ Value::Const(_, bits @ ..32)) =
+                let Op::Binary(UnsignedShr, signed, shift @ Value::Const(_, ..32)) =
                     builder.defs.get(a)?
                 else {
                     return None;
                 };
                 self.fits_signed(builder, signed).then_some(())?;
-                let limit = on_low(builder, UnsignedMin, limit, Value::i64(1 << (31 - bits)));
-                let shifted = on_low(builder, UnsignedShr, signed, shift);
-                Op::Binary(UnsignedLt, shifted, limit)
+                Op::Binary(UnsignedLt, on_low(builder, Shr, signed, shift), low(builder, limit))
             }
             Op::Binary(Shl | UnsignedShr, _, shift) if self.ranges.range(shift).high >= 32 => {
                 return None;

@@ -99,6 +99,23 @@ impl Builder<'_> {
         })
     }
 
+    /// `if x != y { x < y } else { c }` is `x < y || x == y && c`, which is how tuples are compared.
+    pub fn tie_break(&mut self, which: Value, a: Value, b: Value) -> Option<Value> {
+        let (operands, outcomes, _) = self.relation(which)?;
+        let (apart, tied) = if outcomes == EQUAL {
+            (b, a)
+        } else {
+            (outcomes == LESS | GREATER).then_some((a, b))?
+        };
+        let (compared, order, is_signed) = self.relation(apart)?;
+        (compared == operands && tied.bits().is_none()).then_some(())?;
+        let [x, y] = if order & LESS != 0 { operands } else { [operands[1], operands[0]] };
+        let less = self.binary(if is_signed? { Lt } else { UnsignedLt }, x, y);
+        let is_tie = self.binary(Eq, x, y);
+        let by_rest = self.and(is_tie, tied);
+        Some(self.binary(Or, less, by_rest))
+    }
+
     /// `if a < b { a } else { b }` is their minimum.
     pub fn extreme(&mut self, which: Value, a: Value, b: Value) -> Option<Value> {
         let (operands, outcomes, is_signed) = self.relation(which)?;

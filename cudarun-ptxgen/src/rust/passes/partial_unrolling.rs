@@ -1,6 +1,7 @@
 //! Unrolls part of a short counted loop, so that several rounds' loads are in flight at once.
 //!
-//! A new loop takes the rounds in batches, with no test between them, and the old one takes what is left.
+//! A new loop takes the rounds in batches, with no test between them, and the old one takes what is left. A tiny
+//! round gets two new loops, the first with longer batches.
 //!
 //! ```text
 //! before                   after
@@ -27,6 +28,10 @@ const MAX_ROUND: usize = 48;
 const USUAL_SIZE: usize = 280;
 /// The most rounds in a batch when their number is unknown. With more, a short loop would miss out.
 const USUAL_ROUNDS: u64 = 4;
+/// The rounds in a batch that comes before those, and the most nodes and loaded words in each.
+const LONG_ROUNDS: u64 = 16;
+const MAX_TINY_ROUND: usize = 24;
+const MAX_TINY_WORDS: u64 = 2;
 
 pub fn run(function: &mut Function) -> bool {
     if !function.body.has_loop() {
@@ -45,7 +50,11 @@ pub fn run(function: &mut Function) -> bool {
                 && stays_together(repeat, &counted, &uniformity)
             {
                 builder.loc = repeat.body.nodes[counted.header].loc;
+                if let Some(long) = long_batch(repeat, &counted, &ranges, &points_to) {
+                    add_batches(builder, &mut renames, &ranges, repeat, &counted, long);
+                }
                 add_batches(builder, &mut renames, &ranges, repeat, &counted, rounds);
+                repeat.body.nodes.insert(0, Node { kind: Kind::Cold, loc: builder.loc });
                 region.nodes.append(&mut builder.nodes);
                 builder.has_changed = true;
             }
@@ -122,6 +131,35 @@ fn batch_size(
             })
     };
     [16, 8, 4, 2].into_iter().find(suits)
+}
+
+/// A tiny round does little but wait for its loads. So longer batches go first, if there may be enough rounds.
+fn long_batch(
+    repeat: &Loop,
+    counted: &Counted,
+    ranges: &Ranges,
+    points_to: &PointsTo,
+) -> Option<u64> {
+    let (mut words, mut only_loads) = (0, true);
+    for node in &repeat.body.nodes[counted.header + 1..] {
+        match node.kind {
+            Kind::Load { cell, at, .. } if points_to.space(at) != Space::Local => {
+                words += cell.size().div_ceil(4)
+            }
+            Kind::Let(..) => {}
+            _ => only_loads = false,
+        }
+    }
+    let (near, far) = counted.span();
+    let most =
+        ranges.range(far).high.saturating_sub(ranges.range(near).low) / counted.step.bits()?.max(1);
+    (only_loads
+        && (1..=MAX_TINY_WORDS).contains(&words)
+        && repeat.body.size() <= MAX_TINY_ROUND
+        && repeat.unroll == Unroll::Auto
+        && total_rounds(counted).is_none()
+        && most >= 2 * LONG_ROUNDS)
+        .then_some(LONG_ROUNDS)
 }
 
 /// The condition on which a counter has less than a whole batch to go.
@@ -268,5 +306,4 @@ fn add_batches(
     if let Some(total) = total_rounds(counted) {
         repeat.params[counted.param].1 = advance(builder, counted.first, total - total % rounds);
     }
-    repeat.body.nodes.insert(0, Node { kind: Kind::Cold, loc: builder.loc });
 }

@@ -69,6 +69,8 @@ impl Builder<'_> {
         let is_power_of_two = number.to_bits() << 12 == 0 && (1e-30..1e30).contains(&number.abs());
         match op {
             Mul | Div if number == 1.0 => Some(a),
+            // A sum of floats starts with this zero. The other would change the sign of one.
+            Add if number == 0.0 && number.is_sign_negative() => Some(a),
             Div if is_power_of_two => {
                 Some(self.binary(Mul, a, Const(ty, eval::rounded(ty, 1.0 / number))))
             }
@@ -87,6 +89,11 @@ impl Builder<'_> {
     }
 
     fn comparison(&mut self, op: Binary, a: Value, b: Value) -> Option<Value> {
+        if let [Some(Op::Unary(Unary::Not, x)), Some(Op::Unary(Unary::Not, y))] =
+            [a, b].map(|it| self.defs.get(it))
+        {
+            return Some(self.binary(op, y, x));
+        }
         let truth = |holds: bool| Some(Const(Type::Bool, holds.into()));
         match (op, a, b) {
             _ if a == b => truth(matches!(op, Eq | Le | UnsignedLe)),
@@ -248,7 +255,7 @@ impl Builder<'_> {
             let which = self.and(which, inner);
             return Some(self.op(Op::Select(which, both, b)));
         }
-        if let Some(extreme) = self.extreme(which, a, b) {
+        if let Some(extreme) = self.extreme(which, a, b).or_else(|| self.tie_break(which, a, b)) {
             return Some(extreme);
         }
         if let Some(padded) = self.zero_padding(which, a, b) {

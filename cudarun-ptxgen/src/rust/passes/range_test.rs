@@ -255,6 +255,7 @@ impl<'a> RangeTest<'a> {
     pub fn finish(mut self, builder: &mut Builder) -> (Value, bool) {
         // The rows of a tile join only once each is whole.
         std::mem::take(&mut self.spans).into_iter().for_each(|span| self.add_span(span));
+        let mut strict = None;
         for Span { op, limit, low, high, alone } in std::mem::take(&mut self.spans) {
             if let Some(condition) = alone {
                 self.require(condition);
@@ -283,20 +284,38 @@ impl<'a> RangeTest<'a> {
             let needs_low = needs_low && low != high;
             for end in [Some(&high), needs_low.then_some(&low)].into_iter().flatten() {
                 let index = builder.sum(&self.shortest(end), &self.parts);
+                if op == Binary::UnsignedLt {
+                    strict = strict.or(Some((self.conditions.len(), index, limit)));
+                }
                 self.require(builder.binary(op, index, limit));
             }
         }
+        let mut of_params = Value::TRUE;
         self.widths.sort_unstable();
         self.widths.dedup_by_key(|width| width.0);
         for &(reg, width) in &self.widths {
             let end = Value::Const(builder.type_of(Value::Reg(reg)), 1 << width);
-            self.conditions.push(builder.binary(Binary::UnsignedLt, Value::Reg(reg), end));
+            let fits = builder.binary(Binary::UnsignedLt, Value::Reg(reg), end);
+            if self.params.contains(&reg) {
+                of_params = builder.and(of_params, fits);
+            } else {
+                self.conditions.push(fits);
+            }
         }
         self.sizes.sort_unstable();
         self.sizes.dedup();
         for &reg in &self.sizes {
             let zero = Value::Const(builder.type_of(Value::Reg(reg)), 0);
-            self.conditions.push(builder.binary(Binary::Ne, Value::Reg(reg), zero));
+            let is_some = builder.binary(Binary::Ne, Value::Reg(reg), zero);
+            of_params = builder.and(of_params, is_some);
+        }
+        // Parameters that are out of range make a limit of zero, so that a loop does not test them in each round.
+        if let Some((place, index, limit)) = strict {
+            let limit =
+                builder.op(Op::Select(of_params, limit, Value::Const(builder.type_of(limit), 0)));
+            self.conditions[place] = builder.binary(Binary::UnsignedLt, index, limit);
+        } else {
+            self.conditions.push(of_params);
         }
         let test =
             self.conditions.iter().fold(Value::TRUE, |all, &condition| builder.and(all, condition));

@@ -128,6 +128,34 @@ impl Renames {
         }
     }
 
+    /// Adds `nodes` twice: seldom run, if `is_rare`, and otherwise as usual. `copy` is told whether it is to add
+    /// the usual ones. What follows has their results by the old names.
+    pub fn fork(
+        &mut self,
+        builder: &mut Builder,
+        is_rare: Value,
+        nodes: &[Node],
+        copy: &mut dyn FnMut(&mut Builder, &mut Self, bool),
+    ) {
+        let (label, mut results) = (builder.function.new_label(), Vec::new());
+        nodes.iter().for_each(|node| node.kind.outputs(&mut |&reg| results.push(reg)));
+        let mut side = |builder: &mut Builder, is_usual: bool| {
+            self.clear();
+            copy(builder, self, is_usual);
+            End::Jump(label, results.iter().map(|&reg| self.get(Value::Reg(reg))).collect())
+        };
+        let body = builder.region(|builder| {
+            let body = builder.region(|builder| {
+                builder.push(Kind::Cold);
+                side(builder, false)
+            });
+            builder.push(Kind::If { condition: is_rare, body });
+            side(builder, true)
+        });
+        builder.push(Kind::Block { label, results, body });
+        builder.has_changed = true;
+    }
+
     pub fn copy_region(&mut self, builder: &mut Builder, region: &Region) -> Region {
         builder.region(|builder| {
             self.copy(builder, &region.nodes);

@@ -1,4 +1,4 @@
-//! Lets shuffles that follow each other share one count of the warp's lanes, where `vote_folding` could not tell it.
+//! Lets shuffles and reductions that follow each other share one count of the warp's lanes, where `vote_folding` could not tell it.
 //!
 //! ```text
 //! before                                   after
@@ -15,7 +15,7 @@ use super::rename::Renames;
 use super::vote_folding::{ALL_LANES, head_count};
 use crate::rust::analysis::Defs;
 use crate::rust::ir::{
-    Binary, Call, Convergence, End, Function, Intrinsic, Kind, Node, Reg, Value,
+    Binary, Call, Convergence, End, Function, Intrinsic, Kind, Node, Reg, Region, Value,
 };
 
 /// The most nodes that are written twice.
@@ -56,30 +56,33 @@ fn count(kind: &Kind) -> Option<Reg> {
 fn reach(nodes: &[Node]) -> Option<usize> {
     let (mut end, mut size, mut has_count) = (None, 0, false);
     for (index, Node { kind, .. }) in nodes.iter().enumerate() {
-        let convergence = kind.effects().convergence;
-        let meets = |kind: &Kind| kind.effects().convergence != Convergence::None;
+        let has = |group| kind.has(|kind| kind.effects().convergence == group);
         size += 1 + kind.body().map_or(0, |body| body.size());
         if size > MAX_SIZE
-            || convergence == Convergence::Block
+            || has(Convergence::Block)
             || kind.may_leave()
-            || kind.body().is_some_and(|body| body.has(meets) || body.has_loop())
+            || kind.body().is_some_and(has_hot_loop)
         {
             break;
         }
         if count(kind).is_some() {
             has_count = true;
-        } else if has_count && convergence == Convergence::Warp {
+        } else if has_count && has(Convergence::Warp) {
             end = Some(index + 1);
         }
     }
     end
 }
 
+fn has_hot_loop(region: &Region) -> bool {
+    let mut bodies = region.nodes.iter().filter_map(|node| node.kind.body());
+    !region.is_cold() && (matches!(region.end, End::Loop(_)) || bodies.any(has_hot_loop))
+}
+
 fn merge(builder: &mut Builder, renames: &mut Renames, live: Value, nodes: &[Node]) {
-    let (label, mut results) = (builder.function.new_label(), Vec::new());
-    nodes.iter().for_each(|node| node.kind.outputs(&mut |&reg| results.push(reg)));
-    let mut copy = |builder: &mut Builder, known: Value| {
-        renames.clear();
+    let has_gaps = builder.binary(Binary::Ne, live, ALL_LANES);
+    renames.fork(builder, has_gaps, nodes, &mut |builder, renames, is_usual| {
+        let known = if is_usual { ALL_LANES } else { live };
         renames.set_all(live.reg().as_slice(), &[known]);
         for node in nodes {
             match count(&node.kind) {
@@ -87,17 +90,5 @@ fn merge(builder: &mut Builder, renames: &mut Renames, live: Value, nodes: &[Nod
                 None => renames.copy(builder, std::slice::from_ref(node)),
             }
         }
-        End::Jump(label, results.iter().map(|&reg| renames.get(Value::Reg(reg))).collect())
-    };
-    let body = builder.region(|builder| {
-        let body = builder.region(|builder| {
-            builder.push(Kind::Cold);
-            copy(builder, live)
-        });
-        let condition = builder.binary(Binary::Ne, live, ALL_LANES);
-        builder.push(Kind::If { condition, body });
-        copy(builder, ALL_LANES)
     });
-    builder.push(Kind::Block { label, results, body });
-    builder.has_changed = true;
 }

@@ -1,7 +1,8 @@
 //! Lets a block's result share the register of the loop parameter that it is passed to. A way through the block that
 //! leaves the value alone then has nothing to copy. The assembler often misses that.
 
-use crate::rust::ir::{End, Kind, Loop, Reg, Region, Type, Value};
+use crate::rust::ir::Binary::{Add, Mul, Shl, Shr, Sub, UnsignedShr};
+use crate::rust::ir::{End, Kind, Loop, Op, Reg, Region, Type, Value};
 
 /// Each such result, with its parameter.
 pub fn shared_registers(repeat: &Loop, types: &[Type]) -> Vec<(Reg, Reg)> {
@@ -22,11 +23,14 @@ pub fn shared_registers(repeat: &Loop, types: &[Type]) -> Vec<(Reg, Reg)> {
     shared
 }
 
-/// What is computed from `param` counts too, since the writer may compute it again where it is used.
+/// What is computed from `param` counts too, where the writer may compute it again at its use. It never does so
+/// with arithmetic.
 fn is_needed_after(body: &Region, block: usize, param: Reg) -> bool {
     let (mut derived, mut is_needed) = (vec![Value::Reg(param)], false);
     for node in &body.nodes[..block] {
-        if let Kind::Let(to, op) = node.kind {
+        if let Kind::Let(to, op) = node.kind
+            && !matches!(op, Op::Binary(Add | Sub | Mul | Shl | Shr | UnsignedShr, ..))
+        {
             let mut follows = false;
             op.inputs(&mut |value| follows |= derived.contains(value));
             derived.extend(follows.then_some(Value::Reg(to)));

@@ -2,7 +2,7 @@
 
 use crate::rust::analysis::Defs;
 use crate::rust::ir::intrinsic::Bounds;
-use crate::rust::ir::{Binary, End, Function, Intrinsic, Kind, Op, Reg, Type, Unary, Value};
+use crate::rust::ir::{Binary, End, Function, Intrinsic, Kind, Op, Param, Reg, Type, Unary, Value};
 
 /// A larger constant shows that its operation is on data.
 const MAX_CONSTANT: u64 = 1 << 24;
@@ -24,6 +24,12 @@ impl Indices {
             is_guarded: guarded(function, defs),
         };
         function.param_regs().iter().for_each(|reg| this.is_launch[reg.index()] = true);
+        let is_length = |value| {
+            function
+                .params
+                .iter()
+                .any(|it| matches!(*it, Param::Length { reg } if Value::Reg(reg) == value))
+        };
         // Each register that makes another an index by being one.
         let (mut links, mut work) = (Vec::new(), Vec::new());
         function.body.walk(&mut |node| {
@@ -66,10 +72,9 @@ impl Indices {
                     for (a, b) in [(a, b), (b, a)] {
                         links.extend(a.reg().filter(|_| is_order).map(|a| (a, b)));
                     }
-                    // A thread's position is an index even if it only goes into a hash.
-                    work.extend(
-                        [a, b].into_iter().filter(|&it| is_order && is_position(defs, it, 4)),
-                    );
+                    // A thread's position is an index even if it only goes into a hash, and so is a slice's length.
+                    let counts = |&it: &Value| is_position(defs, it, 4) || is_length(it);
+                    work.extend([a, b].into_iter().filter(|it| is_order && counts(it)));
                 }
                 _ => this.operands(op, &mut |operand| links.push((to, operand))),
             }
