@@ -22,7 +22,7 @@ const ROUNDS: &str = "for i in 0..2 * ~usize { @[i % ~] += @[(i + 1) % ~].rotate
     for round in 0..3 { let old = @;for i in 0..~ { @[(i * 3 + round) % ~] = old[i] + old[~ - 1 - i] } }; \
     for (i, j) in [(0, ~ - 1), (~ / 2, 0), ($n % ~, $n % ~)] { @[i] += @[j];@[j] = (@[j] ^ @[i]).rotate_right(3) }; \
     for i in 0..$Z % 40 { @[i % ~] -= @[(i + $n) % ~] >> 1 }; \
-    for _ in 0..$n { @ = @.map(|it| it * 5 + @[0]);@.swap(0, $Z % ~) }; \
+    for _ in 0..$n { @ = @.map(|it| it * 5 + @[0]);let at = $Z % ~;@.swap(0, at) }; \
     for _ in 0..$Z % 3 { @ = core::array::from_fn(|i| @[(i + 1) % ~] - @[i]) }";
 
 impl Generator {
