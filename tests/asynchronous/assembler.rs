@@ -1,7 +1,6 @@
 //! The emulator loads just the forms that NVIDIA's assembler takes, for each target and version.
 
 use cudarun::{ErrorKind, Gpu, Result};
-use cudarun_ptx::panic_print::PARAM_BYTES;
 use cudarun_tests::assert_fails;
 use cudarun_tests::ptx::Ptx;
 use cudarun_tests::toolkit::{tool, with_file};
@@ -28,13 +27,7 @@ const HEADERS: [(&str, &str); 11] = [
 fn load(gpu: &Gpu, text: String) -> Result<()> {
     let text = text.replace("mov.b64 %map, map;", "ret;");
     // SAFETY: the kernel returns before the form.
-    unsafe {
-        Ptx::new(text).launch(
-            "k",
-            gpu.grid(1, 1),
-            &[&[0u8; 128], &0u64, &[0u32; 8], &[0u8; PARAM_BYTES]],
-        )
-    }
+    unsafe { Ptx::new(text).launch("k", gpu.grid(1, 1), &[&[0u8; 128], &0u64, &[0u32; 8]]) }
 }
 
 #[test]

@@ -6,7 +6,6 @@ use std::sync::Mutex;
 
 use cudarun::{EmulatorOptions, ErrorKind, Gpu, Result};
 use cudarun_emulator::tensor_map::{Tiled, encode_tiled};
-use cudarun_ptx::panic_print::{PARAM_BYTES, PARAM_NAME};
 use cudarun_tests::ptx::Ptx;
 use cudarun_tests::random::Random;
 
@@ -34,8 +33,6 @@ pub struct Sketch {
     pub map: Map,
     pub numbers: [u32; 8],
     pub memory: Vec<u32>,
-    /// Whether it has the parameter that a kernel written in Rust has.
-    pub is_rust: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -125,8 +122,7 @@ pub fn module(header: &str, body: &str) -> String {
         (0..8).map(|i| format!("ld.param.u32 %x{i}, [numbers+{}]; ", i * 4)).collect();
     format!(
         "{header}\n.address_size 64\n.extern .shared .align 1024 .b8 dynamic[];\n\
-         .visible .entry k(.param .align 64 .b8 map[128], .param .u64 memory, .param .align 4 .b8 numbers[32], \
-         .param .align 8 .b8 spare[{PARAM_BYTES}]) {{ \
+         .visible .entry k(.param .align 64 .b8 map[128], .param .u64 memory, .param .align 4 .b8 numbers[32]) {{ \
          .reg .b64 %g, %mine, %map, %w, %y; .reg .b32 %t, %n, %s, %own, %b, %i, %j, %v, %x<8>, %r<132>; \
          .reg .pred %first, %p, %q; ld.param.u64 %g, [memory]; {numbers} mov.u32 %t, %tid.x; \
          mov.u32 %n, %ntid.x; mov.u32 %s, dynamic; add.u32 %b, %s, 32768; setp.eq.u32 %first, %t, 0; \
@@ -139,14 +135,7 @@ impl Sketch {
     pub fn new(threads: u32, body: impl Into<String>) -> Self {
         let mut random = Random(5);
         let memory = (0..WORDS).map(|_| random.bits() as u32).collect();
-        Self {
-            threads,
-            body: body.into(),
-            map: Map::default(),
-            numbers: [0; 8],
-            memory,
-            is_rust: false,
-        }
+        Self { threads, body: body.into(), map: Map::default(), numbers: [0; 8], memory }
     }
 
     /// Gives `%g`, and as many words after it.
@@ -155,15 +144,12 @@ impl Sketch {
         static MODULES: Mutex<BTreeMap<String, Ptx>> = Mutex::new(BTreeMap::new());
         let body = format!("cvta.param.u64 %map, %map; {}", self.body);
         let text = module(".version 8.6\n.target sm_90a", &body);
-        let text = if self.is_rust { text.replace("spare", PARAM_NAME) } else { text };
         let ptx = *MODULES.lock().unwrap().entry(text.clone()).or_insert_with(|| Ptx::new(text));
         let memory = gpu.upload(&[&self.memory[..], &[0; WORDS]].concat())?;
         let map = self.map.encode(gpu, memory.as_ptr().address());
         let launch = gpu.grid(1, self.threads).shared_bytes(WORDS as u32 * 4 + 64);
         // SAFETY: no kernel can harm the emulator, and those for a GPU stay inside their memory.
-        unsafe {
-            ptx.launch("k", launch, &[&map, &memory.as_ptr(), &self.numbers, &[0u8; PARAM_BYTES]])
-        }?;
+        unsafe { ptx.launch("k", launch, &[&map, &memory.as_ptr(), &self.numbers]) }?;
         memory.to_vec()
     }
 
@@ -191,9 +177,11 @@ pub fn expect(threads: u32, lines: &[&str], phrases: &[&str]) {
     Sketch::new(threads, lines.join("\n")).expect(phrases);
 }
 
+/// The same, after a barrier as a kernel written in Rust has them.
 #[track_caller]
 pub fn expect_in_rust(threads: u32, lines: &[&str], phrases: &[&str]) {
-    Sketch { is_rust: true, ..Sketch::new(threads, lines.join("\n")) }.expect(phrases);
+    let barrier = format!("{}: bar.sync 0; ", cudarun_ptx::marks::call(0, 0));
+    Sketch::new(threads, barrier + &lines.join("\n")).expect(phrases);
 }
 
 /// Sets up the mbarrier at `%b` plus `offset` for the whole block.

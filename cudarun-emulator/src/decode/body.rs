@@ -93,6 +93,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
             self.scopes.labels[label as usize] = self.builder.code.instructions.len() as Pc;
         }
         self.call = marks::call_of(name).or(self.call);
+        self.function.has_marks |= self.call.is_some();
         if name == marks::PANICKED && self.function.channel.is_some() {
             self.guard = None;
             self.emit(Op::Panicked);

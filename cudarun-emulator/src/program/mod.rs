@@ -87,6 +87,8 @@ pub(super) struct Function {
     pub max_block_threads: Option<u32>,
     pub uses: Uses,
     pub has_wgmma: bool,
+    /// Whether it has the [marks](cudarun_ptx::marks) of a Rust kernel's barriers and collectives.
+    pub has_marks: bool,
     /// Whether a diagnostic that has room for one place should name its caller instead.
     pub is_toolkit_code: bool,
     /// The first thing in it that the emulator cannot run.

@@ -64,7 +64,7 @@ impl Launch {
     /// Whether `cp.async` is held to two rules of the PTX manual that an H100 does not need: a proxy fence
     /// after it, and a wait before the block ends. Other compilers leave both out, so only a Rust kernel is.
     fn is_strict(&self) -> bool {
-        self.kernel.entry().channel.is_some()
+        self.kernel.entry().has_marks || self.kernel.entry().channel.is_some()
     }
 }
 
