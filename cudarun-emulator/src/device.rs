@@ -11,7 +11,7 @@ use crate::{Address, Handle, Model, Profile, Result};
 /// What a device checks, and what it may use of the host.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
-    /// Whether to look for uninitialised values and divergent barriers.
+    /// Whether to look for uninitialised values, divergent barriers and misused asynchronous instructions.
     pub checks_values: bool,
     /// Whether to look for data races. A launch then runs on one core.
     pub checks_races: bool,

@@ -13,6 +13,17 @@ pub fn cases() -> Cases {
     for add in [thread_copies, runs, boxes, mbarriers] {
         add(&mut cases);
     }
+    // Random floats are seldom subnormal or NaN.
+    let extremes: [(_, fn(u32) -> u32); 2] =
+        [("tiny", |word| word & 0x809F_80FF), ("huge", |word| word | 0x7FE0_7F00)];
+    for (name, sketch) in
+        cases.clone().iter().filter(|case| case.0.contains(" add") || case.0.contains(" min"))
+    {
+        for (kind, change) in extremes {
+            let memory = sketch.memory.iter().copied().map(change).collect();
+            cases.push((format!("{name}, {kind}"), Sketch { memory, ..sketch.clone() }));
+        }
+    }
     cases
 }
 
@@ -153,7 +164,7 @@ fn boxes(cases: &mut Cases) {
         }
     }
     let reductions: [(_, &[u32]); 8] = [
-        ("add", &[2, 3, 4, 6, 7, 9, 10]),
+        ("add", &[2, 3, 4, 6, 7, 8, 9, 10, 11, 12]),
         ("min", &[2, 3, 4, 5, 6, 9]),
         ("max", &[2, 3, 4, 5, 6, 9]),
         ("inc", &[2]),
@@ -185,7 +196,8 @@ fn mbarriers(cases: &mut Cases) {
         "mbarrier.arrive.relaxed.cta.shared.b64 %y, [%b];",
         "mbarrier.arrive.expect_tx.shared.b64 %y, [%b], 8;",
         "mbarrier.complete_tx.relaxed.cta.shared::cta.b64 [%b], 8;",
-        "mbarrier.arrive.shared::cluster.b64 _, [%b]; mbarrier.arrive.shared.b64 %y, [%b];",
+        "mbarrier.arrive.shared::cluster.b64 _, [%b]; mbarrier.test_wait.parity.shared.b64 %p, [%b], 1; \
+         mbarrier.arrive.shared.b64 %y, [%b];",
     ];
     let mut body =
         "@!%first bra END; cvt.u64.u32 %w, %b; cvta.shared.u64 %w, %w; mov.u32 %r1, 0;".to_owned();

@@ -156,7 +156,12 @@ fn a_proxy_fence_must_come_between_a_write_and_a_bulk_copy() {
     expect(64, &[COPY, WAIT, SYNC, store], &[]);
     let (start, arrive) = (init(0, 64), "mbarrier.arrive.shared.b64 _, [%b];");
     expect(64, &[FILL, &start, WRITE, FENCE, arrive, &wait(0, "0"), store], &[]);
-    expect(64, &[&init(0, 1), WRITE, SYNC, &load(1024, "%s", "0, 0"), &wait(0, "0")], missing);
+    expect_in_rust(
+        64,
+        &[&init(0, 1), WRITE, SYNC, &load(1024, "%s", "0, 0"), &wait(0, "0")],
+        missing,
+    );
+    expect(64, &[&init(0, 1), WRITE, SYNC, &load(1024, "%s", "0, 0"), &wait(0, "0")], &[]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Whole kernels from nvcc, which pipeline matrix products in each of the usual ways.
+//! Whole kernels from nvcc, which pipeline matrix products and copies in each of the usual ways.
 
 use std::fs;
 
@@ -12,13 +12,14 @@ use half::bf16;
 use crate::sketch::Map;
 
 const SOURCE: &str = include_str!("../kernels/emulator/tensor.cu");
+const LIBRARIES: &str = include_str!("../kernels/emulator/pipelines.cu");
 const SHARED_BYTES: u32 = 227 << 10;
 
-fn build() -> Ptx {
-    with_file("tensor.cu", SOURCE, |folder| {
-        let arguments = ["-ptx", "-arch=sm_90a", "-O3", "-lineinfo", "tensor.cu"];
+fn build(source: &str, flags: &str) -> Ptx {
+    with_file("kernels.cu", source, |folder| {
+        let arguments = flags.split(' ').chain(["-ptx", "kernels.cu"]);
         Outcome::of(tool("nvcc").args(arguments).current_dir(folder)).succeeded();
-        Ptx::new(fs::read(folder.join("tensor.ptx")).unwrap())
+        Ptx::new(fs::read(folder.join("kernels.ptx")).unwrap())
     })
 }
 
@@ -70,11 +71,9 @@ fn products(gpu: &Gpu, ptx: Ptx) -> Result<()> {
         let has_maps = !name.contains("_mma") && !name.contains("_copied");
         let [a, b]: [&dyn Argument; 2] = if has_maps { [&maps[0], &maps[1]] } else { [&a, &b] };
         let launch = gpu.grid(blocks, threads).shared_bytes(SHARED_BYTES);
-        let t = std::time::Instant::now();
         // SAFETY: these are the arguments and the shape that the file asks for.
         unsafe { ptx.launch(name, launch, &[a, b, &c.as_ptr(), &sizes[0], &sizes[1], &sizes[2]]) }?;
         assert!(c.to_vec()? == narrow(&wanted), "{name}");
-        println!("{name} {:?}", t.elapsed());
     }
     Ok(())
 }
@@ -105,7 +104,29 @@ fn attention(gpu: &Gpu, ptx: Ptx) -> Result<()> {
 #[test]
 #[ignore = "needs the CUDA toolkit"]
 fn toolkit_pipelined_kernels_are_right_and_get_no_report() -> Result<()> {
-    let (gpu, ptx) = (Gpu::emulated()?, build());
+    let (gpu, ptx) = (Gpu::emulated()?, build(SOURCE, "-arch=sm_90a -O3 -lineinfo"));
     products(&gpu, ptx)?;
     attention(&gpu, ptx)
+}
+
+#[test]
+#[ignore = "needs the CUDA toolkit"]
+fn toolkit_libraries_copy_right_and_get_no_report() -> Result<()> {
+    let values: Vec<_> = (0..2048u32).map(|index| index * index).collect();
+    let wanted: Vec<_> = values.chunks(256).flat_map(|tile| tile.iter().rev().copied()).collect();
+    for flags in ["-arch=sm_80 -O3 -lineinfo", "-arch=sm_90 -O3 -lineinfo", "-arch=sm_90 -G"] {
+        let ptx = build(LIBRARIES, flags);
+        for name in
+            LIBRARIES.lines().filter_map(|it| Some(it.strip_prefix("KERNEL(")?.split_once(')')?.0))
+        {
+            let gpu = Gpu::emulated()?;
+            let (from, to) = (gpu.upload(&values)?, gpu.zeros::<u32>(values.len())?);
+            // SAFETY: this is the shape that the file asks for.
+            let outcome =
+                unsafe { ptx.launch(name, gpu.grid(1, 64), &[&from.as_ptr(), &to.as_ptr()]) };
+            let found = outcome.and_then(|()| to.to_vec()).map_err(|error| error.to_string());
+            assert!(found.as_ref() == Ok(&wanted), "{name} with {flags}: {:?}", found.err());
+        }
+    }
+    Ok(())
 }

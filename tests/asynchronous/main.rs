@@ -27,7 +27,6 @@ fn summary(words: &[u32]) -> Vec<u64> {
 }
 
 #[test]
-#[ignore = "needs answers from a GPU"]
 fn each_form_gives_the_gpus_results() -> Result<()> {
     let (gpu, kept) = (Gpu::emulated()?, answers::parse(KEPT));
     let mut failures = Vec::new();

@@ -48,7 +48,7 @@ fn a_producer_and_a_consumer_take_turns() {
     let start = init(0, 32) + &init(8, 32);
     expect(64, &[&start, &consumer, &producer(&wait(8, "%r1"))], &[]);
     expect(64, &[&start, &consumer, &producer(&wait(8, "%r0"))], &[DEADLOCK, "line 7", "line 8"]);
-    expect(64, &[&start, &consumer, &producer("")], &[DEADLOCK, "phase 9"]);
+    expect(64, &[&start, &consumer, &producer("")], &[MISUSED, "in phase 1"]);
 }
 
 #[test]
@@ -108,6 +108,13 @@ fn an_mbarrier_is_no_data() {
 #[test]
 fn an_mbarriers_counts_have_their_ranges() {
     let one = init(0, 1);
+    expect(
+        64,
+        &[&init(0, 32), ARRIVE],
+        &[MISUSED, "thread (32, 0, 0)", "no thread has waited for the phase before"],
+    );
+    let copy = load(1024, "%s", "0, 0");
+    expect(1, &[&one, &copy, INVALIDATE], &[MISUSED, "no thread has waited for a copy"]);
     expect(1, &["mbarrier.init.shared.b64 [%b], %t;"], &[MISUSED, "count 0 arrivals"]);
     expect(
         1,

@@ -144,6 +144,10 @@ fn require(holds: bool) -> Decoded {
 
 impl Decoder<'_, '_> {
     fn instruction(&mut self, opcode: &str, is_listed: bool) -> Decoded {
+        // A cache's policy is the last operand, and changes no result.
+        if self.take("L2::cache_hint") {
+            self.operands = self.operands.split_last().ok_or(DecodeError::Form)?.1;
+        }
         match opcode {
             "add" | "sub" | "mul" | "mad" | "fma" | "div" | "rcp" | "sqrt" | "rsqrt" | "sin"
             | "cos" | "lg2" | "ex2" | "tanh" | "abs" | "neg" | "min" | "max" | "copysign"

@@ -57,9 +57,14 @@ impl Decoder<'_, '_> {
         Ok(())
     }
 
+    /// The emulator launches no clusters, so a block's shared memory is all that of its cluster.
+    pub(super) fn window(&mut self) -> Space {
+        if self.take("shared::cluster") { Space::Shared } else { self.space() }
+    }
+
     pub(super) fn convert_address(&mut self) -> Decoded {
         let [to, from] = self.exactly()?;
-        let (is_to_space, space) = (self.take("to"), self.space());
+        let (is_to_space, space) = (self.take("to"), self.window());
         require(space != Space::Generic && self.ty()? == Type::U64)?;
         let from = self.source(from, Type::U64)?;
         let (to, window) = (self.destination(to)?, space.window());
@@ -78,7 +83,7 @@ impl Decoder<'_, '_> {
         if self.modifiers.contains(&"const") {
             return Err(DecodeError::Form);
         }
-        let space = self.space();
+        let space = self.window();
         let from = [self.source(address, Type::U64)?];
         let to = self.destination(to)?;
         // A kernel's parameters lie inside the global window.

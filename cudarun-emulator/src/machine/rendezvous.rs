@@ -23,7 +23,8 @@ pub(super) fn between_collectives(both: [(Rendezvous, &Path); 2]) -> Option<Mism
     let advice = if both[0].0.is_other_call(both[1].0) {
         "Have all the lanes that have not returned make the same call: move it out of the branches"
     } else if are_misaligned(both) {
-        "Before sm_70 the lanes of a mask must run the same instruction: move it out of the branches"
+        "Before sm_70, and for `wgmma`, the lanes of a mask must run the same instruction: move it out of \
+         the branches"
     } else {
         return None;
     };

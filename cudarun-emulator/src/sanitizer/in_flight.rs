@@ -29,7 +29,7 @@ pub(crate) enum Hazard {
 /// An asynchronous access as it is being made.
 pub(crate) struct Issue {
     access: AsyncAccess,
-    /// Whether it needs a proxy fence after a `cp.async`, as after an ordinary write.
+    /// Whether it needs a proxy fence even after a `cp.async`, and even to overwrite.
     is_strict: bool,
     /// The addresses of some completions that it is known to come after.
     cleared: [usize; 16],
@@ -71,7 +71,11 @@ impl Issue {
 
     #[inline]
     fn after_ordinary(&self, earlier: ShadowWord, order: &HappensBefore<'_>) -> Result<(), Hazard> {
-        let needs_fence = self.engine() != Engine::Copy && !earlier.access_kind().is_read();
+        let needs_fence = match self.engine() {
+            Engine::Copy => false,
+            Engine::BulkLoad => self.is_strict && !earlier.access_kind().is_read(),
+            Engine::BulkStore | Engine::Product => !earlier.access_kind().is_read(),
+        };
         if !order.follows(self.lane(), earlier) {
             Err(Hazard::Unordered(earlier))
         } else if needs_fence && !order.is_fenced(self.lane(), earlier) {

@@ -7,6 +7,7 @@ use crate::float::{Format, Rounding};
 /// The NaN that fills each 16 bits past a tensor's edge, if the map asks for one.
 const NAN_FILL: u32 = 0x7FF7_7FF7;
 const FIRST_TF32: u32 = 11;
+const FLUSHING: [u32; 2] = [10, 12];
 
 pub(crate) struct TensorMap {
     address: Address,
@@ -77,6 +78,11 @@ impl TensorMap {
     /// Its elements' type, as PTX spells it.
     pub fn ty(&self) -> &'static str {
         DATA_TYPES[self.data_type as usize].0
+    }
+
+    /// Whether a reduction takes its subnormals for zeros.
+    pub fn flushes(&self) -> bool {
+        FLUSHING.contains(&self.data_type)
     }
 
     pub fn element_bytes(&self) -> usize {

@@ -42,7 +42,8 @@ impl EmulatorOptions {
         })
     }
 
-    /// Turns the checks for races, uninitialised values and divergent barriers on or off.
+    /// Turns the checks for races, uninitialised values, divergent barriers and misused asynchronous
+    /// instructions on or off.
     ///
     /// A bad address, a deadlock and the step limit are reported either way.
     pub fn checks(self, is_on: bool) -> Self {

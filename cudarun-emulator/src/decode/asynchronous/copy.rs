@@ -28,10 +28,6 @@ impl<'a> Decoder<'_, 'a> {
     pub(in crate::decode) fn copy_async(&mut self) -> Decoded {
         require(self.take("async"))?;
         let queue = if self.take("bulk") { Queue::BulkStores } else { Queue::Copies };
-        // The cache's policy is the last operand, and changes no result.
-        if self.take("L2::cache_hint") {
-            self.operands = self.operands.split_last().ok_or(DecodeError::Form)?.1;
-        }
         self.modifiers.retain(|name| !name.starts_with("L2::"));
         if self.take("commit_group") {
             self.emit_async(Async::Commit(queue))
@@ -90,6 +86,9 @@ impl<'a> Decoder<'_, 'a> {
     }
 
     fn bulk_copy(&mut self) -> Decoded {
+        require(
+            !self.modifiers.iter().any(|it| it.starts_with("im2col") || it.starts_with("tile::")),
+        )?;
         if self.take("prefetch") {
             self.modifiers.clear();
             return Ok(());
@@ -105,7 +104,6 @@ impl<'a> Decoder<'_, 'a> {
 
         let (extent, space, rest) = if self.take("tensor") {
             self.take("tile");
-            require(!self.modifiers.iter().any(|name| name.starts_with("im2col")))?;
             let rank = self.take_any(&["1d", "2d", "3d", "4d", "5d"]).ok_or(DecodeError::Form)? + 1;
             let corner = match global {
                 Operand::Memory(parts) if parts.len() == 2 => self.coordinates(&parts[1])?,

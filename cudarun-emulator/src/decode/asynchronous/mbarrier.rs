@@ -4,16 +4,13 @@ use cudarun_ptx::Operand;
 
 use crate::decode::modifiers::Type;
 use crate::decode::{DecodeError, Decoded, Decoder, copy, require};
-use crate::memory::address::Space;
 use crate::program::asynchronous::{Arrival, Async, MbarrierAction as Action};
 use crate::program::op::{Access, MemoryOrder, Propagation, Scope, Source};
 
 impl Decoder<'_, '_> {
     pub(in crate::decode) fn mbarrier(&mut self) -> Decoded {
         require(self.take("b64") && !self.modifiers.is_empty())?;
-        // The emulator launches no clusters, so each block is one.
-        let may_be_remote = self.take("shared::cluster");
-        let space = if may_be_remote { Space::Shared } else { self.space() };
+        let (may_be_remote, space) = (self.modifiers.contains(&"shared::cluster"), self.window());
         let semantics = self.take_any(&["relaxed", "release", "acquire"]);
         if self.take_any(&["cta", "cluster"]).is_some() != semantics.is_some() {
             return Err(

@@ -20,6 +20,7 @@ impl<'a> Decoder<'_, 'a> {
 
     /// `fence.proxy`, and the fence after `mbarrier.init`.
     pub(super) fn special_fence(&mut self) -> Decoded {
+        require(!self.modifiers.contains(&"async::generic"))?;
         let covers_shared = self.take("async") && !self.take("global");
         // The emulator has one view of global memory and of tensor maps, and a block is its own cluster.
         self.modifiers.clear();

@@ -4,11 +4,6 @@
 /// [patterns](super::pattern), and the last is a list of [`Role`](super::role::Role)s.
 pub(super) type Form = (&'static str, &'static str, &'static str, &'static str);
 
-const BULK_STORE: &str = "[global] [shared] u32 b64?";
-const TENSOR_STORE: &str = "* [shared] b64?";
-const WGMMA: &str = "* * u64 pred *? *? *? *?";
-
-#[rustfmt::skip]
 pub(super) const FORMS: &[Form] = &[
     // Integers
     ("add|sub|addc|subc|div|rem|min|max", "", "INT", "=T T T"),
@@ -143,9 +138,9 @@ pub(super) const FORMS: &[Form] = &[
     ("cvt", "pack sat", "u8|s8 s32 b32", "=u32+ s32+ s32+ b32+"),
     // Memory
     ("mov", "v2|v4?", "VALUE|pred|b128", "=T &T"),
-    ("cvta", "SPACE", "u64", "=T @T"),
-    ("cvta", "to SPACE", "u64", "=T T"),
-    ("isspacep", "SPACE", "", "=pred *"),
+    ("cvta", "SPACE|BLOCK", "u64", "=T @T"),
+    ("cvta", "to SPACE|BLOCK", "u64", "=T T"),
+    ("isspacep", "SPACE|BLOCK", "", "=pred *"),
     ("ld", "weak? SPACE? ca|cg|cs|lu|cv? VECTOR?", "STORED", "=T+ []"),
     ("ld", "weak? global? ca|cg|cs|lu|cv|EVICT? EVICT_L2? FETCH? VECTOR?", "STORED", "=T+ []"),
     ("ld", "global nc ca|cg|cs|EVICT? EVICT_L2? FETCH? VECTOR?", "STORED", "=T+ []"),
@@ -182,54 +177,6 @@ pub(super) const FORMS: &[Form] = &[
     ("prefetchu", "L1", "", "[]"),
     ("griddepcontrol", "wait|launch_dependents", "", ""),
     ("pmevent", "mask?", "", "#u32"),
-    // Asynchronous copies. Decoding checks what depends on their modifiers.
-    ("cp", "async ca|cg SHARED global FETCH?", "", "[shared] [global] #u32 *?"),
-    ("cp", "async ca|cg SHARED global FETCH? POLICY", "", "[shared] [global] #u32 *? b64"),
-    ("cp", "async bulk? commit_group", "", ""),
-    ("cp", "async wait_all", "", ""),
-    ("cp", "async wait_group", "", "#u32"),
-    ("cp", "async bulk wait_group read?", "", "#u32"),
-    ("cp", "async mbarrier arrive noinc? SHARED?", "b64", "[]"),
-    ("cp", "async bulk BLOCK global COUNTED POLICY?", "", "[shared] [global] u32 [shared] b64?"),
-    ("cp", "async bulk global shared::cta bulk_group POLICY?", "", BULK_STORE),
-    ("cp", "async bulk prefetch L2 global POLICY?", "", "[global] u32 b64?"),
-    ("cp", "async bulk tensor RANK tile? BLOCK global COUNTED POLICY?", "", "[shared] * [shared] b64?"),
-    ("cp", "async bulk tensor RANK tile? global shared::cta bulk_group POLICY?", "", TENSOR_STORE),
-    ("cp", "async bulk prefetch tensor RANK tile? L2 global POLICY?", "", "* b64?"),
-    ("cp", "reduce async bulk tensor RANK tile? global shared::cta bulk_group REDUCE POLICY?", "", TENSOR_STORE),
-    ("cp", "reduce async bulk global shared::cta bulk_group LOGIC POLICY?", "b32|b64", BULK_STORE),
-    ("cp", "reduce async bulk global shared::cta bulk_group inc|dec POLICY?", "u32", BULK_STORE),
-    ("cp", "reduce async bulk global shared::cta bulk_group min|max POLICY?", "INT32|INT64|f16|bf16", BULK_STORE),
-    ("cp", "reduce async bulk global shared::cta bulk_group add POLICY?", "INT32|u64|f32|f64", BULK_STORE),
-    ("cp", "reduce async bulk global shared::cta bulk_group add noftz POLICY?", "f16|bf16", BULK_STORE),
-    ("createpolicy", "fractional EVICT_L2|L2::evict_unchanged L2::evict_first|L2::evict_unchanged?", "b64", "=T f32?"),
-    ("fence", "proxy alias", "", ""),
-    ("fence", "proxy async global|BLOCK?", "", ""),
-    ("fence", "proxy tensormap::generic release SCOPE", "", ""),
-    ("fence", "proxy tensormap::generic acquire SCOPE", "", "[] #u32"),
-    ("fence", "mbarrier_init release cluster", "", ""),
-    // Mbarriers
-    ("mbarrier", "init SHARED?", "b64", "[] u32"),
-    ("mbarrier", "inval SHARED?", "b64", "[]"),
-    ("mbarrier", "expect_tx|complete_tx relaxed? cta|cluster? shared|BLOCK?", "b64", "[] u32"),
-    ("mbarrier", "ARRIVE release|relaxed? cta|cluster? shared|BLOCK?", "b64", "_T [] u32?"),
-    ("mbarrier", "ARRIVE expect_tx release|relaxed? cta|cluster? shared|BLOCK?", "b64", "_T [] u32"),
-    ("mbarrier", "ARRIVE noComplete release|relaxed? cta? SHARED?", "b64", "_T [] u32"),
-    ("mbarrier", "test_wait acquire|relaxed? cta|cluster? SHARED?", "b64", "=pred [] T"),
-    ("mbarrier", "test_wait parity acquire|relaxed? cta|cluster? SHARED?", "b64", "=pred [] u32<2"),
-    ("mbarrier", "try_wait acquire|relaxed? cta|cluster? SHARED?", "b64", "=pred [] T u32?"),
-    ("mbarrier", "try_wait parity acquire|relaxed? cta|cluster? SHARED?", "b64", "=pred [] u32<2 u32?"),
-    ("mbarrier", "pending_count", "b64", "=u32 T"),
-    // Warpgroups. The last modifier is the shape.
-    ("wgmma", "fence|commit_group sync aligned", "", ""),
-    ("wgmma", "wait_group sync aligned", "", "#u32"),
-    ("wgmma", "mma_async sync aligned *", "f16|f32 f16 f16", WGMMA),
-    ("wgmma", "mma_async sync aligned *", "f32 bf16 bf16", WGMMA),
-    ("wgmma", "mma_async sync aligned *", "f32 tf32 tf32", WGMMA),
-    ("wgmma", "mma_async sync aligned e4m3|e5m2 e4m3|e5m2 *", "f16|f32", WGMMA),
-    ("wgmma", "mma_async sync aligned satfinite? *", "s32 s8|u8 s8|u8", WGMMA),
-    ("wgmma", "mma_async sync aligned b1 b1 and popc *", "s32", WGMMA),
-    ("setmaxnreg", "inc|dec sync aligned", "u32", "#u32"),
     // Control
     ("bra", "uni?", "", "*"),
     ("brx", "idx uni?", "", "=u32 *"),

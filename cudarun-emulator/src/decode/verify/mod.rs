@@ -4,6 +4,7 @@
 //! and `ptxas` differ, they follow `ptxas`.
 
 mod address;
+mod asynchronous;
 mod forms;
 mod matrix;
 mod needs;
@@ -41,17 +42,25 @@ pub(crate) struct Signatures<'a>(HashMap<Vec<&'a str>, Option<Rc<Signature>>>);
 
 impl Signature {
     fn of(spelling: &Spelling<'_>, header: Header) -> Option<Self> {
-        let (.., operands) =
-            FORMS.iter().chain(matrix::FORMS).find(|(opcodes, modifiers, types, _)| {
+        // An access to global memory may have a cache's policy, as an operand more.
+        let has_policy = spelling.left_by("L2::cache_hint").is_some()
+            && (spelling.left_by("global").is_some() || spelling.left_by("SPACE").is_none())
+            && holds("ld|st|atom|red|cp", spelling.opcode);
+        let (.., operands) = FORMS.iter().chain(matrix::FORMS).chain(asynchronous::FORMS).find(
+            |(opcodes, modifiers, types, _)| {
                 holds(opcodes, spelling.opcode)
                     && spelling.has_types(types)
-                    && spelling.left_by(modifiers) == Some(0)
-            })?;
+                    && spelling.left_by(modifiers) == Some(has_policy.into())
+            },
+        )?;
         if !has_valid_width(spelling) {
             return None;
         }
         let combines = holds("set|setp", spelling.opcode) && spelling.left_by("LOGIC").is_some();
-        let roles = operands.split_whitespace().chain(combines.then_some("pred"));
+        let roles = operands
+            .split_whitespace()
+            .chain(combines.then_some("pred"))
+            .chain(has_policy.then_some("b64"));
         let is_withdrawn = holds("shfl|vote", spelling.opcode)
             && spelling.left_by("sync").is_none()
             && header.target.major >= 7
@@ -130,7 +139,8 @@ impl<'a> Decoder<'_, 'a> {
             return DecodeError::Form;
         }
         let spelling = Spelling::new(instruction.opcode, &instruction.modifiers);
-        let forms = FORMS.iter().filter(|form| holds(form.0, spelling.opcode));
+        let forms =
+            FORMS.iter().chain(asynchronous::FORMS).filter(|form| holds(form.0, spelling.opcode));
         let cure =
             if spelling.types.len() == 1 && !forms.clone().any(|form| spelling.has_types(form.2)) {
                 let mut types = Vec::new();

@@ -57,7 +57,7 @@ const INSTRUCTIONS: &[(&str, &str, &str, Needs)] = &[
     ("ld|st", "v8", "b32|INT32|f32", Needs(100, 88)),
     ("ld|st", "v4", "b64|INT64|f64", Needs(100, 88)),
     ("*", "SEMANTICS|weak", "", Needs(70, 60)),
-    ("*", "cluster", "", Needs(90, 78)),
+    ("*", "cluster|shared::cluster", "", Needs(90, 78)),
     ("*", "shared::cta", "", Needs(20, 78)),
     ("*", "param::entry|param::func", "", Needs(20, 83)),
     ("*", "nc", "", Needs(32, 31)),
@@ -75,23 +75,6 @@ const INSTRUCTIONS: &[(&str, &str, &str, Needs)] = &[
     ("cvta|isspacep", "PARAM", "", Needs(70, 77)),
     ("prefetch", "EVICT_L2", "", Needs(80, 74)),
     ("prefetch", "tensormap", "", Needs(90, 80)),
-    // Asynchronous instructions
-    ("cp|mbarrier", "", "", Needs(80, 70)),
-    ("cp", "POLICY", "", Needs(80, 74)),
-    ("createpolicy", "", "", Needs(80, 74)),
-    ("cp", "bulk", "", Needs(90, 80)),
-    ("cp", "shared::cta COUNTED", "", Needs(90, 86)),
-    ("fence", "alias", "", Needs(70, 75)),
-    ("fence", "async|mbarrier_init", "", Needs(90, 80)),
-    ("fence", "tensormap::generic", "", Needs(90, 83)),
-    ("mbarrier", "parity", "", Needs(80, 71)),
-    ("mbarrier", "try_wait", "", Needs(90, 78)),
-    ("mbarrier", "SEMANTICS|SCOPE", "", Needs(80, 80)),
-    ("mbarrier", "expect_tx|complete_tx|relaxed|shared::cluster", "", Needs(90, 80)),
-    ("mbarrier", "ARRIVE|test_wait|try_wait relaxed", "", Needs(90, 86)),
-    ("wgmma|setmaxnreg", "", "", Needs(90, 80)),
-    ("wgmma", "", "s32 s8 u8", Needs(90, 84)),
-    ("wgmma", "", "s32 u8 s8", Needs(90, 84)),
     // Control and warps
     ("griddepcontrol", "", "", Needs(90, 78)),
     ("pmevent", "mask", "", Needs(20, 30)),
@@ -156,13 +139,15 @@ const fn version(tenfold: u32) -> Version {
 
 impl Needs {
     pub fn of(spelling: &Spelling<'_>, target: Target) -> Self {
-        let rows = INSTRUCTIONS.iter().chain(super::matrix::NEEDS).filter(
-            |(opcodes, modifiers, types, _)| {
+        let rows = INSTRUCTIONS
+            .iter()
+            .chain(super::matrix::NEEDS)
+            .chain(super::asynchronous::NEEDS)
+            .filter(|(opcodes, modifiers, types, _)| {
                 holds(opcodes, spelling.opcode)
                     && (types.is_empty() || spelling.has_types(types))
                     && spelling.left_by(modifiers).is_some()
-            },
-        );
+            });
         let all =
             rows.fold(Self::default(), |all, (.., row)| Self(all.0.max(row.0), all.1.max(row.1)));
         if all.0 == FP8.0 && all.1 == FP8.1 && target < Target::numbered(90) {

@@ -43,7 +43,6 @@ const NAMED: &[(&str, &str)] = &[
     ),
     ("EVICT_L2", "L2::evict_normal|L2::evict_first|L2::evict_last"),
     ("FETCH", "L2::64B|L2::128B|L2::256B"),
-    ("POLICY", "L2::cache_hint"),
     ("BLOCK", "shared::cta|shared::cluster"),
     ("COUNTED", "mbarrier::complete_tx::bytes"),
     ("RANK", "1d|2d|3d|4d|5d"),

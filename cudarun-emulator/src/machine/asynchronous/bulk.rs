@@ -35,10 +35,11 @@ impl Machine<'_> {
             Direction::Reduce(updates) => {
                 let ty = map.as_ref().map(TensorMap::ty);
                 let update = updates.iter().find(|update| ty.is_none_or(|ty| ty == update.ty));
-                Way::Update(update.ok_or_else(|| {
+                let update = update.ok_or_else(|| {
                     let action = format!("reduces a tensor of `{}`", ty.unwrap_or_default());
                     bad_copy(lane, action, "Use an operation that the tensor's type has")
-                })?)
+                })?;
+                Way::Update(update, map.as_ref().is_some_and(TensorMap::flushes))
             }
         };
         let completion = match way {

@@ -1,6 +1,6 @@
 //! Accesses that get in the way of an asynchronous one or of an mbarrier, and their diagnostics.
 
-use super::mbarrier;
+use super::lifetime;
 use super::phase::Misuse;
 use crate::lanes::Lanes;
 use crate::machine::access_fault::LaneAccess;
@@ -35,7 +35,7 @@ impl Machine<'_> {
 
     #[inline]
     pub(super) fn check_is_data(&self, access: LaneAccess, offset: usize) -> Step {
-        let starts = offset - offset % mbarrier::BYTES..offset + access.bytes as usize;
+        let starts = offset - offset % lifetime::BYTES..offset + access.bytes as usize;
         match self.asynchronous.mbarriers.range(starts).next() {
             Some((_, mbarrier)) if self.checks_values() => {
                 let place = self.launch.place(mbarrier.initialised_at);

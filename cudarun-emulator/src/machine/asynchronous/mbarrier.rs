@@ -1,30 +1,15 @@
 //! The instructions on mbarriers.
-//!
-//! To the race check, `init` and `inval` write the mbarrier's memory, and the rest are atomic.
 
 use std::rc::Rc;
 
-use super::phase::{Mbarrier, Misuse};
+use super::lifetime::{BYTES, Use};
+use super::phase::Mbarrier;
 use crate::lanes::{Lanes, WARP};
 use crate::machine::Machine;
-use crate::machine::access_fault::LaneAccess;
-use crate::machine::diagnostic::{Fault, Step};
-use crate::memory::address::Space;
+use crate::machine::diagnostic::Step;
 use crate::program::asynchronous::{Arrival, MbarrierAction as Action, Queue};
 use crate::program::op::Access;
 use crate::sanitizer::{AccessKind, Completion, Engine};
-
-pub(super) const BYTES: usize = 8;
-
-/// Some lanes' use of one mbarrier.
-#[derive(Clone, Copy)]
-struct Use<'a> {
-    access: &'a Access,
-    lanes: Lanes,
-    address: u64,
-    offset: usize,
-    verb: &'static str,
-}
 
 impl Machine<'_> {
     pub(super) fn mbarrier(&mut self, access: &Access, action: &Action, lanes: Lanes) -> Step {
@@ -95,6 +80,7 @@ impl Machine<'_> {
                         .tie(&mut copies);
                     self.live(it)?.current.copies = copies;
                     if counts {
+                        self.check_seen(it)?;
                         self.change(it, |mbarrier| mbarrier.arrive(1, false))?;
                     }
                 }
@@ -155,6 +141,7 @@ impl Machine<'_> {
             let it = Use { lanes: Lanes::only(lane), ..it };
             let count = self.operand(arrival.count, lane)?;
             let bytes = self.operand(arrival.expected_bytes, lane)?;
+            self.check_seen(it)?;
             let &mut Mbarrier { phase, pending, .. } = self.live(it)?;
             self.change(it, |mbarrier| {
                 mbarrier.expect(bytes.into())?;
@@ -175,9 +162,22 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// PTX allows an arrival only once some wait has seen the phase before it.
+    fn check_seen(&mut self, it: Use<'_>) -> Step {
+        let &mut Mbarrier { phase, is_unseen, .. } = self.live(it)?;
+        if !is_unseen || !self.checks_values() {
+            return Ok(());
+        }
+        let flaw = format!("in phase {phase}, and no thread has waited for the phase before");
+        let advice = "Check that its count is that of all the arrivals of a phase, and have a thread wait \
+                      for each phase before any arrives at the next";
+        Err(self.misuse(it, (flaw, advice)))
+    }
+
     /// Orders lanes after the phases that have completed.
     fn pass_mbarrier(&mut self, it: Use<'_>) -> Step {
-        self.live(it)?.completed.unwaited = None;
+        let mbarrier = self.live(it)?;
+        (mbarrier.completed.unwaited, mbarrier.is_unseen) = (None, false);
         if let (Some(order), Some(semantics), Some(mbarrier)) =
             (&mut self.happens_before, it.access.order, self.asynchronous.mbarriers.get(&it.offset))
         {
@@ -190,77 +190,5 @@ impl Machine<'_> {
                 .for_each(|order| order.acquire(semantics, it.lanes, &clock));
         }
         Ok(())
-    }
-
-    fn locate_mbarrier<'a>(
-        &self,
-        access: &'a Access,
-        lanes: Lanes,
-        verb: &'static str,
-    ) -> Step<Use<'a>> {
-        let lane = lanes.lowest().unwrap_or(0);
-        let address =
-            self.aligned(self.address(access, lane)?, BYTES as u64, "an mbarrier", lane)?;
-        let it = Use { access, lanes, address, offset: 0, verb };
-        match self.launch.shared_offset(address, BYTES as u64) {
-            Some(offset) => Ok(Use { offset, ..it }),
-            None if Space::of(address) == Space::Shared => {
-                Err(self.launch.out_of_bounds(it.lane_access(lane, AccessKind::StrongWrite), 0))
-            }
-            None => Err(self.misuse(it, ("which is not in shared memory".into(), "Put it there"))),
-        }
-    }
-
-    fn live(&mut self, it: Use<'_>) -> Step<&mut Mbarrier> {
-        let launch = self.launch;
-        self.asynchronous.mbarriers.get_mut(&it.offset).ok_or_else(|| {
-            launch.misuse(
-                it.lanes,
-                it.verb,
-                it.address,
-                ("which is not initialised".into(), LIFETIME),
-            )
-        })
-    }
-
-    fn change(
-        &mut self,
-        it: Use<'_>,
-        change: impl FnOnce(&mut Mbarrier) -> Result<(), Misuse>,
-    ) -> Step {
-        change(self.live(it)?).map_err(|misuse| self.misuse(it, misuse))
-    }
-
-    fn misuse(&self, it: Use<'_>, misuse: Misuse) -> Fault {
-        self.launch.misuse(it.lanes, it.verb, it.address, misuse)
-    }
-
-    fn watch_mbarrier(&mut self, it: Use<'_>, kind: AccessKind) -> Step {
-        let Some(order) = &mut self.happens_before else { return Ok(()) };
-        let shadow = order.shadow(self.frame.entered_at.unwrap_or(it.access.site)).of(0xF);
-        for lane in it.lanes {
-            for word in [it.offset / 4, it.offset / 4 + 1] {
-                let history = &mut self.memory.shared_history;
-                if let Err(other) = history.record(word, shadow.by(lane, kind), &|| false, order) {
-                    let note = self.launch.earlier(
-                        other,
-                        "it too, and nothing orders the two",
-                        order.layout,
-                    );
-                    let it = Use { lanes: Lanes::only(lane), ..it };
-                    return Err(self.misuse(it, ("in a race".into(), LIFETIME)).with_note(&note));
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-const LIFETIME: &str = "Have one thread run `mbarrier.init`, with a barrier between that and the other \
-                        threads' first use, and another between their last use and `mbarrier.inval`";
-
-impl Use<'_> {
-    fn lane_access(self, lane: usize, access_kind: AccessKind) -> LaneAccess {
-        LaneAccess { lane, access_kind, address: self.address, bytes: BYTES as u64 }
     }
 }

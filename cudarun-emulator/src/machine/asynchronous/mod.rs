@@ -7,6 +7,7 @@ mod bulk;
 mod copy;
 mod descriptor;
 mod hazard;
+mod lifetime;
 mod mbarrier;
 mod phase;
 mod product;
@@ -61,8 +62,8 @@ impl AsyncState {
 }
 
 impl Launch {
-    /// Whether `cp.async` is held to two rules of the PTX manual that an H100 does not need: a proxy fence
-    /// after it, and a wait before the block ends. Other compilers leave both out, so only a Rust kernel is.
+    /// Whether the kernel is held to the rules of PTX that other compilers and libraries do not keep: a proxy
+    /// fence after a `cp.async` and before a bulk load, and a wait for each `cp.async`. Only a Rust kernel is.
     fn is_strict(&self) -> bool {
         self.kernel.entry().has_marks || self.kernel.entry().channel.is_some()
     }

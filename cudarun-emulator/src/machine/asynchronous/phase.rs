@@ -19,6 +19,8 @@ pub(super) struct Mbarrier {
     bytes: i64,
     /// How many have completed.
     pub phase: u32,
+    /// Whether no wait has yet seen that the latest one has.
+    pub is_unseen: bool,
     pub current: Order,
     pub completed: Order,
 }
@@ -68,6 +70,7 @@ impl Mbarrier {
     fn advance(&mut self) {
         if (self.pending, self.bytes) == (0, 0) {
             (self.phase, self.pending) = (self.phase.wrapping_add(1), self.expected);
+            self.is_unseen = true;
             self.completed.clock = self.current.clock.clone();
             self.completed.unwaited = self.unwaited();
             self.current.unwaited = None;

@@ -153,7 +153,7 @@ impl Machine<'_> {
         let (access_kind, widest) = match way {
             Way::Read => (AccessKind::Read, 4),
             Way::Write => (AccessKind::Write, 4),
-            Way::Update(update) => (AccessKind::StrongWrite, update.size),
+            Way::Update(update, _) => (AccessKind::StrongWrite, update.size),
         };
         let access = LaneAccess { lane: by.lane, access_kind, address, bytes: bytes as u64 };
         let (launch, stack_bytes) = (self.launch, self.frame.end);
@@ -187,10 +187,11 @@ impl Machine<'_> {
             match way {
                 Way::Read => set(words, done, size, object.region.load_marked(offset, size)),
                 Way::Write => object.region.store(offset, size, value, unwritten),
-                Way::Update(update) => {
+                Way::Update(update, flushes) => {
                     let (old, spoiled) = object.region.load_marked(offset, size);
                     let unwritten = if spoiled | unwritten == 0 { 0 } else { u8::MAX };
-                    let new = (update.formula)([old, value, 0, 1]);
+                    // It adds as an atomic in global memory does, but keeps an `f32`'s subnormals.
+                    let new = (update.formula)([old, value, 0, (flushes || size == 8).into()]);
                     object.region.store(offset, size, new, unwritten);
                 }
             }
@@ -204,7 +205,8 @@ impl Machine<'_> {
 pub(super) enum Way<'u> {
     Read,
     Write,
-    Update(&'u Update),
+    /// With whether subnormals count as zeros.
+    Update(&'u Update, bool),
 }
 
 /// The element of `size` bytes at byte `at`, and its unwritten bytes.
