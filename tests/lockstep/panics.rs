@@ -372,6 +372,22 @@ fn a_message_has_the_finished_product() -> Result<()> {
 }
 
 #[test]
+fn only_a_check_that_may_split_the_block_slows_a_pipeline() -> Result<()> {
+    for (name, is_slowed) in [("epilogue", false), ("in_windows", false), ("before_products", true)]
+    {
+        let (_, ptx) = cudarun::__private::compiled_images(Kernel::named(name)?).last().unwrap();
+        // The pipeline's loop starts at the last label before its first wait, and ends with the jump back.
+        let head = &ptx[..ptx.find("mbarrier.try_wait").unwrap()];
+        let start = head.rfind("\n$L").unwrap() + 1;
+        let label = ptx[start..].split(':').next().unwrap();
+        let round = &ptx[start..ptx.rfind(&format!("bra {label};")).unwrap()];
+        assert!(round.contains("wgmma.mma_async"), "{round}");
+        assert_eq!(round.contains("bar.red") || round.contains("vote"), is_slowed, "{round}");
+    }
+    Ok(())
+}
+
+#[test]
 #[ignore = "needs ptxas"]
 fn toolkit_ptxas_lets_products_run_on_past_checks() {
     let images: Vec<_> = Kernel::all().flat_map(cudarun::__private::compiled_images).collect();

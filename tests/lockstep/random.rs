@@ -162,7 +162,7 @@ impl Writer {
 
 /// Each thread's trace, or `None` after a panic.
 fn run(gpu: &Gpu, form: &Tiled, len: usize, n: u64) -> cudarun::Result<Option<Vec<u32>>> {
-    let image = form.images.last().unwrap();
+    let image = &form.images[0];
     let (m, x) = (
         gpu.zeros::<u16>(256)?,
         gpu.upload(&(0..len as u32).map(|i| i * 29 % 13).collect::<Vec<_>>())?,
@@ -188,11 +188,21 @@ fn run(gpu: &Gpu, form: &Tiled, len: usize, n: u64) -> cudarun::Result<Option<Ve
 
 #[test]
 fn an_accepted_kernel_keeps_in_step() {
-    on_large_stack(|| {
+    // A slip may be a race that steers nothing.
+    try_kernels(EmulatorOptions::new().race_check(false).open().unwrap());
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_an_accepted_kernel_keeps_in_step() {
+    try_kernels(Gpu::open(0).unwrap());
+}
+
+fn try_kernels(gpu: Gpu) {
+    on_large_stack(move || {
         let seeds = std::env::var("CUDARUN_SEEDS").unwrap_or("0..24".into());
         let (first, last) = seeds.split_once("..").unwrap();
-        // A slip may be a race that steers nothing.
-        let gpu = EmulatorOptions::new().race_check(false).open().unwrap();
+        let runs = |it: &&Tiled| it.images[0].target.runs_on(gpu.compute_capability());
         let (mut refused, mut panicked, mut finished) = (0, 0, 0);
         for seed in first.parse().unwrap()..last.parse().unwrap() {
             let (random, loops) = (Random(seed), Vec::new());
@@ -223,7 +233,7 @@ fn an_accepted_kernel_keeps_in_step() {
                 }
             };
             for (len, n) in [(INDICES, 4), (INDICES, 11), (INDICES - 2, 7), (INDICES - 20, 2)] {
-                for form in &forms {
+                for form in forms.iter().filter(runs) {
                     match run(&gpu, form, len, n).unwrap() {
                         Some(traces) => {
                             assert!(traces.iter().all(|&it| it == traces[0]), "{:?}", form.form);

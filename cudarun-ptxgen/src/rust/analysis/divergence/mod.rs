@@ -5,6 +5,7 @@
 
 mod memory;
 mod sweep;
+mod values;
 
 use crate::rust::ir::{End, Function, Kind, Label, Loc, Region, Value};
 
