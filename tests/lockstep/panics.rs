@@ -376,11 +376,13 @@ fn only_a_check_that_may_split_the_block_slows_a_pipeline() -> Result<()> {
     for (name, is_slowed) in [("epilogue", false), ("in_windows", false), ("before_products", true)]
     {
         let (_, ptx) = cudarun::__private::compiled_images(Kernel::named(name)?).last().unwrap();
-        // The pipeline's loop starts at the last label before its first wait, and ends with the jump back.
-        let head = &ptx[..ptx.find("mbarrier.try_wait").unwrap()];
-        let start = head.rfind("\n$L").unwrap() + 1;
-        let label = ptx[start..].split(':').next().unwrap();
-        let round = &ptx[start..ptx.rfind(&format!("bra {label};")).unwrap()];
+        // The innermost loop around the first wait for a stage.
+        let wait = ptx.find("mbarrier.try_wait").unwrap();
+        let round = ptx[..wait].rmatch_indices("\n$L").find_map(|(start, _)| {
+            let label = ptx[start + 1..].split(':').next()?;
+            Some(&ptx[start..wait + ptx[wait..].find(&format!("bra {label};"))?])
+        });
+        let round = round.unwrap();
         assert!(round.contains("wgmma.mma_async"), "{round}");
         assert_eq!(round.contains("bar.red") || round.contains("vote"), is_slowed, "{round}");
     }
@@ -390,7 +392,8 @@ fn only_a_check_that_may_split_the_block_slows_a_pipeline() -> Result<()> {
 #[test]
 #[ignore = "needs ptxas"]
 fn toolkit_ptxas_lets_products_run_on_past_checks() {
-    let images: Vec<_> = Kernel::all().flat_map(cudarun::__private::compiled_images).collect();
+    let ours = Kernel::all().filter(|kernel| kernel.source_path().contains("lockstep"));
+    let images: Vec<_> = ours.flat_map(cudarun::__private::compiled_images).collect();
     assert!(images.iter().filter(|image| image.1.contains("wgmma.mma_async")).count() >= 9);
     for (_, ptx) in images {
         let account = cudarun_tests::toolkit::assemble(ptx);

@@ -19,7 +19,8 @@ pub fn run(function: &mut Function) {
         Kind::Asm(asm) => !asm.is_pure && !asm.outputs.is_empty(),
         _ => false,
     };
-    if !function.body.has(|kind| may_poll(kind, &|_| true)) {
+    let may_panic = function.body.has(|kind| matches!(kind, Kind::Check(_)));
+    if !may_panic || !function.body.has(|kind| may_poll(kind, &|_| true)) {
         return;
     }
     let (loops, is_used) = (Loops::of(function), function.used_regs());
