@@ -1,8 +1,9 @@
 //! Under a fitted launch, `each` leaves no loop, check or division.
 
 use cudarun::__private::compiled_ptx;
-use cudarun::Kernel;
 use cudarun::prelude::*;
+use cudarun::{ErrorKind, Kernel};
+use cudarun_tests::assert_fails;
 
 #[kernel]
 fn axpy(a: f32, x: &[f32], y: &mut [f32]) {
@@ -29,6 +30,33 @@ fn stencil(x: Shaped<f32, 3>, y: ShapedMut<f32, 3>) {
 #[kernel]
 fn keep_positive(x: Shaped<f32, 2>, y: ShapedMut<f32, 2>) {
     grid::each(y).filter(|&(at, _)| x[at] > 0.0).for_each(|(at, out)| *out = x[at]);
+}
+
+/// It finds the edge of `y` by the size of `x`, and its last arm is reached only where no test holds.
+#[kernel]
+fn relax(x: Shaped<f32, 2>, y: ShapedMut<f32, 2>) {
+    let [height, width] = x.shape();
+    for ([row, col], out) in grid::each(y) {
+        if row == 0 || col == 0 || row == height - 1 || col == width - 1 {
+            *out = x[[row, col]];
+            continue;
+        }
+        *out = x[[row - 1, col]] + x[[row + 1, col]] + x[[row, col - 1]] + x[[row, col + 1]];
+    }
+}
+
+#[test]
+fn an_edge_test_leaves_no_check_and_a_smaller_input_still_panics() {
+    let gpu = Gpu::auto().unwrap();
+    let x = gpu.upload(&(0..12).map(|it| it as f32).collect::<Vec<_>>()).unwrap();
+    let (mut y, kernel) = (gpu.zeros(12).unwrap(), Kernel::named("relax").unwrap());
+    relax(gpu.fitted(), x.shaped([3, 4]), y.shaped_mut([3, 4])).unwrap();
+    assert_eq!(y.to_vec().unwrap()[4..8], [4.0, 20.0, 24.0, 7.0]);
+    assert_eq!(kernel.general_launches(), 0);
+    assert!(!compiled_ptx(kernel).contains("cudarun_report"));
+
+    relax(gpu.fitted(), x.shaped([3, 4]).slice_axis(1, ..3), y.shaped_mut([3, 4])).unwrap();
+    assert_fails(y.to_vec(), ErrorKind::KernelPanic, &["axis 1 has size 3"]);
 }
 
 #[test]

@@ -135,7 +135,8 @@ impl Ranges {
             }
         }
         for &(reg, _) in &function.sizes {
-            sweep.define(reg, sweep.found.known(reg).range.meet(SMALL));
+            let small = Range::new(function.axes.contains(&reg).into(), SMALL.high);
+            sweep.define(reg, sweep.found.known(reg).range.meet(small));
         }
         sweep.region(&function.body);
         sweep.found

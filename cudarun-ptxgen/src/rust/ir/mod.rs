@@ -56,6 +56,8 @@ pub struct Function {
     pub max_registers: Option<u32>,
     /// The parameters that the launch is known to keep below 2^31, each with its place among the arguments.
     pub sizes: Vec<(Reg, Field)>,
+    /// The sizes of the axes of the arrays that it is always given. A launch in which one is 0 needs no speed.
+    pub axes: Vec<Reg>,
     /// Whether its slices may be taken to start at multiples of 16.
     pub has_aligned_slices: bool,
     /// Whether some access rests on the user's word, and so perhaps on any check that comes before it.

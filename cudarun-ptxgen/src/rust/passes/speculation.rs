@@ -13,7 +13,7 @@ use crate::rust::analysis::{
 use crate::rust::ir::{Binary, Cell, Function, Intrinsic, Kind, Op, Param, Type, Unary, Value};
 
 /// The host tests each at every launch.
-const MAX_SIZES: usize = 32;
+const MAX_SIZES: usize = 48;
 
 /// Takes the parameters that count things to be below 2^31.
 pub fn assume_sizes(function: &mut Function, precondition: &mut Precondition) {
@@ -36,7 +36,7 @@ pub fn assume_sizes(function: &mut Function, precondition: &mut Precondition) {
             if is_size && is_used[reg.index()] && function.sizes.len() < MAX_SIZES {
                 let field = (index as u16, offset as u16, cell.size() as u8);
                 function.sizes.push((reg, field));
-                precondition.add_size(field);
+                precondition.add_size(field, function.axes.contains(&reg));
             }
         }
     }

@@ -37,6 +37,9 @@ impl Prover<'_> {
         if low >= 0 {
             return Some(());
         }
+        if self.precondition.ensures(&least) {
+            return Some(());
+        }
         if self.precision == Precision::Rough && least.constant > 1 << 30 {
             // Without its gains, it is more likely to follow from another.
             let is_natural = |reg| self.precondition.interval(&single(reg)).0 >= 0;

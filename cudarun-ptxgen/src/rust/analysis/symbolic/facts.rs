@@ -150,8 +150,10 @@ impl Prover<'_> {
                         }
                         // One that is not at its bound is inside it.
                         let least = this.lowest(&difference)?;
-                        (this.precondition.interval(&least).0 >= 0)
-                            .then(|| room(&constant(1), 0, &difference))
+                        if this.precondition.interval(&least).0 < 0 {
+                            this.compares_axes(&least).then(|| this.needs.push(least))?;
+                        }
+                        Some(room(&constant(1), 0, &difference))
                     });
                 }
             }
@@ -178,6 +180,13 @@ impl Prover<'_> {
             }
             _ => {}
         }
+    }
+
+    /// Whether it is one array's size less another's. A kernel that finds one's edge by the other's size has them equal.
+    fn compares_axes(&mut self, sum: &Polynomial) -> bool {
+        let axes = &self.function.axes;
+        let sizes: Vec<_> = axes.iter().filter_map(|&reg| self.modular(Value::Reg(reg))).collect();
+        sum.terms.len() == 2 && sizes.iter().any(|size| sizes.contains(&size.minus(sum)))
     }
 
     /// Takes it that some thread gets here, since a launch in which none does has no need of speed.

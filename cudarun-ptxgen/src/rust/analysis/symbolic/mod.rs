@@ -23,7 +23,7 @@ pub use precondition::Precondition;
 pub use sizes::Indices;
 
 use super::{Defs, Loops, Polynomial, Ranges};
-use crate::rust::ir::{Binary, End, Function, Kind, Op, Reg, Region, Type, Unary, Value};
+use crate::rust::ir::{Binary, End, Function, Kind, Label, Op, Reg, Region, Type, Unary, Value};
 use cudarun_ptx::precondition::SIZE_LIMIT;
 use facts::{Fact, Variable};
 
@@ -65,6 +65,8 @@ pub struct Prover<'a> {
     precision: Precision,
     /// The registers that the jumps to each block set.
     results: Vec<Vec<Reg>>,
+    /// For each open block that has one way out, how many facts held at its start, and those added on that way.
+    exits: Vec<(Label, usize, Vec<Fact>)>,
     /// Lower bounds that were found under the present facts.
     known: Vec<(Polynomial, Precision, Option<Conditional>)>,
     fuel: (u32, u32),
@@ -126,6 +128,7 @@ impl<'a> Prover<'a> {
             needs: Vec::new(),
             precision: if is_loose { Precision::Loose } else { Precision::Tight },
             results: vec![Vec::new(); function.labels as usize],
+            exits: Vec::new(),
             known: Vec::new(),
             fuel: FUEL,
         };
@@ -153,7 +156,7 @@ impl<'a> Prover<'a> {
                 }
                 Kind::Block { label, results, body } => {
                     self.results[label.index()] = results.clone();
-                    self.region(body, ask);
+                    self.block(*label, body, ask);
                 }
                 _ => {}
             }
@@ -161,7 +164,12 @@ impl<'a> Prover<'a> {
             ask(self, &node.kind);
         }
         match &region.end {
-            End::Jump(label, values) => self.pass(*label, values),
+            End::Jump(label, values) => {
+                if let Some(exit) = self.exits.iter_mut().find(|exit| exit.0 == *label) {
+                    exit.2 = self.facts[exit.1..].to_vec();
+                }
+                self.pass(*label, values);
+            }
             End::Loop(repeat) => {
                 self.start(repeat);
                 for &(reg, _) in &repeat.params {
@@ -174,10 +182,22 @@ impl<'a> Prover<'a> {
         self.forget(outer);
     }
 
+    /// What holds on a block's only way out holds after it. That is how the `else` of `a || b` is reached.
+    fn block(&mut self, label: Label, body: &Region, ask: &mut dyn FnMut(&mut Prover, &Kind)) {
+        if body.has_loop() || body.jumps_to(label) != 1 {
+            return self.region(body, ask);
+        }
+        self.exits.push((label, self.facts.len(), Vec::new()));
+        self.region(body, ask);
+        self.facts.extend(self.exits.pop().into_iter().flat_map(|exit| exit.2));
+        self.known.clear();
+    }
+
     fn passes_index(&self, end: &End) -> bool {
         match end {
             End::Jump(label, _) => {
                 self.results[label.index()].iter().any(|&it| self.indices.has(it))
+                    || self.exits.iter().any(|exit| exit.0 == *label)
             }
             End::Loop(_) => true,
             End::Return | End::Unreachable => false,

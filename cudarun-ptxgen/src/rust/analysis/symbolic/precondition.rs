@@ -132,9 +132,10 @@ impl Precondition {
         matches!(self.atoms[(atom.0 - FIRST_ATOM) as usize].0, Atom::Grid(_))
     }
 
-    /// Has the host test that an argument's field is a size.
-    pub fn add_size(&mut self, field: Field) {
-        self.atom(Atom::Size(field));
+    /// Has the host test that an argument's field is a size, and perhaps that it is not 0.
+    pub fn add_size(&mut self, field: Field, is_positive: bool) {
+        let size = self.atom(Atom::Size(field));
+        self.raise_floor(&size.plus(&constant(is_positive.into()), -1));
     }
 
     /// Requires `size - least` not to be negative, if that is its form and `least` is small.
@@ -144,6 +145,14 @@ impl Precondition {
         let (kind, (low, _)) = &mut self.atoms[(atom.0 - FIRST_ATOM) as usize];
         (matches!(kind, Atom::Size(_)) && sum.terms == single(atom).terms)
             .then(|| *low = (*low).max(least.into()))
+    }
+
+    /// Whether every launch already has to keep this difference of two atoms from being negative.
+    pub(super) fn ensures(&self, need: &Polynomial) -> bool {
+        let is_enough = |(sum, skips): &(Polynomial, Vec<_>)| {
+            skips.is_empty() && sum.terms == need.terms && sum.constant <= need.constant
+        };
+        need.terms.len() == 2 && self.required.iter().any(is_enough)
     }
 
     /// Adds them all, or none if the test would be too long.

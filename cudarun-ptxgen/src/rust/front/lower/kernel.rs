@@ -133,7 +133,7 @@ impl Lowerer<'_> {
             let pointer = |reg| Param::Pointer { reg, size, align, is_mutable };
             values.push(self.receive(Type::Ptr, pointer));
             match rank {
-                Some(rank) => values.extend(self.receive_axes(rank)),
+                Some(rank) => values.extend(self.receive_axes(rank, is_optional)),
                 None => values.push(self.receive(Type::I64, |reg| Param::Length { reg })),
             }
             return Ok((Passing::Slice { rank, is_mutable, is_optional, size, align }, values));

@@ -26,9 +26,13 @@ impl Lowerer<'_> {
     }
 
     /// The fields after its address: the sizes, and then the strides, of which the last is not passed.
-    pub(super) fn receive_axes(&mut self, rank: usize) -> Values {
+    pub(super) fn receive_axes(&mut self, rank: usize, is_optional: bool) -> Values {
         let passed = (1..2 * rank).map(|_| self.receive(Type::I64, |reg| Param::Length { reg }));
-        passed.chain([Value::i64(1)]).collect()
+        let values: Values = passed.chain([Value::i64(1)]).collect();
+        if !is_optional {
+            self.function.axes.extend(values[..rank].iter().filter_map(|size| size.reg()));
+        }
+        values
     }
 
     pub(super) fn check_axes(&mut self, rank: &Ty, index: &[Value], shape: &[Value]) -> Flow<()> {
