@@ -13,20 +13,18 @@ const N: usize = SIDE * SIDE;
 /// Moves `x` along `p` as far as helps, and takes that off the residual.
 #[kernel]
 fn advance(rr: &[f64], p_ap: &[f64], p: &[f64], ap: &[f64], x: &mut [f64], r: &mut [f64]) {
-    let i = thread::index();
-    if i < x.len() {
+    for (i, (x, r)) in grid::each((x, r)) {
         let alpha = rr[0] / p_ap[0];
-        x[i] += alpha * p[i];
-        r[i] -= alpha * ap[i];
+        *x += alpha * p[i];
+        *r -= alpha * ap[i];
     }
 }
 
 /// Makes `p` conjugate to all the directions before it.
 #[kernel]
 fn turn(next_rr: &[f64], rr: &[f64], r: &[f64], p: &mut [f64]) {
-    let i = thread::index();
-    if i < p.len() {
-        p[i] = r[i] + next_rr[0] / rr[0] * p[i];
+    for (i, p) in grid::each(p) {
+        *p = r[i] + next_rr[0] / rr[0] * *p;
     }
 }
 
@@ -65,9 +63,9 @@ fn main() -> cudarun::Result<()> {
         let (mut ap, mut p_ap, mut next_rr) = (s.zeros(N)?, s.zeros(1)?, s.zeros(1)?);
         sparse::spmv(s, 1.0, &a, &p, 0.0, &mut ap)?;
         blas::dot_into(s, &p, &ap, &mut p_ap)?;
-        advance(s.over(N), &rr, &p_ap, &p, &ap, &mut x, &mut r)?;
+        advance(s.fitted(), &rr, &p_ap, &p, &ap, &mut x, &mut r)?;
         blas::dot_into(s, &r, &r, &mut next_rr)?;
-        turn(s.over(N), &next_rr, &rr, &r, &mut p)?;
+        turn(s.fitted(), &next_rr, &rr, &r, &mut p)?;
         s.copy(&next_rr, &mut rr)
     })?;
 

@@ -14,15 +14,14 @@ const BAD_REQUEST: usize = 21;
 /// A key that is not in the table is a panic.
 #[kernel]
 fn look_up(table: &[f32], keys: &[u32], found: &mut [f32]) {
-    let i = thread::index();
-    if i < found.len() {
-        found[i] = table[keys[i] as usize];
+    for (i, out) in grid::each(found) {
+        *out = table[keys[i] as usize];
     }
 }
 
 async fn serve(stream: Stream, table: Arc<Buffer<f32>>, keys: Vec<u32>) -> Result<Vec<f32>> {
     let mut found = stream.zeros(keys.len())?;
-    look_up(stream.over(keys.len()), &table, &stream.upload(&keys)?, &mut found)?;
+    look_up(stream.fitted(), &table, &stream.upload(&keys)?, &mut found)?;
     stream.download(&found).await
 }
 

@@ -51,8 +51,8 @@ pub fn kernels(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// Compiles a function to PTX, and turns it into its launcher.
 ///
 /// The module `cudarun::device` has an example. `fn name(args..)` becomes
-/// `fn name(launch: Launch<'_>, args..) -> Result<()>`, in which `&[T]` is `&Slice<T>`. The launcher is
-/// safe, as every index is checked. An `unsafe fn` checks none, and its launcher is unsafe.
+/// `fn name(launch: Launch<'_>, args..) -> Result<()>`, in which `&[T]` is `&Slice<T>` and `Shaped<T, D>` is
+/// `ShapedView<T, D>`. The launcher is safe, as every index is checked. An `unsafe fn` checks none, and its launcher is unsafe.
 ///
 /// A lone kernel sees only the standard items. In a [`#[kernels]`](macro@kernels) module it also sees
 /// that module's functions, types, traits and constants.

@@ -10,9 +10,8 @@
 //!
 //! #[kernel]
 //! fn square(x: &[f32], y: &mut [f32]) {
-//!     let i = thread::index();
-//!     if i < y.len() {
-//!         y[i] = x[i] * x[i];
+//!     for (i, out) in grid::each(y) {
+//!         *out = x[i] * x[i];
 //!     }
 //! }
 //!
@@ -20,7 +19,7 @@
 //!     let gpu = Gpu::auto()?;
 //!     let x = gpu.upload(&[1.0f32, 2.0, 3.0])?;
 //!     let mut y = gpu.zeros::<f32>(3)?;
-//!     square(gpu.over(3), &x, &mut y)?;
+//!     square(gpu.fitted(), &x, &mut y)?;
 //!     assert_eq!(y.to_vec()?, [1.0, 4.0, 9.0]);
 //!     Ok(())
 //! }

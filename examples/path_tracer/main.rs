@@ -70,12 +70,12 @@ fn main() -> Outcome {
 
     let start = Instant::now();
     for pass in 0..PASSES {
-        trace(gpu.over((width, height)), &spheres, width, pass.into(), samples, &mut sums)?;
+        trace(gpu.fitted(), &spheres, pass.into(), samples, sums.shaped_mut([height, width]))?;
         gpu.sync()?;
         eprint!("\rpass {} of {PASSES}", pass + 1);
     }
     let mut pixels = gpu.zeros(sums.len())?;
-    develop(gpu.over(sums.len()), &sums, PASSES * samples, &mut pixels)?;
+    develop(gpu.fitted(), &sums, PASSES * samples, &mut pixels)?;
     let (pixels, time) = (pixels.to_vec()?, start.elapsed());
 
     let mut file = BufWriter::new(

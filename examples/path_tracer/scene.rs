@@ -146,37 +146,26 @@ pub mod tracing {
 
     /// Adds `samples` paths to each pixel's sum.
     #[kernel(block = (8, 8), fast_math)]
-    pub fn trace(spheres: &[Sphere], width: usize, pass: u64, samples: u32, sums: &mut [Vec3]) {
-        let (x, y) =
-            (thread::index(), (block::idx().y * block::dim().y + thread::idx().y) as usize);
-        let (at, height) = (y * width + x, sums.len() / width);
-        if x >= width || y >= height {
-            return;
+    pub fn trace(spheres: &[Sphere], pass: u64, samples: u32, sums: ShapedMut<Vec3, 2>) {
+        let [height, width] = sums.shape();
+        for ([y, x], out) in grid::each(sums) {
+            let seed = (pass << 32) + (y * width + x) as u64;
+            let mut random = Random(seed.wrapping_mul(0x2545_f491_4f6c_dd1d));
+            *out = (0..samples).fold(*out, |sum, _| {
+                let right = (x as f32 + random.next() - width as f32 / 2.0) / width as f32;
+                let down = (y as f32 + random.next() - height as f32 / 2.0) / width as f32;
+                let along = Vec3(right, -0.19 - down, -1.15).unit();
+                sum + light(spheres, Vec3(0.0, 2.2, 9.0), along, &mut random)
+            });
         }
-        let mut random = Random(((pass << 32) + at as u64).wrapping_mul(0x2545_f491_4f6c_dd1d));
-        let mut sum = sums[at];
-        for _ in 0..samples {
-            let right = (x as f32 + random.next() - width as f32 / 2.0) / width as f32;
-            let down = (y as f32 + random.next() - height as f32 / 2.0) / width as f32;
-            sum = sum
-                + light(
-                    spheres,
-                    Vec3(0.0, 2.2, 9.0),
-                    Vec3(right, -0.19 - down, -1.15).unit(),
-                    &mut random,
-                );
-        }
-        sums[at] = sum;
     }
 
     #[kernel]
     pub fn develop(sums: &[Vec3], samples: u32, pixels: &mut [[u8; 3]]) {
-        if let (Some(sum), Some(pixel)) =
-            (sums.get(thread::index()), pixels.get_mut(thread::index()))
-        {
+        for (i, pixel) in grid::each(pixels) {
             let shade =
                 |sum: f32| 255.0 * (1.0 - (-1.4 * sum / samples as f32).exp()).powf(1.0 / 2.2);
-            *pixel = [sum.0, sum.1, sum.2].map(|sum| shade(sum).round() as u8);
+            *pixel = [sums[i].0, sums[i].1, sums[i].2].map(|sum| shade(sum).round() as u8);
         }
     }
 }

@@ -13,6 +13,8 @@ mod manual {
     struct Declarations;
     #[doc = include_str!("../../docs/kernel-language.md")]
     struct KernelLanguage;
+    #[doc = include_str!("../../docs/arrays.md")]
+    struct Arrays;
     #[doc = include_str!("../../docs/tuning.md")]
     struct Tuning;
     #[doc = include_str!("../../docs/tiles.md")]

@@ -28,19 +28,19 @@ pub mod steps {
 
     /// `text` holds how many tokens there are, and then the tokens.
     #[kernel]
-    pub fn embed(text: &[u32], words: &[f32], places: &[f32], x: &mut [f32]) {
-        let (i, size, count) = (thread::index(), x.len(), text[0] as usize);
-        if i < size {
-            x[i] = words[text[count] as usize * size + i] + places[(count - 1) * size + i];
+    pub fn embed(text: &[u32], words: Shaped<f32, 2>, places: Shaped<f32, 2>, x: &mut [f32]) {
+        let count = text[0] as usize;
+        for (i, out) in grid::each(x) {
+            *out = words[[text[count] as usize, i]] + places[[count - 1, i]];
         }
     }
 
     /// A matrix times a vector, with a warp for each row.
     #[kernel(block = 128)]
-    pub fn project(matrix: &[f32], x: &[f32], then: Then, out: &mut [f32]) {
+    pub fn project(matrix: Shaped<f32, 2>, x: &[f32], then: Then, out: &mut [f32]) {
         let (row, lane) = (thread::index() / 32, warp::lane() as usize);
         let Some(out) = out.get_mut(row) else { return };
-        let terms = matrix[row * x.len()..][..x.len()].iter().zip(x).skip(lane).step_by(32);
+        let terms = matrix.row(row).iter().zip(x).skip(lane).step_by(32);
         let product = warp::sum(terms.map(|(a, b)| a * b).sum::<f32>());
         if lane == 0 {
             *out = match then {

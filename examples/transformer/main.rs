@@ -58,9 +58,11 @@ impl Decoder {
             rms_norm(stream.grid(1, 32), x, &weights.gain, out)
         };
         let times = |matrix: &Slice<f32>, x: &Slice<f32>, then, out: &mut Slice<f32>| {
-            project(stream.over(32 * out.len()), matrix, x, then, out)
+            project(stream.over(32 * out.len()), matrix.shaped([out.len(), x.len()]), x, then, out)
         };
-        embed(stream.over(x.len()), text, &weights.words, &weights.places, x)?;
+        let [words, places] = [&weights.words, &weights.places]
+            .map(|table| table.shaped([table.len() / x.len(), x.len()]));
+        embed(stream.fitted(), text, words, places, x)?;
         for ([to_qkv, output, up, down], cache) in weights.layers.iter().zip(caches) {
             norm(x, other)?;
             times(to_qkv, other, Then::Store, qkv)?;

@@ -110,6 +110,14 @@ pub mod scene {
         x[N] = T::ZERO;
     }
 
+    /// Takes arrays, whose rank differs between its instances.
+    #[kernel(D = [1, 2])]
+    pub fn copy<const D: usize>(x: Option<Shaped<'_, u32, D>>, y: ShapedMut<'_, u32, D>) {
+        for (index, out) in grid::each(y) {
+            *out = x.map_or(0, |x| x[index]);
+        }
+    }
+
     /// Takes nothing.
     #[kernel]
     pub fn nothing() {}

@@ -26,7 +26,7 @@ mod kernels {
         out[0] = x.row(row)[0];
     }
 
-    #[derive(Clone, Copy)]
+    #[derive(Clone, Copy, Debug)]
     struct Image<'a> {
         pixels: Shaped<'a, u32, 2>,
     }

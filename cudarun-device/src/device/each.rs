@@ -144,8 +144,9 @@ pub struct Each<A, const D: usize> {
 
 /// Gives each element of an output to exactly one thread of the grid, with its index. So no two threads write the same one.
 ///
-/// It is right under any grid and block, and fastest under `gpu.fitted()`, where a thread has at most one element. All
-/// threads must give it the same output.
+/// It is right under any grid and block, and fastest under `gpu.fitted()`, where a thread has at most one element. Every
+/// thread must come to the call, with the same output. Shared memory, a local array, or a part that is chosen by the
+/// thread's or the block's position is a compile error.
 ///
 /// ```
 /// # use cudarun_device::device::{Shaped, ShapedMut, grid};
@@ -177,8 +178,8 @@ pub fn each<A: Output<D>, const D: usize>(output: A) -> Each<A, D> {
     require_device("grid::each");
     let shape = output.__shape();
     let (mut width, mut height, mut depth) = (1, 1, 1usize);
-    for axis in 0..D {
-        (width, height, depth) = (shape[axis], width, depth.wrapping_mul(height));
+    for size in shape {
+        (width, height, depth) = (size, width, depth.wrapping_mul(height));
     }
     let along_x = width <= threads(0);
     let along_y = if D > 1 { height <= threads(1) } else { threads(1) <= 1 };

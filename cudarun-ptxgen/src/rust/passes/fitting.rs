@@ -11,12 +11,39 @@ use cudarun_ptx::fitting::{Cover, Work, common_rank};
 use super::constant_folding;
 use crate::rust::analysis::{PointsTo, Space};
 use crate::rust::backend::Error;
+use crate::rust::ir::intrinsic::Bounds;
 use crate::rust::ir::{Call, Function, Intrinsic, Kind, Location, Op, Param, Type, Value};
 
 /// Its operands are the array's address and two constants.
 fn marker(kind: &Kind) -> Option<&Call> {
     let Kind::Call(call) = kind else { return None };
     matches!(call.intrinsic, Intrinsic::Covers | Intrinsic::CoversTiles).then_some(call)
+}
+
+/// Whether a value is computed from the place of the thread or its block, or is loaded from an address that is.
+fn follows_position(function: &Function, value: Value) -> bool {
+    let (mut sources, mut positions) = (vec![Vec::new(); function.regs.len()], Vec::new());
+    function.copies(&mut |from, to| sources[to.index()].push(from));
+    function.body.walk(&mut |node| match node.kind {
+        Kind::Let(to, Op::Intrinsic(it, _)) if is_position(it) => positions.push(to),
+        Kind::Let(to, op) => op.inputs(&mut |&from| sources[to.index()].push(from)),
+        Kind::Load { to, at, .. } => sources[to.index()].push(at),
+        _ => {}
+    });
+    let mut work = vec![value];
+    while let Some(value) = work.pop() {
+        match value.reg() {
+            Some(reg) if positions.contains(&reg) => return true,
+            Some(reg) => work.append(&mut sources[reg.index()]),
+            None => {}
+        }
+    }
+    false
+}
+
+fn is_position(intrinsic: Intrinsic) -> bool {
+    intrinsic == Intrinsic::Lane
+        || matches!(intrinsic.row().bounds, Bounds::BelowBlock(_) | Bounds::BelowGrid(_))
 }
 
 /// It removes the markers.
@@ -29,7 +56,9 @@ pub fn find_covers(function: &mut Function, locations: &[Location]) -> Result<Ve
     function.body.walk(&mut |node| {
         let Some(Call { intrinsic, operands, .. }) = marker(&node.kind) else { return };
         let &[start, a, b] = &operands[..] else { return };
-        if matches!(points_to.space(start), Space::Shared | Space::Local) {
+        if matches!(points_to.space(start), Space::Shared | Space::Local)
+            || follows_position(function, start)
+        {
             misplaced.get_or_insert(node.loc);
         }
         let [a, b] = [a, b].map(|number| number.bits().map_or(1, |bits| bits.max(1) as u32));
@@ -59,8 +88,8 @@ pub fn find_covers(function: &mut Function, locations: &[Location]) -> Result<Ve
         }
     });
     if let Some(loc) = misplaced {
-        let message = "this shares out an array among the whole grid, and only one block or thread has this array\n\
-                       help: loop over it yourself, as in `(thread::idx().x as usize..len).step_by(block::dim().x as usize)`";
+        let message = "this shares out an array among the whole grid, and each block or thread has its own here\n\
+                       help: pass all of the output, or let a block go through its own part with `(thread::idx().x as usize..len).step_by(block::dim().x as usize)`";
         return Err(Error::at(locations, loc, message.into()));
     }
     let is_fitted = !is_reshaped && common_rank(&covers, function.block).is_some();
