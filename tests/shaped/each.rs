@@ -35,6 +35,8 @@ fn launches(gpu: &Gpu) -> Vec<Launch<'_>> {
         gpu.grid((1, 1, 2), (37, 5, 1)),
         gpu.grid((1, 5, 1), (37, 1, 2)),
         gpu.grid((1, 5, 3), (36, 1, 1)),
+        gpu.grid((1, 2, 3), (37, 1, 1)),
+        gpu.grid((1, 2, 2), (37, 1, 1)),
         gpu.grid((2, 1, 3), (32, 4, 1)),
     ]
 }

@@ -39,6 +39,12 @@ mod kernels {
         tell(seen);
     }
 
+    #[kernel(block = 2)]
+    pub fn tiny_blocks(y: ShapedMut<u8, 2>, seen: &mut [[u32; 3]]) {
+        set(y);
+        tell(seen);
+    }
+
     #[kernel(block = (8, 4))]
     pub fn square_blocks(y: &mut [u8], seen: &mut [[u32; 3]]) {
         set_slice(y);
@@ -114,8 +120,19 @@ fn free<const D: usize>(shape: [usize; D]) -> Vec<[u32; 3]> {
 fn the_grid_has_the_array_s_axes() {
     assert_eq!(free([1000]), [[4, 1, 1], [256, 1, 1]]);
     assert_eq!(free([20, 100]), [[4, 3, 1], [32, 8, 1]]);
-    assert_eq!(free([1000, 3]), [[1, 16, 1], [4, 64, 1]]);
-    assert_eq!(free([3, 5, 9, 33]), [[2, 2, 15], [32, 8, 1]]);
+    assert_eq!(free([1000, 3]), [[1, 12, 1], [3, 85, 1]]);
+    assert_eq!(free([2, 1000]), [[8, 1, 1], [128, 2, 1]]);
+    assert_eq!(free([3, 5, 9, 33]), [[1, 2, 15], [33, 7, 1]]);
+}
+
+#[test]
+fn the_rows_of_a_tall_matrix_go_on_along_z() {
+    let shape = [65_537, 2];
+    let seen = shape_of(2 * 65_537, |fitted, y, seen| {
+        kernels::tiny_blocks(fitted, y.shaped_mut(shape), seen)
+    });
+    assert_eq!(seen[0], [1, 21_846, 3]);
+    assert_eq!(Kernel::named("tiny_blocks").unwrap().general_launches(), 0);
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn the_fast_form_is_straight_code_and_is_the_one_that_runs() {
         let kernel = Kernel::named(&format!("speed::{name}")).unwrap();
         assert_eq!(kernel.general_launches(), 0, "{name}");
         let ptx = compiled_ptx(kernel);
-        for costly in ["bra ", "div.", "rem.", "mul.lo.s64", "nctaid", "cudarun_report"] {
+        for costly in ["bra ", "div.", "rem.", "mul.lo.s64", "nctaid.x", "cudarun_report"] {
             assert!(!ptx.contains(costly), "{costly} is in {ptx}");
         }
     }

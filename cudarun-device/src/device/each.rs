@@ -1,8 +1,8 @@
 //! Shares out the elements of an output among the grid's threads.
 //!
 //! If the grid has a thread for each element with the last axis along x, the one before it along y and the others along
-//! z, then each thread takes the element at its own place. Under any other grid the threads are numbered, and take
-//! turns through the elements in order.
+//! z, then each thread takes the element at its own place. A grid is short along y, so a matrix's rows go on in the
+//! blocks along z. Under any other grid the threads are numbered, and take turns through the elements in order.
 
 #![allow(unsafe_code)]
 
@@ -144,7 +144,7 @@ pub struct Each<A, const D: usize> {
 
 /// Gives each element of an output to exactly one thread of the grid, with its index. So no two threads write the same one.
 ///
-/// It is right under any grid and block, and fastest under `gpu.fitted()`, where a thread has at most one element. Every
+/// It is right under any grid and block, and fastest under `gpu.fitted()`, which usually gives a thread one element. Every
 /// thread must come to the call, with the same output. Shared memory, a local array, or a part that is chosen by the
 /// thread's or the block's position is a compile error.
 ///
@@ -182,8 +182,11 @@ pub fn each<A: Output<D>, const D: usize>(output: A) -> Each<A, D> {
         (width, height, depth) = (size, width, depth.wrapping_mul(height));
     }
     let along_x = width <= threads(0);
-    let along_y = if D > 1 { height <= threads(1) } else { threads(1) <= 1 };
-    let along_z = if D > 2 { depth <= threads(2) } else { threads(2) <= 1 };
+    let (along_y, along_z) = match D {
+        1 => (threads(1) <= 1, threads(2) <= 1),
+        2 => (height <= threads(1) * grid_dim(2) as usize, block_dim(2) <= 1),
+        _ => (height <= threads(1), depth <= threads(2)),
+    };
     // Where the launch's precondition says that it is so, there is no loop. Along one axis both ways give the same.
     let is_fitted = output.__is_fitted();
     let is_known = is_proved(is_fitted & along_x)
@@ -193,8 +196,7 @@ pub fn each<A: Output<D>, const D: usize>(output: A) -> Each<A, D> {
 
     let in_block = (thread_idx(2) * block_dim(1) + thread_idx(1)) * block_dim(0) + thread_idx(0);
     let block_size = (block_dim(0) * block_dim(1) * block_dim(2)) as usize;
-    let row = (block_idx(2) * grid_dim(1) + block_idx(1)) as usize;
-    let block = row * grid_dim(0) as usize + block_idx(0) as usize;
+    let block = row_of_blocks() * grid_dim(0) as usize + block_idx(0) as usize;
     let blocks = (grid_dim(2) * grid_dim(1)) as usize * grid_dim(0) as usize;
     // No array has so many elements that later blocks would get one, and this keeps the products from wrapping.
     let (block, blocks) = (block.min(1 << 48), blocks.min(1 << 48));
@@ -205,6 +207,10 @@ pub fn each<A: Output<D>, const D: usize>(output: A) -> Each<A, D> {
 /// The grid's threads along an axis.
 fn threads(axis: u32) -> usize {
     grid_dim(axis) as usize * block_dim(axis) as usize
+}
+
+fn row_of_blocks() -> usize {
+    (block_idx(2) * grid_dim(1) + block_idx(1)) as usize
 }
 
 fn place(axis: u32) -> usize {
@@ -222,6 +228,8 @@ impl<A, const D: usize> Each<A, D> {
                 let size = (self.shape[D - 1 - back] as u32).max(1);
                 index[D - 1 - back] = if back == 0 {
                     place(0)
+                } else if D == 2 {
+                    row_of_blocks() * block_dim(1) as usize + thread_idx(1) as usize
                 } else if back == 1 {
                     place(1)
                 } else if back == D - 1 {

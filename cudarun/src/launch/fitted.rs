@@ -2,7 +2,7 @@
 
 use cudarun_ptx::fitting::{Cover, Work, common_rank};
 
-use super::shape::{cover, spread};
+use super::shape::cover;
 use super::{Launch, Request};
 use crate::backend::Shape;
 use crate::module::Spec;
@@ -13,15 +13,18 @@ use crate::stream::Stream;
 pub(super) const MOST_BLOCKS: u32 = 1 << 30;
 /// A GPU has room for so many spare threads that they cost nothing.
 const FREE_THREADS: u128 = 1 << 16;
-/// Fewer neighbours than this would waste most of each access to memory.
-const LEAST_ROW: u64 = 16;
+/// So many blocks fill any GPU several times over.
+const BUSY_BLOCKS: u64 = 1 << 12;
+/// The most elements of a thread, where the grid does not have the array's axes.
+const TURNS: u64 = 8;
+const WARP: u64 = 32;
 
 impl Stream {
     /// A launch whose grid is chosen from the arrays that the kernel goes through with
     /// [`grid::each`](crate::device::grid::each) or `tiles`.
     ///
-    /// It has a thread for each element, or a block for each tile, of the largest such argument. It always has at
-    /// least one block, so the rest of the kernel runs even if that argument is empty. A
+    /// It usually has a thread for each element, or a block for each tile, of the largest such argument. It always has
+    /// at least one block, so the rest of the kernel runs even if that argument is empty. A
     /// [`cooperative`](Launch::cooperative) one has no more blocks than the device holds at once, and nor has one
     /// whose blocks load their next tile while they store the last.
     ///
@@ -55,6 +58,17 @@ fn product([x, y, z]: [u64; 3]) -> u64 {
     x.saturating_mul(y).saturating_mul(z)
 }
 
+/// A block of at most `budget` threads. Narrow rows are taken whole, so that a warp's elements are neighbours in memory.
+#[inline]
+fn block_for([width, height, depth]: [u64; 3], budget: u64, limits: &Limits) -> [u64; 3] {
+    let x = if width < 2 * WARP { width } else { WARP }.min(budget);
+    let y = height.min(budget / x);
+    let z = depth.min(budget / (x * y)).min(limits.block[2].into());
+    // A wide array with few rows leaves room along x.
+    let wider = (budget / (y * z)).min(width.next_multiple_of(WARP)) / WARP * WARP;
+    [if width < 2 * WARP { x } else { x.max(wider) }, y, z]
+}
+
 /// `least` is a shape of one block or cluster. The result has as many threads in a block, and at most `most` blocks.
 #[inline]
 pub(super) fn fit(
@@ -81,20 +95,28 @@ pub(super) fn fit(
         ..least
     };
     // Where the grid has the array's own axes, a thread finds its element with no division.
-    if let Some(2..) = common_rank(spec.covers, spec.block.exact) {
-        let block = match spec.block.exact {
-            Some(_) => block,
-            None => spread(largest, block[0], limits),
-        };
-        let grid = cover(largest, block, cluster);
+    if let Some(rank @ 2..) = common_rank(spec.covers, spec.block.exact) {
+        let block =
+            if spec.block.exact.is_some() { block } else { block_for(largest, block[0], limits) };
+        let mut grid = cover(largest, block, cluster);
+        if rank == 2 && grid[1] > limits.grid[1].into() {
+            // The rows go on along z.
+            let layers = grid[1].div_ceil(1 << limits.grid[1].ilog2());
+            grid = cover([grid[0], grid[1].div_ceil(layers), layers], [1; 3], cluster);
+        }
         let threads = u128::from(product(grid)) * u128::from(product(block));
         if (0..3).all(|axis| grid[axis] <= limits.grid[axis].into())
             && product(grid) <= most
             && threads <= 3 * u128::from(items) + FREE_THREADS
-            && (spec.block.exact.is_some() || block[0] >= largest[0].min(LEAST_ROW))
         {
             return shape(grid, block);
         }
+    }
+    // A thread that must first work out its number does better with several elements.
+    if spec.covers.iter().all(|array| matches!(array.work, Work::Items { .. }))
+        && spec.covers.iter().any(|array| array.rank > 1)
+    {
+        blocks = blocks.min(BUSY_BLOCKS.max(blocks / TURNS));
     }
     let [_, y, z] = least.grid.map(u64::from);
     shape(cover([blocks.min(most).div_ceil(y * z), 1, 1], [1; 3], cluster), block)

@@ -169,7 +169,7 @@ fn check_rank(rank: u8, block: [u64; 3], cluster: Option<[u32; 3]>) -> Result<()
 
 /// Shares a block's threads out over the axes: a warp along x where there is room, since that is
 /// what coalesces, and enough along y and z to keep the grid within its far lower limits there.
-pub(super) fn spread([width, height, depth]: [u64; 3], budget: u64, limits: &Limits) -> [u64; 3] {
+fn spread([width, height, depth]: [u64; 3], budget: u64, limits: &Limits) -> [u64; 3] {
     let budget = 1 << budget.ilog2();
     let at_most = |wanted: u64, room: u64| wanted.min(room).max(1).next_power_of_two();
     let least = |extent: u64, axis: usize| extent.div_ceil(limits.grid[axis].into());

@@ -53,7 +53,8 @@ impl Lowerer<'_> {
         strides: &[Value],
     ) -> Flow<Value> {
         self.check_rank(rank)?;
-        Ok(index.iter().zip(strides).fold(Value::i64(0), |sum, (&at, &stride)| {
+        // From the last axis on, each step is one multiplication with an addition.
+        Ok(index.iter().zip(strides).rfold(Value::i64(0), |sum, (&at, &stride)| {
             let step = self.op2(Binary::Mul, at, stride);
             self.op2(Binary::Add, sum, step)
         }))
