@@ -125,6 +125,8 @@ fn plan(repeat: &Loop, points_to: &PointsTo) -> Option<Plan> {
             .count()
             == 1
         && position(&nodes[pipeline..], Intrinsic::CopyTensor).is_none()
+        // Else the end that was found is that of a pipeline inside this one.
+        && position(&nodes[pipeline..], Intrinsic::MbarrierInvalidate).is_none()
         && nodes[pipeline..].iter().any(|node| {
             node.kind.has(|kind| matches!(kind, Kind::Store { .. } | Kind::StoreMany { .. }))
         });
