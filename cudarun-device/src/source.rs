@@ -123,6 +123,7 @@ pub static FILES: &[(&str, &str)] = files! {
     "tile/pipeline.rs"
     "tile/product/mod.rs"
     "tile/product/plain.rs"
+    "tile/product/turning.rs"
     "tile/product/warp.rs"
     "tile/product/warpgroup.rs"
     "tile/registers.rs"

@@ -4,6 +4,7 @@
 //! left side, or the columns of the right.
 
 mod plain;
+mod turning;
 mod warp;
 mod warpgroup;
 
@@ -185,6 +186,8 @@ pub fn add<E: Factor, const R: usize, const K: usize, const C: usize>(
         plain::add(product);
     } else if warpgroup::suits(product) {
         warpgroup::add(product);
+    } else if turning::suits(product, (R as u32, C as u32)) {
+        turning::add(product, (R as u32, C as u32));
     } else {
         warp::add(product);
     }
