@@ -5,6 +5,8 @@ mod array;
 mod attention;
 mod graphs;
 mod layers;
+mod lookups;
+mod overlap;
 mod products;
 mod rows;
 mod sources;

@@ -57,20 +57,22 @@ mod general {
 type Launcher<E, S> =
     fn(Launch, ShapedView<E, 3>, ShapedView<E, 3>, ShapedViewMut<S, 3>, usize) -> Result<()>;
 
+type Bound = fn([f64; 2]) -> f64;
+
 struct Case {
     name: &'static str,
     /// A tile's rows and columns, and those of the left window.
     sizes: [usize; 4],
     block: u32,
     is_transposed: [bool; 2],
-    bound: fn(f64) -> f64,
+    bound: Bound,
 }
 
-// The manual's bounds for so many terms, over the sum of their sizes.
-const EXACT: fn(f64) -> f64 = |_| 0.0;
-const WIDE: fn(f64) -> f64 = |terms| terms / 2f64.powi(23);
-const TF32: fn(f64) -> f64 = |terms| WIDE(terms) + 1.0 / 512.0;
-const BYTES: fn(f64) -> f64 = |terms| terms / 2f64.powi(12);
+// The manual's bounds over the sum of the terms' sizes, for so many terms in all and in one call.
+const EXACT: Bound = |_| 0.0;
+const WIDE: Bound = |[all, _]| all / 2f64.powi(23);
+const TF32: Bound = |terms| WIDE(terms) + 1.0 / 512.0;
+const BYTES: Bound = |terms| WIDE(terms) + terms[1] / 2f64.powi(12);
 
 fn check<E: Number, S: Number>(case: Case, launcher: Launcher<E, S>) -> Result<()> {
     let [rows, cols, left_rows, left_cols] = case.sizes;
@@ -101,8 +103,11 @@ fn check<E: Number, S: Number>(case: Case, launcher: Launcher<E, S>) -> Result<(
             };
         let left = lines(&a, m, &|batch, row, k| stored(0, batch, row, k));
         let right = lines(&b, n, &|batch, col, k| stored(1, batch, k, col));
-        let bound =
-            if trial.is_exact { 0.0 } else { (case.bound)(terms.next_multiple_of(32) as f64) };
+        let bound = if trial.is_exact {
+            0.0
+        } else {
+            (case.bound)([terms, depth].map(|len| len.next_multiple_of(32) as f64))
+        };
         y.expect(|[batch, row, col]| {
             let (left, right) = (&left[batch * m + row][..], &right[batch * n + col][..]);
             let (value, size) = sum(terms, |k| left[k] * right[k]);

@@ -22,8 +22,8 @@ const MAX_POINTEES: usize = 32;
 #[derive(Clone, Copy, PartialEq, Hash)]
 enum Key {
     Op(Op),
-    /// With the time of the latest write that may overlap it.
-    Memory(Cell, Value, u32),
+    /// With its guard, and the time of the latest write that may overlap it.
+    Memory(Cell, Value, Value, u32),
 }
 
 /// A hash table whose latest entries can be taken out again. The standard one is several times slower in
@@ -136,7 +136,10 @@ impl Numbering {
                 (to, Key::Op(Op::Binary(op, b, a)))
             }
             Kind::Let(to, op) => (to, Key::Op(op)),
-            Kind::Load { to, cell, at } => (to, self.memory(cell, at)),
+            Kind::Load { to, cell, at } => (to, self.memory(cell, at, Value::TRUE)),
+            Kind::LoadMany { ref to, cell, at, guard: guard @ Value::Reg(_) } if to.len() == 1 => {
+                (to[0], self.memory(cell, at, guard))
+            }
             Kind::If { ref mut body, .. } | Kind::Block { ref mut body, .. } => {
                 self.region(body);
                 return true;
@@ -144,7 +147,7 @@ impl Numbering {
             _ => {
                 self.note_write(kind);
                 if let Kind::Store { cell, at, value } = *kind {
-                    self.table.find_or_add(self.memory(cell, at), value);
+                    self.table.find_or_add(self.memory(cell, at, Value::TRUE), value);
                 }
                 return true;
             }
@@ -155,10 +158,10 @@ impl Numbering {
         false
     }
 
-    fn memory(&self, cell: Cell, at: Value) -> Key {
+    fn memory(&self, cell: Cell, at: Value, guard: Value) -> Key {
         let pointee = self.points_to.pointee(at);
         let latest = self.writes.iter().rev().find(|write| write.0.overlaps(pointee));
-        Key::Memory(cell, at, latest.map_or(0, |write| write.1))
+        Key::Memory(cell, at, guard, latest.map_or(0, |write| write.1))
     }
 
     fn note_write(&mut self, kind: &Kind) {
