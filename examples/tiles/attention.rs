@@ -40,12 +40,15 @@ mod layer {
                     scores.add_product(&queries, keys.transposed());
                     // A key past the end is zeros, whose score of 0 would have a weight.
                     let scores = scores.map_indexed(|[_, c], score| {
-                        if step * 64 + c < length { score * scale } else { f32::NEG_INFINITY }
+                        if step * 64 + c < length { score } else { f32::NEG_INFINITY }
                     });
                     // Weights are relative to the highest score, so the earlier ones fade when that rises.
                     let next = top.zip(scores.reduce_rows(f32::max), f32::max);
-                    let fade = (top - next).map(approx::exp2);
-                    let weights = scores.zip_rows(next, |score, top| approx::exp2(score - top));
+                    let fade = ((top - next) * scale).map(approx::exp2);
+                    // This runs for every score, so it is kept to two instructions.
+                    let weights = scores.zip_rows(next * -scale, |score, shift| {
+                        approx::exp2(score.mul_add(scale, shift))
+                    });
                     total = total * fade + weights.reduce_rows(|a, b| a + b);
                     sum = sum.zip_rows(fade, |sum, fade| sum * fade);
                     sum.add_product(weights.cast::<bf16>(), values);

@@ -4,6 +4,7 @@ use cudarun::prelude::*;
 
 #[kernels]
 pub mod layers {
+    use cudarun::device::approx;
     use cudarun::half::bf16;
     use cudarun::prelude::*;
     use cudarun::tile::{self, Rows, Tile};
@@ -28,9 +29,10 @@ pub mod layers {
         }
     }
 
-    /// Attention over [heads, length, 128].
-    #[kernel(block = 256, IS_CAUSAL = [true, false])]
-    pub fn attention<const IS_CAUSAL: bool>(
+    /// Attention over [heads, length, 128]. The fast kind spends two instructions on a weight, as cuDNN does, and
+    /// the other has `f32::exp2`.
+    #[kernel(block = 256, IS_CAUSAL = [true, false], IS_FAST = [true, false])]
+    pub fn attention<const IS_CAUSAL: bool, const IS_FAST: bool>(
         q: Shaped<bf16, 3>,
         k: Shaped<bf16, 3>,
         v: Shaped<bf16, 3>,
@@ -54,11 +56,25 @@ pub mod layers {
                     let scores = scores.map_indexed(|[r, c], s| {
                         let key = step * 128 + c;
                         let is_seen = if IS_CAUSAL { key <= row + r } else { key < length };
-                        if is_seen { s * scale } else { f32::NEG_INFINITY }
+                        if is_seen {
+                            if IS_FAST { s } else { s * scale }
+                        } else {
+                            f32::NEG_INFINITY
+                        }
                     });
                     let next = top.zip(scores.reduce_rows(f32::max), f32::max);
-                    let fade = top.zip(next, |old, new| (old - new).exp2());
-                    let weights = scores.zip_rows(next, |s, top| (s - top).exp2());
+                    let (fade, weights) = if IS_FAST {
+                        let weight = |s: f32, top| approx::exp2(s.mul_add(scale, top));
+                        (
+                            ((top - next) * scale).map(approx::exp2),
+                            scores.zip_rows(next * -scale, weight),
+                        )
+                    } else {
+                        (
+                            (top - next).map(f32::exp2),
+                            scores.zip_rows(next, |s, top| (s - top).exp2()),
+                        )
+                    };
                     total = total * fade + weights.reduce_rows(|a, b| a + b);
                     sum = sum.zip_rows(fade, |s, f| s * f);
                     sum.add_product(weights.cast::<bf16>(), values);

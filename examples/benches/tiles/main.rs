@@ -32,11 +32,12 @@ enum Work {
     Mma([usize; 3]),
     Attention {
         is_causal: bool,
+        is_fast: bool,
     },
 }
 
 /// A model's rows are the tokens of a prompt or of a batch.
-const CASES: [(&str, Work); 18] = [
+const CASES: [(&str, Work); 20] = [
     ("large 4096", Work::Linear([4096; 3])),
     ("large 8192", Work::Linear([8192; 3])),
     ("large 8192x8192x1024", Work::Linear([8192, 8192, 1024])),
@@ -53,8 +54,10 @@ const CASES: [(&str, Work); 18] = [
     ("model ViT-B/16 qkv", Work::Tuned([64 * 197, 2304, 768])),
     ("mma 4096", Work::Mma([4096; 3])),
     ("mma 8192", Work::Mma([8192; 3])),
-    ("attention causal", Work::Attention { is_causal: true }),
-    ("attention full", Work::Attention { is_causal: false }),
+    ("attention causal", Work::Attention { is_causal: true, is_fast: true }),
+    ("attention full", Work::Attention { is_causal: false, is_fast: true }),
+    ("attention causal, f32::exp2", Work::Attention { is_causal: true, is_fast: false }),
+    ("attention full, f32::exp2", Work::Attention { is_causal: false, is_fast: false }),
 ];
 
 struct Bench<'a> {
@@ -127,7 +130,7 @@ impl<'a> Bench<'a> {
         Ok(contest)
     }
 
-    fn attention(&self, is_causal: bool) -> Outcome<Contest<'a>> {
+    fn attention(&self, is_causal: bool, is_fast: bool) -> Outcome<Contest<'a>> {
         let (gpu, shape @ [heads, length, width]) = (self.gpu, [64, 4096, 128]);
         let len = heads * length * width;
         let mut contest = Contest::new((len * length) as f64 * if is_causal { 2.0 } else { 4.0 });
@@ -135,10 +138,13 @@ impl<'a> Bench<'a> {
         let (mut y, mut wanted) = (gpu.filled(len, bf16::NAN)?, gpu.zeros(len)?);
         contest.add("ours", gpu, |stream| {
             let [q, k, v] = [&q, &k, &v].map(|x| x.shaped(shape));
-            match is_causal {
-                true => layers::attention::<true>(stream.fitted(), q, k, v, y.shaped_mut(shape)),
-                false => layers::attention::<false>(stream.fitted(), q, k, v, y.shaped_mut(shape)),
-            }
+            let kernel = match (is_causal, is_fast) {
+                (true, true) => layers::attention::<true, true>,
+                (true, false) => layers::attention::<true, false>,
+                (false, true) => layers::attention::<false, true>,
+                (false, false) => layers::attention::<false, false>,
+            };
+            kernel(stream.fitted(), q, k, v, y.shaped_mut(shape))
         })?;
         plain::attention(
             gpu.over(heads * length * 32),
@@ -167,7 +173,7 @@ impl<'a> Bench<'a> {
                 Work::Linear(sizes) | Work::Tuned(sizes) | Work::Mma(sizes) => {
                     self.linear(work, sizes)
                 }
-                Work::Attention { is_causal } => self.attention(is_causal),
+                Work::Attention { is_causal, is_fast } => self.attention(is_causal, is_fast),
             };
             match contest.and_then(|contest| contest.run(name)) {
                 Ok(ratios) if matches!(work, Work::Tuned(_)) => ratios
