@@ -34,7 +34,7 @@ pub fn check(tuned: &[Ident], signature: &Signature) -> syn::Result<()> {
         let message = if !generics.const_params().any(|it| it.ident == *name) {
             format!(
                 "`{name}` is not a const parameter of this kernel, and only those are tuned\n\
-                 help: declare it, as in `fn name<const {name}: usize>`"
+                 help: leave it out of `tune`"
             )
         } else if tuned[..index].contains(name) {
             format!("`{name}` is named twice\nhelp: remove one")

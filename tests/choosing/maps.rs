@@ -127,7 +127,7 @@ fn the_driver_is_told_the_type_of_the_elements() {
 }
 
 #[test]
-fn an_older_gpu_has_none() {
+fn sm_89_has_none() {
     with_stand_in("capability=89", || {
         let x = Gpu::open(0)?.zeros::<f32>(4)?;
         assert_fails(

@@ -236,12 +236,12 @@ fn only_the_form_that_runs_is_loaded() {
 }
 
 #[test]
-fn a_later_gpu_has_no_wgmma() {
+fn sm_120_has_no_wgmma() {
     with_stand_in("capability=120", || loads().map(|loads| assert_eq!(loads, ["sm_80"])));
 }
 
 #[test]
-fn an_old_gpu_takes_the_plain_form() {
+fn sm_75_takes_the_plain_form() {
     with_stand_in("capability=75", || loads().map(|loads| assert_eq!(loads, ["sm_70"])));
 }
 

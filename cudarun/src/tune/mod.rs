@@ -105,7 +105,8 @@ impl Stream {
     }
 
     /// Times the candidates as [`Stream::tune`] does, and gives each one's median time or why it was skipped.
-    /// No buffer changes, and nothing is remembered. The emulator's times say nothing about a GPU's.
+    /// No buffer changes, and nothing is remembered. Each time includes the two or three microseconds that a GPU
+    /// takes to start a graph. The emulator's times say nothing about a GPU's.
     pub fn time_each<C: Clone + Debug>(
         &self,
         candidates: &[C],

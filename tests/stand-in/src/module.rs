@@ -160,7 +160,7 @@ exports! {
         let rank = rank as usize;
         let (sizes, strides) = (from_raw_parts(sizes, rank), from_raw_parts(strides, rank - 1));
         let (window, steps) = (from_raw_parts(window, rank), from_raw_parts(steps, rank));
-        let is_aligned = map.addr() % 64 == 0 && strides.iter().chain([&address]).all(|it| it % 16 == 0);
+        let is_aligned = map.addr().is_multiple_of(64) && strides.iter().chain([&address]).all(|it| it % 16 == 0);
         if !is_aligned || sizes.contains(&0) || steps.iter().any(|&it| it != 1) || interleave != 0 || fill != 0 {
             return Err(INVALID_VALUE);
         }
