@@ -115,7 +115,8 @@ fn a_damaged_or_foreign_file_is_kept_and_the_answer_is_found_again() {
             tune::<0>("a", &[3, 1])?;
             let path = files(&scratch.0).remove(0);
             let good = fs::read_to_string(&path).unwrap();
-            let damages: [(Vec<u8>, fn(&str, &[u32]) -> _); 6] = [
+            type Tune = fn(&str, &[u32]) -> Result<(u32, bool)>;
+            let damages: [(Vec<u8>, Tune); 6] = [
                 (Vec::new(), tune::<1>),
                 (good[..good.len() - 4].into(), tune::<2>),
                 (good.replace("best: 1", "best: 7").into(), tune::<3>),

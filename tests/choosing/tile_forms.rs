@@ -15,8 +15,10 @@ use crate::harness::*;
 const KIB: u32 = 1024;
 const WORD: Param = Param::new("word", u64::LAYOUT, false, 1, false);
 const MAP: Param = Param::new("map", <[u8; 128]>::LAYOUT, false, 1, false);
-const PIPELINE: Memory = Memory { least: 33 * KIB, base: KIB, stage: 32 * KIB, most_stages: 8 };
-const FIXED: Memory = Memory { least: 20 * KIB, base: 0, stage: 0, most_stages: 0 };
+const PIPELINE: Memory =
+    Memory { least: 33 * KIB, base: KIB, stage: 32 * KIB, most_stages: 8, ..FIXED };
+const FIXED: Memory =
+    Memory { least: 20 * KIB, base: 0, stage: 0, most_stages: 0, is_persistent: false };
 const VAST: Memory = Memory { least: 300 * KIB, ..FIXED };
 
 /// A form that writes its own number and its dynamic shared bytes.

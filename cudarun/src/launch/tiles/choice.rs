@@ -93,15 +93,16 @@ fn with_memory<'a>(
     if room < form.memory.least {
         return Ok(None);
     }
-    if launch.shared_bytes != 0 {
-        return Ok(Some(launch.shared_bytes(stages::filling(form.memory, room))));
-    }
+    let threads = spec.block.exact.map_or(loaded.block_threads, |block| block.iter().product());
+    let shares = || stages::Shares::query(device, loaded.id, threads, fixed);
     let (bytes, resident) = match loaded.tile_shares.get() {
+        _ if launch.shared_bytes != 0 => {
+            let bytes = stages::filling(form.memory, room);
+            (bytes, if form.memory.is_persistent { shares()?.resident_blocks(bytes) } else { 0 })
+        }
         Some(&known) => known,
         None => {
-            let threads =
-                spec.block.exact.map_or(loaded.block_threads, |block| block.iter().product());
-            let shares = stages::Shares::query(device, loaded.id, threads, fixed)?;
+            let shares = shares()?;
             let bytes = stages::usual_bytes(form.memory, shares);
             *loaded.tile_shares.get_or_init(|| (bytes, shares.resident_blocks(bytes)))
         }
