@@ -93,7 +93,7 @@ mod faulty {
                     extra += table[key];
                     key /= 2;
                 }
-                if thread::idx().x / 32 % 2 == 0 {
+                if thread::idx().x & 32 == 0 {
                     extra = warp::sum(extra);
                 }
             };
