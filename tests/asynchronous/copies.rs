@@ -14,13 +14,12 @@ pub fn cases() -> Cases {
         add(&mut cases);
     }
     // Random floats are seldom subnormal or NaN.
-    let extremes: [(_, fn(u32) -> u32); 2] =
-        [("tiny", |word| word & 0x809F_80FF), ("huge", |word| word | 0x7FE0_7F00)];
+    let extremes = [("tiny", 0x809F_80FF, 0), ("huge", u32::MAX, 0x7FE0_7F00)];
     for (name, sketch) in
         cases.clone().iter().filter(|case| case.0.contains(" add") || case.0.contains(" min"))
     {
-        for (kind, change) in extremes {
-            let memory = sketch.memory.iter().copied().map(change).collect();
+        for (kind, kept, set) in extremes {
+            let memory = sketch.memory.iter().map(|word| word & kept | set).collect();
             cases.push((format!("{name}, {kind}"), Sketch { memory, ..sketch.clone() }));
         }
     }
