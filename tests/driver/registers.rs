@@ -7,19 +7,13 @@ use cudarun::prelude::*;
 use crate::harness::*;
 
 #[kernel(block = 128)]
-fn left_to_us(x: &mut [u32]) {
-    x[thread::index()] = 1;
-}
+fn left_to_us() {}
 
-#[kernel(block = 1024)]
-fn one_large_block(x: &mut [u32]) {
-    x[thread::index()] = 2;
-}
+#[kernel(block = 640)]
+fn one_large_block() {}
 
 #[kernel(block = 128, max_registers = 200)]
-fn own_limit(x: &mut [u32]) {
-    x[thread::index()] = 3;
-}
+fn own_limit() {}
 
 /// Asserts the kernel's registers, and how often it was assembled.
 fn check(name: &str, expected: (u32, usize)) -> cudarun::Result<()> {
@@ -46,7 +40,7 @@ fn a_full_multiprocessor_needs_no_second_assembly() {
 
 #[test]
 fn registers_stay_if_no_more_blocks_would_fit() {
-    with_stand_in("registers=50", || check("one_large_block", (50, 2)));
+    with_stand_in("registers=66", || check("one_large_block", (66, 2)));
 }
 
 #[test]

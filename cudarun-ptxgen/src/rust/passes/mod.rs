@@ -1,6 +1,7 @@
 //! The optimiser. Each pass keeps a function's meaning by itself, so any of them may be left out.
 
 mod address_reduction;
+mod batch_size;
 mod builder;
 mod byte_groups;
 mod byte_lanes;
