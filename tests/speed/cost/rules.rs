@@ -36,10 +36,16 @@ pub const EXCEPTIONS: &[(&str, Rule, f64, &str)] = &[
         "its atomic additions keep subnormals, and it waits for them",
     ),
     (
-        "order_auction",
+        "voxel_walk",
         Rule::Instructions,
-        1.6,
-        "its four reductions allow for threads that have panicked",
+        1.5,
+        "the assembler predicates the arms of its branch, so each thread counts all",
+    ),
+    (
+        "batch_norm_stats",
+        Rule::Instructions,
+        1.5,
+        "its small input is too short for the batches that it tests for",
     ),
     (
         "neuron_channels",
@@ -47,7 +53,7 @@ pub const EXCEPTIONS: &[(&str, Rule, f64, &str)] = &[
         2.6,
         "a load and a store that seldom run count in every round",
     ),
-    ("rna_folding", Rule::Instructions, 1.5, "its short loops check indices in shared memory"),
+    ("rna_folding", Rule::Instructions, 1.5, "its sums wrap at 16 bits"),
     (
         "bfs_bottom_up",
         Rule::Instructions,
