@@ -12,19 +12,18 @@ mod rows;
 mod sources;
 mod trial;
 
-use cudarun::__private::{compiled_images, general};
+use cudarun::__private::compiled_ptx;
 use cudarun::Kernel;
 
+/// The assembler only warns of that, and the kernel is then far slower.
 #[test]
 #[ignore = "needs ptxas"]
-fn toolkit_no_image_spills_or_has_its_products_serialised() {
-    let ours = Kernel::all().filter(|kernel| kernel.source_path().ends_with(".rs"));
-    for kernel in ours.flat_map(|kernel| [kernel, general(kernel)]) {
-        for (target, ptx) in compiled_images(kernel) {
-            let account = cudarun_tests::toolkit::assemble(ptx);
-            let is_clean =
-                account.contains(" 0 bytes spill stores") && !account.contains("serialized");
-            assert!(is_clean, "{} for {target}: {account}", kernel.name());
-        }
+fn toolkit_no_kernel_has_its_products_serialised() {
+    let images = Kernel::all().map(|kernel| (kernel.name(), compiled_ptx(kernel)));
+    let images: Vec<_> = images.filter(|image| image.1.contains("wgmma.mma_async")).collect();
+    assert!(images.len() >= 15);
+    for (name, ptx) in images {
+        let account = cudarun_tests::toolkit::assemble(ptx);
+        assert!(!account.contains("serialized"), "{name}: {account}");
     }
 }

@@ -132,20 +132,20 @@ fn agree(launcher: Launcher) -> Result<()> {
 
 #[test]
 fn a_sum_feeds_the_next_step() -> Result<()> {
-    agree(|launch, x, y| kernels::recurrent(launch, x, y))
+    agree(kernels::recurrent)
 }
 
 #[test]
 fn a_step_ends_early_or_reads_on() -> Result<()> {
-    agree(|launch, x, y| kernels::skipping(launch, x, y))
+    agree(kernels::skipping)
 }
 
 #[test]
 fn shared_tiles_outlive_a_pipeline() -> Result<()> {
-    agree(|launch, x, y| kernels::surrounded(launch, x, y))
+    agree(kernels::surrounded)
 }
 
 #[test]
 fn a_copy_waits_for_the_stores_before_it() -> Result<()> {
-    agree(|launch, x, y| kernels::in_place(launch, x, y))
+    agree(kernels::in_place)
 }
