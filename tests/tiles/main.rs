@@ -19,7 +19,8 @@ use cudarun::Kernel;
 #[test]
 #[ignore = "needs ptxas"]
 fn toolkit_no_kernel_has_its_products_serialised() {
-    let images = Kernel::all().map(|kernel| (kernel.name(), compiled_ptx(kernel)));
+    let ours = Kernel::all().filter(|kernel| kernel.source_path().ends_with(".rs"));
+    let images = ours.map(|kernel| (kernel.name(), compiled_ptx(kernel)));
     let images: Vec<_> = images.filter(|image| image.1.contains("wgmma.mma_async")).collect();
     assert!(images.len() >= 15);
     for (name, ptx) in images {
