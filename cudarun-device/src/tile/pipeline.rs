@@ -179,8 +179,10 @@ fn by_tensor_maps<W: Windows>(
             if (step > 0) & (next < steps) {
                 intrinsics::mbarrier_arrive(empty(freed), lane() == 0);
                 let loads = windows(next);
-                if is_producer() {
+                if intrinsics::warp_number() == 0 {
                     intrinsics::mbarrier_wait(empty(freed), freed_parity);
+                }
+                if is_producer() {
                     fill(loads, freed, freed_parity ^ 1);
                 }
             }

@@ -89,7 +89,22 @@ pub struct Tiled {
 }
 
 /// As much as rustc gives a macro, and then some.
-pub(super) const STACK_BYTES: usize = 64 << 20;
+const STACK_BYTES: usize = 64 << 20;
+
+/// Runs each job on a thread of its own, since a macro is seldom optimised.
+pub(super) fn side_by_side<T: Send>(
+    jobs: impl IntoIterator<Item = impl FnOnce() -> Result<T, Error> + Send>,
+) -> Vec<Result<T, Error>> {
+    thread::scope(|scope| {
+        let start = |job| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, job);
+        let threads: Vec<_> = jobs.into_iter().map(start).collect();
+        let outcomes = threads.into_iter().map(|thread| match thread {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| resume_unwind(panic)),
+            Err(error) => Err(Error::Internal(format!("no thread could be started: {error}"))),
+        });
+        outcomes.collect()
+    })
+}
 
 /// A kernel's first general image.
 pub fn emit(
@@ -110,29 +125,25 @@ pub fn images(
     let locations = &tell_calls_apart(&mut function, locations);
     passes::simplify(&mut function, options).map_err(Error::Internal)?;
     let covers = passes::find_covers(&mut function, locations)?;
-    let mut copy = function.clone();
-    let speculate = move || {
-        if !options.runs(passes::SPECULATION) {
-            return Ok(None);
-        }
-        let precondition = passes::speculate(&mut copy, options).map_err(Error::Internal)?;
-        Ok(Some(for_each_architecture(copy, locations, options, usize::MAX)?)
-            .zip(precondition.steps()))
+    let make = |mut function: Function, is_speculative: bool| {
+        let steps = match is_speculative {
+            true => {
+                passes::speculate(&mut function, options).map(|precondition| precondition.steps())
+            }
+            false => passes::optimise(&mut function, options).map(|()| None),
+        };
+        let steps = steps.map_err(Error::Internal)?;
+        Ok((for_each_architecture(function, locations, options, usize::MAX)?, steps))
     };
-    // A macro is seldom optimised, so the two kinds are made side by side.
-    thread::scope(|scope| {
-        let other = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, speculate);
-        let other = other
-            .map_err(|error| Error::Internal(format!("no thread could be started: {error}")))?;
-        passes::optimise(&mut function, options).map_err(Error::Internal)?;
-        let general = for_each_architecture(function, locations, options, usize::MAX)?;
-        let speculative = other.join().unwrap_or_else(|panic| resume_unwind(panic))?;
-        Ok(Images {
-            speculative: speculative.filter(|it| it.0[0].ptx != general[0].ptx),
-            general,
-            covers,
-        })
-    })
+    let copy = options.runs(passes::SPECULATION).then(|| (function.clone(), true));
+    let kinds = [(function, false)].into_iter().chain(copy);
+    let made = side_by_side(
+        kinds.map(|(function, is_speculative)| move || make(function, is_speculative)),
+    );
+    let mut made = made.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let (general, _) = made.swap_remove(0);
+    let speculative = made.pop().and_then(|(images, steps)| Some((images, steps?)));
+    Ok(Images { speculative: speculative.filter(|it| it.0[0].ptx != general[0].ptx), general })
 }
 
 /// Optimises and writes one form of a kernel with tiles. `None` means that some window of it has no tensor map.

@@ -1,15 +1,17 @@
 //! A whole kernel, from its source to its images. One with tiles is lowered anew for each form.
 
-use std::panic::resume_unwind;
-use std::thread;
+use std::mem;
 
 use cudarun_ptx::Target;
 use cudarun_ptx::tiles::Form;
 use proc_macro2::Span;
 
-use super::backend::{self, Error, Images, Options, STACK_BYTES, Tiled};
-use super::front::{Compiled, Compiler, Diagnostic, Message, Origin, Passing, Request, Tiling};
-use super::ir::{Function, Kind, Location, SiteId};
+use super::backend::{self, Error, Images, Options, Tiled};
+use super::front::{Compiled, Compiler, Diagnostic, Message, Passing, Request, TileUse, Tiling};
+use super::ir::{Check, Function, Kind, Location, SiteId};
+
+/// The places that panic or print.
+type Sites = Vec<(Location, Message)>;
 
 /// What a kernel's attribute declares.
 pub struct Declared {
@@ -25,7 +27,7 @@ pub struct Made {
     pub tiled: Vec<Tiled>,
     pub passing: Vec<Passing>,
     pub param_bytes: usize,
-    pub sites: Vec<(Location, Message)>,
+    pub sites: Sites,
     pub texts: Vec<String>,
 }
 
@@ -53,11 +55,7 @@ fn oldest(form: Form) -> Target {
 }
 
 /// Renumbers a function's sites, whose table is `own`, for the table `all`.
-fn merge_sites(
-    function: &mut Function,
-    own: &[(Location, Message)],
-    all: &mut Vec<(Location, Message)>,
-) {
+fn merge_sites(function: &mut Function, own: &[(Location, Message)], all: &mut Sites) {
     let number = |site: &(Location, Message)| {
         let known = all.iter().position(|known| known == site);
         all.extend(known.is_none().then(|| site.clone()));
@@ -66,9 +64,7 @@ fn merge_sites(
     let numbers: Vec<_> = own.iter().map(number).collect();
     function.body.regions_mut(&mut |region| {
         for node in &mut region.nodes {
-            if let Kind::Check(super::ir::Check { site, .. }) | Kind::Print { site, .. } =
-                &mut node.kind
-            {
+            if let Kind::Check(Check { site, .. }) | Kind::Print { site, .. } = &mut node.kind {
                 *site = numbers[site.0 as usize];
             }
         }
@@ -83,13 +79,9 @@ impl Job<'_> {
         let mut sites = first.sites.clone();
         let (passing, param_bytes) = (first.passing.clone(), first.param_bytes);
         if !first.tiles.has_tiles {
-            let images = backend::images(
-                std::mem::take(&mut first.function),
-                &first.locations,
-                &self.options,
-            );
             let images =
-                images.map_err(|error| self.failure(error, &first.locations, &first.origins))?;
+                backend::images(mem::take(&mut first.function), &first.locations, &self.options);
+            let images = images.map_err(|error| self.failure(error, &first))?;
             return Ok(Made {
                 images,
                 tiled: Vec::new(),
@@ -117,7 +109,7 @@ impl Job<'_> {
         Ok(compiled)
     }
 
-    fn failure(&self, error: Error, locations: &[Location], origins: &[Origin]) -> Failure {
+    fn failure(&self, error: Error, Compiled { locations, origins, .. }: &Compiled) -> Failure {
         let at_name =
             |message| Failure::Refused(vec![Diagnostic::new(self.request.name.span(), message)]);
         match error {
@@ -143,52 +135,52 @@ impl Job<'_> {
         forms.map(|form| (form, oldest(form).max(least))).collect()
     }
 
+    /// Lowers a form, unless that is done, and adds its sites to `sites`.
+    fn draft(
+        &mut self,
+        tiling: Tiling,
+        lowered: Option<Compiled>,
+        sites: &mut Sites,
+    ) -> Result<Compiled, Failure> {
+        let mut compiled = lowered.map_or_else(|| self.lower(tiling), Ok)?;
+        merge_sites(&mut compiled.function, &compiled.sites, sites);
+        Ok(compiled)
+    }
+
+    /// `first` is the kernel as `best` has it.
     fn each_form(
         &mut self,
         best: Tiling,
         first: Compiled,
-        sites: &mut Vec<(Location, Message)>,
+        sites: &mut Sites,
     ) -> Result<Vec<Tiled>, Failure> {
-        let (may_split_rows, mut first) = (!first.tiles.wants_whole_rows, Some(first));
-        let (mut outcomes, options) = (Vec::new(), self.options.clone());
-        // A macro is seldom optimised, so the forms are made side by side.
-        thread::scope(|scope| {
-            let mut start = |this: &mut Self,
-                             (form, target): (Form, Target),
-                             lowered: Option<Compiled>| {
-                let may_split_rows = may_split_rows && form != Form::Wgmma;
-                let tiling = Tiling { form, has_maps: false, may_split_rows, ..best };
-                let mut compiled = lowered.map_or_else(|| this.lower(tiling), Ok)?;
-                merge_sites(&mut compiled.function, &compiled.sites, sites);
-                let Compiled { function, locations, origins, .. } = compiled;
-                let (options, places) = (Options { target, ..options.clone() }, locations.clone());
-                let make = move || backend::tiled(function, &places, &options, form);
-                let thread =
-                    thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, make);
-                let thread = thread.map_err(|error| {
-                    Failure::Internal(format!("no thread could be started: {error}"))
-                })?;
-                Ok((thread, locations, origins))
-            };
-            let mut started = Vec::new();
-            for wanted in self.wanted().into_iter().rev() {
-                started.push((
-                    wanted,
-                    start(self, wanted, first.take().filter(|_| wanted.0 == Form::Wgmma))?,
-                ));
+        let TileUse { wants_whole_rows, has_warpgroup_products, .. } = first.tiles;
+        let (mut first, mut drafts) = (Some(first), Vec::new());
+        for (form, target) in self.wanted() {
+            let is_best = form == Form::Wgmma;
+            let may_split_rows = !(wants_whole_rows || is_best && has_warpgroup_products);
+            let tiling = Tiling { form, has_maps: is_best, may_split_rows, ..best };
+            let compiled = self.draft(tiling, first.take_if(|_| tiling == best), sites)?;
+            drafts.push((tiling, Options { target, ..self.options.clone() }, compiled));
+        }
+        let make = |(tiling, options, compiled): &mut (Tiling, Options, Compiled)| {
+            backend::tiled(
+                mem::take(&mut compiled.function),
+                &compiled.locations,
+                options,
+                tiling.form,
+            )
+        };
+        let outcomes = backend::side_by_side(drafts.iter_mut().map(|draft| move || make(draft)));
+        let mut forms = Vec::new();
+        for (mut outcome, mut draft) in outcomes.into_iter().zip(drafts) {
+            // TMA may not reach a window, and it needs room for two stages. Threads can copy in its place.
+            if draft.0.has_maps && matches!(outcome, Ok(None) | Err(Error::At(..))) {
+                draft.2 = self.draft(Tiling { has_maps: false, ..draft.0 }, None, sites)?;
+                outcome = make(&mut draft);
             }
-            for (wanted, (thread, mut locations, mut origins)) in started {
-                let mut outcome = thread.join().unwrap_or_else(|panic| resume_unwind(panic));
-                // TMA may not reach a window, and it needs room for two stages. Threads can copy in its place.
-                if wanted.0 == Form::Wgmma && matches!(outcome, Ok(None) | Err(Error::At(..))) {
-                    let thread;
-                    (thread, locations, origins) = start(self, wanted, None)?;
-                    outcome = thread.join().unwrap_or_else(|panic| resume_unwind(panic));
-                }
-                outcomes.push(outcome.map_err(|error| self.failure(error, &locations, &origins)));
-            }
-            Ok(())
-        })?;
-        outcomes.into_iter().rev().filter_map(Result::transpose).collect()
+            forms.extend(outcome.map_err(|error| self.failure(error, &draft.2))?);
+        }
+        Ok(forms)
     }
 }

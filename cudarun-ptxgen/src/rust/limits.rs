@@ -28,15 +28,9 @@ pub fn declared(function: &Function) -> Vec<(usize, &Object)> {
     objects
 }
 
-/// The most registers that a thread of such a block can have, if so many blocks share a multiprocessor.
-pub fn thread_registers(block: [u32; 3], blocks: u32) -> u64 {
-    ((1 << 16) / u64::from(block.iter().product::<u32>() * blocks)).min(255)
-}
-
-/// The same under all of a kernel's options.
-pub fn registers(function: &Function) -> u64 {
-    let most = thread_registers(function.block.unwrap_or([1; 3]), function.min_blocks.unwrap_or(1));
-    function.max_registers.map_or(most, |cap| most.min(cap.into()))
+/// The most registers that a thread can have in a block of so many.
+pub fn thread_registers(threads: u32) -> u64 {
+    ((1 << 16) / u64::from(threads)).min(255)
 }
 
 /// The bytes that the objects of one kind take, with their padding.

@@ -62,8 +62,6 @@ pub struct Function {
     pub has_aligned_slices: bool,
     /// Whether some access rests on the user's word, and so perhaps on any check that comes before it.
     pub has_unchecked_access: bool,
-    /// Whether each pipeline has room for three stages on the GPU that has TMA.
-    pub has_spare_stage: bool,
     /// Whether a product of halves may be fused with a sum. The front end has fused those of wider floats.
     pub may_fuse: bool,
     /// Whether it makes a tile call, so that its blocks must keep in step. The first pass finds that out.

@@ -50,7 +50,6 @@ mod pairing;
 mod partial_unrolling;
 mod peeling;
 mod peephole;
-mod product_deferral;
 mod product_waits;
 mod range_propagation;
 mod range_test;
@@ -154,7 +153,6 @@ passes! {
 }
 
 /// These are only for tiles, which no random program has.
-const PRODUCT_DEFERRAL: Pass = Pass("product_deferral", product_deferral::run);
 const SHARED_DIVISORS: Pass = Pass("shared_divisors", shared_divisors::run);
 const MASK_VERSIONING: Pass = Pass("mask_versioning", mask_versioning::run);
 /// Unlike those, it is told the architecture.
@@ -421,9 +419,6 @@ impl Optimiser<'_> {
 
     /// It follows `pairing`, which looks for halves in the forms that `vectorisation` leaves.
     fn choose_instructions(&mut self) {
-        if self.run(PRODUCT_DEFERRAL) {
-            self.tidy();
-        }
         if self.run(MASK_VERSIONING) | self.run(SHARED_DIVISORS) {
             self.run(DEAD_CODE);
         }

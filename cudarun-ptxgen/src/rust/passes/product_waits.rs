@@ -103,6 +103,11 @@ fn touched(kind: &Kind, running: &Running) -> Vec<Reg> {
         None => kind.inputs(&mut |value| touched.extend(value.reg())),
     }
     kind.outputs(&mut |&reg| touched.push(reg));
+    // A warp's lanes wait together, so they do it before a branch at which they may part.
+    let is_product = |kind: &Kind| kind.call_of(Intrinsic::WarpgroupProduct).is_some();
+    if let Some(body) = kind.body().filter(|body| !kind.may_leave() && !body.has(is_product)) {
+        body.inputs(&mut |value| touched.extend(value.reg()));
+    }
     touched
 }
 

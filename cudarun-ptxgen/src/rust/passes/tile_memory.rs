@@ -48,11 +48,6 @@ pub fn run(function: &mut Function) -> Result<Memory, (Loc, String)> {
     scan.region(&function.body);
     scan.find_lives(function)?;
     let memory = place(&mut scan.reservations, function)?;
-    let room = tile_room(function);
-    function.has_spare_stage = scan
-        .reservations
-        .iter()
-        .all(|it| it.stages == (1, 1) || it.stages.1 >= 3 && it.offset + 3 * it.bytes <= room);
     edit(function, Defs::of(function), |builder, body| {
         body.regions_mut(&mut |region| {
             builder.refill(region, |builder, nodes, _| {

@@ -9,7 +9,7 @@ use crate::rust::front::ty::{Con, Ty};
 use crate::rust::ir::{Binary, Call, Cell, Intrinsic, Kind, Op, Reg, Type, Unary, Unroll, Value};
 
 /// How a kernel's tiles are to be lowered.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Tiling {
     pub form: Form,
     pub has_maps: bool,
@@ -30,6 +30,7 @@ pub struct TileUse {
     pub has_tiles: bool,
     /// Whether it reduces rows, or has a product's left side in registers.
     pub wants_whole_rows: bool,
+    pub has_warpgroup_products: bool,
 }
 
 #[derive(Default)]
@@ -199,6 +200,7 @@ impl Lowerer<'_> {
         }
         let results: Vec<_> = places.iter().map(|_| self.function.new_reg(cell.ty())).collect();
         let intrinsic = Intrinsic::WarpgroupProduct;
+        self.tiles.found.has_warpgroup_products = true;
         self.push(Kind::Call(Call { intrinsic, results: results.clone(), operands }));
         for (at, result) in places.into_iter().zip(results) {
             self.push(Kind::Store { cell, at, value: Value::Reg(result) });

@@ -86,10 +86,9 @@ impl Lowerer<'_> {
     pub(super) fn lay_out_registers(&mut self, ty: &Ty) -> Flow<Layout> {
         let (element, count) =
             (self.small_layout(&ty.args()[0])?, self.register_count(&ty.args()[1..])?);
-        let block = self.tile_block()?;
-        let threads: u32 = block.iter().product();
+        let threads: u32 = self.tile_block()?.iter().product();
         let (needed, most) =
-            ((count * element.size).div_ceil(4), limits::thread_registers(block, 1));
+            ((count * element.size).div_ceil(4), limits::thread_registers(threads));
         if needed >= most {
             return self.fail(format!(
                 "this tile takes {needed} registers in each of the block's {threads} threads, which have only {most} each\n\
