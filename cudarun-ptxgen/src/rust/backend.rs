@@ -143,7 +143,11 @@ pub fn images(
     let mut made = made.into_iter().collect::<Result<Vec<_>, _>>()?;
     let (general, _) = made.swap_remove(0);
     let speculative = made.pop().and_then(|(images, steps)| Some((images, steps?)));
-    Ok(Images { speculative: speculative.filter(|it| it.0[0].ptx != general[0].ptx), general })
+    Ok(Images {
+        speculative: speculative.filter(|it| it.0[0].ptx != general[0].ptx),
+        general,
+        covers,
+    })
 }
 
 /// Optimises and writes one form of a kernel with tiles. `None` means that some window of it has no tensor map.

@@ -71,6 +71,14 @@ fn merge_sites(function: &mut Function, own: &[(Location, Message)], all: &mut S
     });
 }
 
+/// The work that is left on a form, which another thread may do.
+fn finishing(
+    (tiling, options, compiled): &mut (Tiling, Options, Compiled),
+) -> impl FnOnce() -> Result<Option<Tiled>, Error> + Send {
+    let (function, locations) = (mem::take(&mut compiled.function), &compiled.locations);
+    move || backend::tiled(function, locations, options, tiling.form)
+}
+
 impl Job<'_> {
     pub fn run(mut self) -> Result<Made, Failure> {
         let block = self.declared.block;
@@ -163,21 +171,13 @@ impl Job<'_> {
             let compiled = self.draft(tiling, first.take_if(|_| tiling == best), sites)?;
             drafts.push((tiling, Options { target, ..self.options.clone() }, compiled));
         }
-        let make = |(tiling, options, compiled): &mut (Tiling, Options, Compiled)| {
-            backend::tiled(
-                mem::take(&mut compiled.function),
-                &compiled.locations,
-                options,
-                tiling.form,
-            )
-        };
-        let outcomes = backend::side_by_side(drafts.iter_mut().map(|draft| move || make(draft)));
+        let outcomes = backend::side_by_side(drafts.iter_mut().map(finishing));
         let mut forms = Vec::new();
         for (mut outcome, mut draft) in outcomes.into_iter().zip(drafts) {
             // TMA may not reach a window, and it needs room for two stages. Threads can copy in its place.
             if draft.0.has_maps && matches!(outcome, Ok(None) | Err(Error::At(..))) {
                 draft.2 = self.draft(Tiling { has_maps: false, ..draft.0 }, None, sites)?;
-                outcome = make(&mut draft);
+                outcome = finishing(&mut draft)();
             }
             forms.extend(outcome.map_err(|error| self.failure(error, &draft.2))?);
         }
