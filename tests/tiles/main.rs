@@ -9,6 +9,7 @@ mod lookups;
 mod overlap;
 mod products;
 mod rows;
+mod shortcuts;
 mod sources;
 mod trial;
 

@@ -169,6 +169,7 @@ impl<T: Element> Area<T> {
         if self.has_whole_runs(2) {
             read(2);
         } else {
+            intrinsics::cold();
             read(1);
         }
         Tile(generate(|index| values.get(index)))
