@@ -69,12 +69,18 @@ fn the_verifier_holds_a_call_to_its_row() {
     assert!(convergent.contains("must be a call"), "{convergent}");
 }
 
-/// Calls every row at each of its types, on loaded values, and stores the results if `keeps_results`.
+/// Calls every row that stands alone at each of its types, on loaded values, and stores the results if `keeps_results`.
 fn every_row(keeps_results: bool) -> Function {
     let mut build = Build::new();
     let cell = |ty| [Cell::Bool, Cell::I32, Cell::I64, Cell::F32, Cell::F64][ty as usize];
     for &intrinsic in Intrinsic::ALL {
         let row = intrinsic.row();
+        // These make sense only in a whole protocol, and `tests/tiles` runs and assembles those.
+        if (Intrinsic::ReserveTile as usize..=Intrinsic::WaitForProducts as usize)
+            .contains(&(intrinsic as usize))
+        {
+            continue;
+        }
         for &instance in if row.types.is_empty() { &[Type::Bool] } else { row.types } {
             let operands = row.operands.iter().map(|&slot| match slot {
                 Slot::Is(Type::Ptr) => build.y.at,
@@ -82,7 +88,7 @@ fn every_row(keeps_results: bool) -> Function {
                 // It may be a mask, which must name the lane itself.
                 Slot::Is(Type::I32) if row.convergence == Convergence::Warp => Value::i32(u32::MAX),
                 Slot::Is(ty) => build.load(cell(ty), build.x.at),
-                Slot::T => build.load(cell(instance), build.x.at),
+                Slot::T | Slot::Rest => build.load(cell(instance), build.x.at),
             });
             let operands: Vec<_> = operands.collect();
             for result in build.call(intrinsic, &operands).into_iter().filter(|_| keeps_results) {

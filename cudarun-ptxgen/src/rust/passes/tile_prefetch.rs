@@ -107,8 +107,14 @@ fn plan(repeat: &Loop, points_to: &PointsTo) -> Option<Plan> {
         position(nodes, Intrinsic::MbarrierInvalidate)? + 1,
     );
     let exit = nodes.iter().position(|node| node.kind.may_leave())?;
+    let mut own = HashSet::new();
+    nodes[..exit]
+        .iter()
+        .for_each(|node| node.kind.outputs(&mut |&reg| _ = own.insert(Value::Reg(reg))));
     let only_leaves = |body: &Region| match &body.end {
-        End::Jump(to, values) => to != label && values.is_empty() && body.nodes.is_empty(),
+        End::Jump(to, values) => {
+            to != label && !values.iter().any(|it| own.contains(it)) && body.nodes.is_empty()
+        }
         end => matches!(end, End::Return) && body.nodes.is_empty(),
     };
     let is_regular = *label == repeat.label
@@ -131,7 +137,12 @@ fn plan(repeat: &Loop, points_to: &PointsTo) -> Option<Plan> {
             node.kind.has(|kind| matches!(kind, Kind::Store { .. } | Kind::StoreMany { .. }))
         });
     let (mut taken, mut is_late) = (HashSet::new(), false);
-    nodes[..opening].iter().for_each(|node| inputs(node, &mut taken));
+    for (at, node) in nodes[..opening].iter().enumerate() {
+        match node.kind {
+            Kind::If { condition, .. } if at == exit => taken.extend(condition.reg()),
+            _ => inputs(node, &mut taken),
+        }
+    }
     for node in &nodes[pipeline..] {
         node.kind.outputs(&mut |&reg| {
             is_late |= repeat
@@ -152,7 +163,10 @@ fn rotate(builder: &mut Builder, repeat: &mut Loop, plan: &Plan) {
     };
     let ending = opening.split_off(plan.pipeline);
     let pipeline = opening.split_off(plan.opening);
-    let Kind::If { condition, body: leave } = opening[plan.exit].kind.clone() else { return };
+    let Kind::If { condition, body: mut leave } = opening[plan.exit].kind.clone() else { return };
+    let mut at_end = Renames::default();
+    repeat.params.iter().zip(&next).for_each(|(param, &value)| at_end.set(param.0, value));
+    at_end.region(&mut leave);
     // The stages are now in use all through the loop.
     let (stages, opening): (Vec<_>, Vec<_>) =
         opening.into_iter().partition(|node| node.kind.call_of(Intrinsic::ReserveStages).is_some());
