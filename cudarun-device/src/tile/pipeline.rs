@@ -140,7 +140,7 @@ fn by_tensor_maps<W: Windows>(
     mut body: impl FnMut(usize, W::Loaded<'_>),
 ) {
     let (copied, bytes) = W::bytes();
-    let most = (MOST_BYTES / bytes).max(2).min(MAP_STAGES);
+    let most = (MOST_BYTES / bytes).clamp(2, MAP_STAGES);
     let (ring, stages) = intrinsics::reserve_stages(bytes, 2, most);
     let barriers = intrinsics::start_mut(intrinsics::shared::<[u64; 2 * MAP_STAGES as usize]>());
     let full = |stage: u32| offset(barriers, stage as usize);

@@ -90,9 +90,16 @@ impl Lowerer<'_> {
         let (needed, most) =
             ((count * element.size).div_ceil(4), limits::thread_registers(threads));
         if needed >= most {
+            let [rows, columns] = self.tile_sides(&ty.args()[1..])?;
+            let has_idle_warps = count * u64::from(threads) > rows * columns;
+            let help = if has_idle_warps {
+                "choose sides whose squares of 16 by 16 divide evenly among the block's warps"
+            } else {
+                "give `block` more threads; 256 threads can hold 128 by 256 of `f32`"
+            };
             return self.fail(format!(
                 "this tile takes {needed} registers in each of the block's {threads} threads, which have only {most} each\n\
-                 help: make it smaller, or give `block` more threads; 256 threads can hold 128 by 256 of `f32`"
+                 help: make it smaller, or {help}"
             ));
         }
         let offsets = (0..count).map(|index| index * element.size);
