@@ -46,6 +46,7 @@ pub static FILES: &[(&str, &str)] = files! {
     "corelib/num/transcendental.rs"
     "corelib/num/wide.rs"
     "corelib/ops/classes.rs"
+    "corelib/ops/deref.rs"
     "corelib/ops/mod.rs"
     "corelib/ops/operators.rs"
     "corelib/ops/range.rs"

@@ -1,7 +1,9 @@
 mod classes;
+mod deref;
 mod operators;
 mod range;
 
+pub use deref::{Deref, DerefMut};
 pub use operators::*;
 pub use range::*;
 

@@ -23,7 +23,7 @@ pub enum Finding {
     Inherent(Name),
     /// `prim::name` is the type's, and not a module's. It tells whether that is a constant.
     OfPrimitive(Prim, Name, bool),
-    /// So many references before a type that is indexed have no `Index` of their own.
+    /// So many references and `Deref`s before a type that is indexed have no `Index` of their own.
     Index(usize),
     /// What is called here is a closure that changes its own captures. If it is only `FnOnce`, each call has
     /// a fresh copy of them.

@@ -35,7 +35,11 @@ impl Checker<'_> {
         pos: Pos,
     ) -> Typed {
         let (mark, callee) = (callee.pos, self.expr(callee, None));
-        let callee = self.dereferenced(callee)?;
+        let (callee, _) = self.autoderef(callee, |this, ty| match ty.con {
+            Con::Ref(_) | Con::Adt(_) => false,
+            Con::Param(_) | Con::Projection(..) | Con::Opaque(_) => this.may_have(ty, "FnOnce"),
+            _ => true,
+        })?;
         if let Con::Closure(body, index) = callee.ty.con
             && Some(body) == self.table.body
         {

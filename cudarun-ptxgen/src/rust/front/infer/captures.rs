@@ -103,6 +103,12 @@ impl Uses<'_, '_> {
             TermKind::Field(base, index) => Some(
                 self.place(base, access)?.project(Projection::Field(*index), self.solved(&term.ty)),
             ),
+            TermKind::Deref(base)
+                if !matches!(self.solved(&base.ty).con, Con::Ref(_) | Con::Pointer(_)) =>
+            {
+                self.access(base, if access == Access::Write { access } else { Access::Borrow });
+                None
+            }
             TermKind::Deref(base) => {
                 let is_unique = self.solved(&base.ty).con == Con::Ref(true);
                 let place = self.place(base, if is_unique { access } else { Access::Read })?;

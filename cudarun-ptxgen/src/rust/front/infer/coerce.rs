@@ -22,7 +22,7 @@ impl Checker<'_> {
                 return Ok(term.wrap(to, |term| TermKind::Block(None, Vec::new(), Some(term))));
             }
             (Con::Ref(false), Con::Ref(true)) => self.table.expect_equal(&from, &to, term.pos)?,
-            (Con::Ref(_), Con::Ref(is_mutable)) => return self.reborrow(term, &to, is_mutable),
+            (Con::Ref(_), Con::Ref(is_mutable)) => return self.reborrow(term, &to, is_mutable, 0),
             (Con::Ref(_) | Con::Pointer(_), Con::Pointer(is_mutable)) => {
                 self.table.expect_equal(&from.args()[0], &to.args()[0], term.pos)?;
                 return Ok(Term { ty: to, ..self.reborrowed(term, is_mutable) });
@@ -32,8 +32,8 @@ impl Checker<'_> {
         Ok(Term { ty: to, ..term })
     }
 
-    /// Follows references until what they lead to fits.
-    fn reborrow(&mut self, term: Term, to: &Ty, is_mutable: bool) -> Result<Term> {
+    /// Follows references and `Deref` until what they lead to fits. It has taken `steps` so far.
+    fn reborrow(&mut self, term: Term, to: &Ty, is_mutable: bool, steps: usize) -> Result<Term> {
         let (wanted, from) = (self.table.shallow(&to.args()[0]), term.ty.clone());
         let inner = self.table.shallow(&self.table.shallow(&from).args()[0]);
         if (inner.con, wanted.con) == (Con::Array, Con::Slice) {
@@ -44,7 +44,11 @@ impl Checker<'_> {
             return Ok(Term { ty: to.clone(), ..self.reborrowed(term, is_mutable) });
         }
         if matches!(inner.con, Con::Ref(_)) {
-            return self.reborrow(term.wrap(inner, TermKind::Deref), to, is_mutable);
+            return self.reborrow(term.wrap(inner, TermKind::Deref), to, is_mutable, steps + 1);
+        }
+        if let Some(target) = self.target_of(&inner, steps, term.pos)? {
+            let place = term.wrap(inner, TermKind::Deref).wrap(target, TermKind::Deref);
+            return self.reborrow(place.borrowed(is_mutable), to, is_mutable, steps + 1);
         }
         self.table.expect_equal(&inner.borrowed(is_mutable), to, term.pos).map(|()| term)
     }
@@ -86,18 +90,6 @@ impl Checker<'_> {
             *ty = own;
         }
         self.coerce(term, ty)
-    }
-
-    /// Follows every reference at the top of a term's type.
-    pub(super) fn dereferenced(&mut self, mut term: Term) -> Result<Term> {
-        loop {
-            term.ty = self.structure(&term.ty)?;
-            if !matches!(term.ty.con, Con::Ref(_)) {
-                return Ok(term);
-            }
-            let inner = term.ty.args()[0].clone();
-            term = term.wrap(inner, TermKind::Deref);
-        }
     }
 
     /// A `&mut` that stays in its place is borrowed anew, and not moved. That decides what a closure captures,

@@ -1,8 +1,8 @@
 //! Expressions that make and take apart values.
 
 use super::Checker;
-use super::solve::Answer;
-use super::table::{Range, Table};
+
+use super::table::Range;
 use crate::rust::front::ast::{Expr, ExprKind, Field, Literal, Name, Operator, Path, Space, Type};
 use crate::rust::front::error::{Error, Pos, Result};
 use crate::rust::front::evidence::{FieldUse, Finding};
@@ -10,6 +10,8 @@ use crate::rust::front::tree::{Term, TermKind};
 use crate::rust::front::ty::{Con, Predicate, Ty};
 
 pub(super) type Typed = Result<(TermKind, Ty)>;
+
+const DEREF_OUTSIDE: &str = "if it has a `Deref`, move that impl into the `#[kernels]` module";
 
 impl Checker<'_> {
     /// `hint` is the type that the context would like, which need not be the one that it gets.
@@ -157,7 +159,24 @@ impl Checker<'_> {
         ))
     }
 
-    /// The number and type of a field of a struct, a variant or a tuple.
+    /// The number of a field of a struct, a variant or a tuple. rustc passes over a private one, for one that a
+    /// `Deref` leads to.
+    fn find_field(&self, ty: &Ty, variant: u32, name: &Name) -> Option<usize> {
+        match ty.con {
+            Con::Tuple => name.parse().ok().filter(|index| *index < ty.args().len()),
+            Con::Adt(id) => {
+                let (items, adt) = (self.items, self.items.adt(id));
+                let is_it = |it: &Field| {
+                    it.name == *name
+                        && items.is_visible(items.reach(adt.scope, &it.visibility), self.env.scope)
+                };
+                adt.ast.variants.get(variant as usize)?.fields.iter().position(is_it)
+            }
+            _ => None,
+        }
+    }
+
+    /// Its number and its type.
     pub(super) fn field_of(
         &mut self,
         ty: &Ty,
@@ -165,33 +184,20 @@ impl Checker<'_> {
         name: &Name,
         pos: Pos,
     ) -> Result<(usize, Ty)> {
-        match ty.con {
-            Con::Tuple => {
-                if let Some(index) = name.parse().ok().filter(|index| *index < ty.args().len()) {
-                    return Ok((index, ty.args()[index].clone()));
-                }
+        match (self.find_field(ty, variant, name), ty.con) {
+            (Some(index), Con::Adt(id)) => {
+                let field = self.types.fields(id)?[variant as usize][index].substitute(ty.args());
+                Ok((index, self.table.normalize(&field, pos)?))
             }
-            Con::Adt(id) => {
-                let (items, adt) = (self.items, self.items.adt(id));
-                // rustc passes over a private field, for one that a `Deref` leads to.
-                let is_it = |it: &Field| {
-                    it.name == *name
-                        && items.is_visible(items.reach(adt.scope, &it.visibility), self.env.scope)
-                };
-                let fields = adt.ast.variants.get(variant as usize).map(|it| &it.fields);
-                if let Some(index) = fields.and_then(|fields| fields.iter().position(is_it)) {
-                    let field =
-                        self.types.fields(id)?[variant as usize][index].substitute(ty.args());
-                    return Ok((index, self.table.normalize(&field, pos)?));
-                }
+            (Some(index), _) => Ok((index, ty.args()[index].clone())),
+            (None, _) => {
+                let message = format!(
+                    "a kernel knows no field `{name}` of `{}`\nhelp: {DEREF_OUTSIDE}",
+                    self.show(ty)
+                );
+                Err(self.error_about(ty, pos, message))
             }
-            _ => {}
         }
-        let message = format!(
-            "a kernel knows no field `{name}` of `{}`\nhelp: name the field that holds it, as `Deref` is not followed",
-            self.show(ty)
-        );
-        Err(self.error_about(ty, pos, message))
     }
 
     fn struct_literal(
@@ -221,7 +227,10 @@ impl Checker<'_> {
 
     fn field(&mut self, base: &Expr, name: &Name) -> Typed {
         let base = self.expr(base, None);
-        let base = self.dereferenced(base)?;
+        let (base, _) = self.autoderef(base, |this, ty| {
+            let is_enum = matches!(ty.con, Con::Adt(id) if this.items.adt(id).ast.is_enum);
+            !is_enum && this.find_field(ty, 0, name).is_some()
+        })?;
         let (index, ty) = self.field_of(&base.ty, 0, name, Pos::NONE)?;
         if let Con::Adt(of) = base.ty.con {
             let (adt, scope) = (self.items.adt(of), self.env.scope);
@@ -237,28 +246,24 @@ impl Checker<'_> {
     }
 
     fn index(&mut self, base: &Expr, index: &Expr, pos: Pos) -> Typed {
-        let (mut base, index) = (self.expr(base, None), self.expr(index, None));
-        let (of, key, mut derefs) =
-            (self.items.known_trait("Index")?, self.structure(&index.ty)?, 0);
-        loop {
-            base.ty = self.structure(&base.ty)?;
-            let is_indexed = |table: &mut Table<'_>| {
-                let any = Predicate::new(of, vec![base.ty.clone(), table.fresh()]);
-                !matches!(table.select(&any), Answer::No)
-            };
-            if !matches!(base.ty.con, Con::Ref(_)) || self.table.trial(is_indexed) {
-                break;
-            }
-            let inner = base.ty.args()[0].clone();
-            (base, derefs) = (base.wrap(inner, TermKind::Deref), derefs + 1);
-        }
+        let (base, index) = (self.expr(base, None), self.expr(index, None));
+        let (of, key) = (self.items.known_trait("Index")?, self.structure(&index.ty)?);
+        let mut is_overloaded = false;
+        let (base, derefs) = self.autoderef(base, |this, ty| {
+            let is_found = matches!(ty.con, Con::Array | Con::Slice) || this.may_have(ty, "Index");
+            is_overloaded |= !is_found && !matches!(ty.con, Con::Ref(_));
+            is_found
+        })?;
         let is_sequence = matches!(base.ty.con, Con::Array | Con::Slice);
-        if is_sequence && self.table.try_unify(&key, &Ty::USIZE) {
+        let is_element = is_sequence && self.table.try_unify(&key, &Ty::USIZE);
+        // Only `core` could index a reference to a sequence by one of its own types.
+        let is_standard = is_element || is_sequence && self.items.known_name(&key).is_some();
+        if derefs > 0 && (is_overloaded || !is_standard) {
+            self.find(pos, Finding::Index(derefs));
+        }
+        if is_element {
             let element = base.ty.args()[0].clone();
             return Ok((TermKind::Index(Box::new(base), Box::new(index), pos), element));
-        }
-        if derefs > 0 && !(is_sequence && self.items.known_name(&key).is_some()) {
-            self.find(pos, Finding::Index(derefs));
         }
         let output = self.table.fresh();
         let predicate = Predicate::new(of, vec![base.ty.clone(), key]);
@@ -268,15 +273,16 @@ impl Checker<'_> {
 
     fn deref(&mut self, pointer: &Expr) -> Typed {
         let pointer = self.expr(pointer, None);
-        match self.structure(&pointer.ty)? {
-            ty if matches!(ty.con, Con::Ref(_) | Con::Pointer(_)) => {
-                Ok((TermKind::Deref(Box::new(pointer)), ty.args()[0].clone()))
-            }
-            ty => Err(self.error_about(&ty, Pos::NONE, format!(
-                "a kernel cannot apply `*` to `{}`\nhelp: name the field, as `Deref` is not followed",
-                self.show(&ty)
-            ))),
-        }
+        let ty = self.structure(&pointer.ty)?;
+        let target = match ty.con {
+            Con::Ref(_) | Con::Pointer(_) => Some(ty.args()[0].clone()),
+            _ => self.target_of(&ty, 0, pointer.pos)?,
+        };
+        target.map(|target| (TermKind::Deref(Box::new(pointer)), target)).ok_or_else(|| {
+            let message =
+                format!("a kernel cannot apply `*` to `{}`\nhelp: {DEREF_OUTSIDE}", self.show(&ty));
+            self.error_about(&ty, Pos::NONE, message)
+        })
     }
 
     fn address(&mut self, is_mutable: bool, place: &Expr, hint: Option<&Ty>) -> Typed {

@@ -3,7 +3,7 @@
 use super::Checker;
 use super::expr::Typed;
 use super::probe::{Rank, Subject};
-use super::table::Range;
+
 use crate::rust::front::ast::{Body, Expr, Name, Segment};
 use crate::rust::front::error::{Error, Pos, Result};
 use crate::rust::front::evidence::{Adjustment, Finding, MethodCall};
@@ -98,34 +98,58 @@ impl Checker<'_> {
         Ok(Ty::new(Con::Routine(id), args))
     }
 
-    /// The forms of a receiver that rustc tries, in order: each type behind it, then that borrowed, then
-    /// borrowed mutably.
-    fn candidates(&mut self, receiver: &Ty) -> Result<Vec<(Adjustment, Ty)>> {
-        let (mut ty, mut all) = (self.structure(receiver)?, Vec::new());
-        let mut step = Adjustment { derefs: 0, unsizes: false, borrow: None };
-        while self.table.range(&ty) != Some(Range::Any) {
-            all.push((step, ty.clone()));
-            all.extend(
-                [false, true].map(|it| (Adjustment { borrow: Some(it), ..step }, ty.borrowed(it))),
-            );
-            (ty, step) = match ty.con {
-                Con::Ref(_) => {
-                    (self.structure(&ty.args()[0])?, Adjustment { derefs: step.derefs + 1, ..step })
-                }
-                Con::Array => (
-                    Ty::new(Con::Slice, ty.args()[..1].to_vec()),
-                    Adjustment { unsizes: true, ..step },
-                ),
-                _ => break,
-            };
-        }
-        Ok(all)
+    /// Adds the next forms of a receiver that rustc tries, and tells whether there are any. They are each type behind
+    /// it, then that borrowed, then borrowed mutably.
+    fn extend(&mut self, forms: &mut Vec<(Adjustment, Ty)>, receiver: &Term) -> Result<bool> {
+        let next = match forms.iter().rfind(|(how, _)| how.borrow.is_none()).cloned() {
+            None => Some((
+                Adjustment { derefs: 0, unsizes: false, borrow: None },
+                self.structure(&receiver.ty)?,
+            )),
+            Some((how, ty)) if ty.con == Con::Array => Some((
+                Adjustment { unsizes: true, ..how },
+                Ty::new(Con::Slice, ty.args()[..1].to_vec()),
+            )),
+            Some((how, ty)) => {
+                let target = self.target_of(&ty, how.derefs, receiver.pos)?;
+                target.map(|ty| (Adjustment { derefs: how.derefs + 1, ..how }, ty))
+            }
+        };
+        let Some((how, ty)) = next.filter(|(_, ty)| !self.table.is_unknown(ty)) else {
+            return Ok(false);
+        };
+        let borrowed =
+            [false, true].map(|it| (Adjustment { borrow: Some(it), ..how }, ty.borrowed(it)));
+        forms.extend([(how, ty)].into_iter().chain(borrowed));
+        Ok(true)
     }
 
-    fn adjust(&mut self, mut receiver: Term, how: Adjustment, ty: &Ty) -> Term {
-        for _ in 0..how.derefs {
-            let inner = self.table.shallow(&receiver.ty).args()[0].clone();
-            receiver = receiver.wrap(inner, TermKind::Deref);
+    /// The first of the receiver's `forms` that has the method, and that method.
+    fn search(
+        &mut self,
+        forms: &mut Vec<(Adjustment, Ty)>,
+        receiver: &Term,
+        method: (&Name, Pos),
+    ) -> Result<Option<(usize, (Rank, RoutineId))>> {
+        for is_lenient in [false, true] {
+            let mut at = 0;
+            while at < forms.len() || self.extend(forms, receiver)? {
+                if let Some(found) = self.best(method, Subject::Receiver(&forms[at].1), is_lenient)
+                {
+                    return Ok(Some((at, found)));
+                }
+                at += 1;
+            }
+        }
+        Ok(None)
+    }
+
+    /// Makes the last of its `forms` of a receiver.
+    fn adjust(&mut self, mut receiver: Term, forms: &[(Adjustment, Ty)]) -> Term {
+        let (how, ty) = &forms[forms.len() - 1];
+        for (_, inner) in forms[1..].iter().filter(|(how, _)| how.borrow.is_none() && !how.unsizes)
+        {
+            receiver = receiver.wrap(inner.clone(), TermKind::Deref);
         }
         receiver = match how.borrow {
             Some(is_mutable) => receiver.borrowed(is_mutable),
@@ -142,12 +166,8 @@ impl Checker<'_> {
         hint: Option<&Ty>,
     ) -> Typed {
         let (receiver, name) = (self.expr(&args[0], None), &method.name);
-        let candidates = self.candidates(&receiver.ty)?;
-        let found = [false, true].into_iter().find_map(|is_lenient| {
-            candidates.iter().enumerate().find_map(|(at, (_, ty))| {
-                Some((at, self.best((name, pos), Subject::Receiver(ty), is_lenient)?))
-            })
-        });
+        let mut candidates = Vec::new();
+        let found = self.search(&mut candidates, &receiver, (name, pos))?;
         let Some((at, (rank, id))) = found else {
             self.errors.extend(self.no_member(&receiver.ty, name, pos));
             self.each(&args[1..]);
@@ -173,7 +193,7 @@ impl Checker<'_> {
             self.find(pos, Finding::Method(call));
             self.note_extension(name, pos, rank, ty);
         }
-        let receiver = self.adjust(receiver, *chosen, ty);
+        let receiver = self.adjust(receiver, &candidates[..=at]);
         let inherited = self.table.fit(id, Subject::Receiver(ty)).unwrap_or_default();
         let callee = self.instance(id, inherited, method, pos)?;
         let (params, output) =

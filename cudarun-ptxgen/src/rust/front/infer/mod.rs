@@ -3,6 +3,7 @@
 //! It need not refuse what rustc refuses. A function is inferred once, with its generics opaque, because that
 //! decides which method a name means.
 
+mod autoderef;
 mod bounds;
 mod builtin;
 mod call;

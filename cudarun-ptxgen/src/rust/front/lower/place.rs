@@ -252,6 +252,9 @@ impl Lowerer<'_> {
             }
             TermKind::Deref(pointer) => {
                 let ty = self.ty(&pointer.ty)?;
+                if !matches!(ty.con, Con::Ref(_) | Con::Pointer(_)) {
+                    return self.target(pointer, &term.ty, is_mutable);
+                }
                 let place = self
                     .place(pointer, is_mutable && pointer.is_place() && ty.con == Con::Ref(true))?;
                 self.deref(place, &ty)
@@ -259,6 +262,15 @@ impl Lowerer<'_> {
             TermKind::Local(local) => self.variable(*local),
             _ => self.place(term, is_mutable),
         }
+    }
+
+    /// What a type's `Deref` or `DerefMut` leads to.
+    fn target(&mut self, base: &Term, target: &Ty, is_mutable: bool) -> Flow<Place> {
+        let (place, ty) = (self.place(base, is_mutable)?, self.ty(&base.ty)?);
+        let args = vec![self.address(place, &ty)?];
+        let (of, method) = if is_mutable { ("DerefMut", "deref_mut") } else { ("Deref", "deref") };
+        let reference = self.call_method(of, method, vec![ty], args)?;
+        Ok(Self::pointee(reference, &self.ty(target)?))
     }
 
     fn indexed(
