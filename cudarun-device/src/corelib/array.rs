@@ -21,10 +21,34 @@ pub fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(mut element: F) -> [T; N
     unsafe { intrinsics::assume_init(array) }
 }
 
+#[cfg(not(before = "1.91"))]
+pub fn repeat<T: Clone, const N: usize>(value: T) -> [T; N] {
+    let mut copies = core::iter::repeat_n(value, N);
+    from_fn(|_| copies.next().unwrap())
+}
+
+pub fn from_ref<T>(value: &T) -> &[T; 1] {
+    core::slice::from_ref(value).first_chunk().unwrap()
+}
+
+pub fn from_mut<T>(value: &mut T) -> &mut [T; 1] {
+    core::slice::from_mut(value).first_chunk_mut().unwrap()
+}
+
 impl<T, const N: usize> Methods<[T; N]> {
     pub fn map<F: FnMut(T) -> U, U>(this: [T; N], mut f: F) -> [U; N] {
         // SAFETY: each index comes once, and the array is not used after.
         from_fn(|index| f(unsafe { intrinsics::read(&this[index]) }))
+    }
+
+    pub fn each_ref(this: &[T; N]) -> [&T; N] {
+        from_fn(|index| &this[index])
+    }
+
+    pub fn each_mut(this: &mut [T; N]) -> [&mut T; N] {
+        let first = intrinsics::start_mut(this);
+        // SAFETY: each index is in the array, and comes once.
+        from_fn(|index| unsafe { intrinsics::reference_mut(intrinsics::offset(first, index)) })
     }
 
     pub fn as_slice(this: &[T; N]) -> &[T] {
@@ -159,6 +183,16 @@ pub struct IntoIter<T, const N: usize> {
     array: [T; N],
     /// The elements that are not yet moved out.
     left: Range<usize>,
+}
+
+impl<T, const N: usize> IntoIter<T, N> {
+    pub fn as_slice(&self) -> &[T] {
+        self.array.get(self.left.start..self.left.end).unwrap_or_default()
+    }
+
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        self.array.get_mut(self.left.start..self.left.end).unwrap_or_default()
+    }
 }
 
 macro_rules! into_iter_end {

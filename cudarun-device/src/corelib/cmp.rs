@@ -112,6 +112,22 @@ pub fn max<T: Ord>(a: T, b: T) -> T {
     Ord::max(a, b)
 }
 
+pub fn min_by<T, F: FnOnce(&T, &T) -> Ordering>(a: T, b: T, order: F) -> T {
+    if order(&a, &b).is_gt() { b } else { a }
+}
+
+pub fn max_by<T, F: FnOnce(&T, &T) -> Ordering>(a: T, b: T, order: F) -> T {
+    if order(&a, &b).is_gt() { a } else { b }
+}
+
+pub fn min_by_key<T, F: FnMut(&T) -> K, K: Ord>(a: T, b: T, mut key: F) -> T {
+    if PartialOrd::lt(&key(&b), &key(&a)) { b } else { a }
+}
+
+pub fn max_by_key<T, F: FnMut(&T) -> K, K: Ord>(a: T, b: T, mut key: F) -> T {
+    if PartialOrd::lt(&key(&b), &key(&a)) { a } else { b }
+}
+
 macro_rules! by_operator {
     ($($name:ident $sign:tt)*) => {$(
         fn $name(&self, other: &Self) -> bool {

@@ -50,3 +50,38 @@ impl<T, U: TryFrom<T>> TryInto<U> for T {
         <U as TryFrom<T>>::try_from(self)
     }
 }
+
+macro_rules! view {
+    ($name:ident $method:ident $($mut:tt)?) => {
+        pub trait $name<T: ?Sized> {
+            fn $method(& $($mut)? self) -> & $($mut)? T;
+        }
+
+        impl<T: ?Sized + $name<U>, U: ?Sized> $name<U> for &mut T {
+            fn $method(& $($mut)? self) -> & $($mut)? U {
+                <T as $name<U>>::$method(*self)
+            }
+        }
+
+        impl<T> $name<[T]> for [T] {
+            fn $method(& $($mut)? self) -> & $($mut)? [T] {
+                self
+            }
+        }
+
+        impl<T, const N: usize> $name<[T]> for [T; N] {
+            fn $method(& $($mut)? self) -> & $($mut)? [T] {
+                self
+            }
+        }
+    };
+}
+
+view!(AsRef as_ref);
+view!(AsMut as_mut mut);
+
+impl<T: ?Sized + AsRef<U>, U: ?Sized> AsRef<U> for &T {
+    fn as_ref(&self) -> &U {
+        <T as AsRef<U>>::as_ref(*self)
+    }
+}

@@ -12,11 +12,15 @@
 #![allow(clippy::len_without_is_empty, clippy::wrong_self_convention)]
 
 pub mod array;
+pub mod ascii;
 mod boolean;
+pub mod borrow;
 pub mod clone;
 pub mod cmp;
 pub mod convert;
 pub mod default;
+pub mod hash;
+pub mod hint;
 pub mod iter;
 pub mod marker;
 pub mod mem;
@@ -39,10 +43,10 @@ pub mod prelude {
     pub mod v1 {
         pub use crate::corelib::clone::Clone;
         pub use crate::corelib::cmp::{Eq, Ord, PartialEq, PartialOrd};
-        pub use crate::corelib::convert::{From, Into, TryFrom, TryInto};
+        pub use crate::corelib::convert::{AsMut, AsRef, From, Into, TryFrom, TryInto};
         pub use crate::corelib::default::Default;
         pub use crate::corelib::iter::{
-            DoubleEndedIterator, ExactSizeIterator, IntoIterator, Iterator,
+            DoubleEndedIterator, ExactSizeIterator, Extend, FromIterator, IntoIterator, Iterator,
         };
         pub use crate::corelib::marker::{Copy, Send, Sized, Sync, Unpin};
         pub use crate::corelib::mem::{align_of, drop, size_of};

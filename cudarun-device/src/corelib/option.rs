@@ -16,7 +16,7 @@ pub enum Option<T> {
     Some(T),
 }
 
-pub use super::iter::option::IntoIter;
+pub use super::iter::option::{IntoIter, Iter, IterMut};
 
 impl<T> super::default::Default for Option<T> {
     fn default() -> Self {
@@ -47,6 +47,32 @@ impl<T> Methods<Option<T>> {
 
     pub fn as_mut(this: &mut Option<T>) -> Option<&mut T> {
         if let Some(value) = this { Some(value) } else { None }
+    }
+
+    pub fn as_slice(this: &Option<T>) -> &[T] {
+        if let Some(value) = this { core::slice::from_ref(value) } else { &[] }
+    }
+
+    pub fn as_mut_slice(this: &mut Option<T>) -> &mut [T] {
+        if let Some(value) = this { core::slice::from_mut(value) } else { &mut [] }
+    }
+
+    pub fn inspect<F: FnOnce(&T)>(this: Option<T>, f: F) -> Option<T> {
+        if let Some(value) = &this {
+            f(value);
+        }
+        this
+    }
+
+    pub fn take_if<P: FnOnce(&mut T) -> bool>(this: &mut Option<T>, test: P) -> Option<T> {
+        if test(this.as_mut()?) { this.take() } else { None }
+    }
+
+    pub fn get_or_insert_default(this: &mut Option<T>) -> &mut T
+    where
+        T: Default,
+    {
+        Self::get_or_insert_with(this, T::default)
     }
 
     #[allow(clippy::mem_replace_option_with_none)]
@@ -195,4 +221,33 @@ impl<T> Methods<Option<Option<T>>> {
     pub fn flatten(this: Option<Option<T>>) -> Option<T> {
         this?
     }
+}
+
+impl<T, U> Methods<Option<(T, U)>> {
+    pub fn unzip(this: Option<(T, U)>) -> (Option<T>, Option<U>) {
+        if let Some((a, b)) = this { (Some(a), Some(b)) } else { (None, None) }
+    }
+}
+
+impl<T, E> Methods<Option<Result<T, E>>> {
+    pub fn transpose(this: Option<Result<T, E>>) -> Result<Option<T>, E> {
+        if let Some(result) = this { result.map(Some) } else { Ok(None) }
+    }
+}
+
+macro_rules! conversions {
+    ($($from:ty, $held:ty, |$it:ident| $value:expr;)*) => {$(
+        #[allow(clippy::extra_unused_lifetimes)]
+        impl<'a, T> super::convert::From<$from> for Option<$held> {
+            fn from($it: $from) -> Self {
+                $value
+            }
+        }
+    )*};
+}
+
+conversions! {
+    T, T, |value| Some(value);
+    &'a Option<T>, &'a T, |option| option.as_ref();
+    &'a mut Option<T>, &'a mut T, |option| option.as_mut();
 }

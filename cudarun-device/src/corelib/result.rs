@@ -2,6 +2,7 @@
 #![allow(clippy::manual_ok_err, clippy::redundant_pattern_matching)]
 
 use super::Methods;
+pub use super::iter::result::{IntoIter, Iter, IterMut};
 
 #[cfg(not(kernel))]
 pub use core::result::Result;
@@ -26,6 +27,10 @@ impl<T, E> Methods<Result<T, E>> {
         if let Ok(value) = this { test(value) } else { false }
     }
 
+    pub fn is_err_and<F: FnOnce(E) -> bool>(this: Result<T, E>, test: F) -> bool {
+        if let Err(error) = this { test(error) } else { false }
+    }
+
     pub fn ok(this: Result<T, E>) -> Option<T> {
         if let Ok(value) = this { Some(value) } else { None }
     }
@@ -41,6 +46,27 @@ impl<T, E> Methods<Result<T, E>> {
         }
     }
 
+    pub fn as_mut(this: &mut Result<T, E>) -> Result<&mut T, &mut E> {
+        match this {
+            Ok(value) => Ok(value),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn inspect<F: FnOnce(&T)>(this: Result<T, E>, f: F) -> Result<T, E> {
+        if let Ok(value) = &this {
+            f(value);
+        }
+        this
+    }
+
+    pub fn inspect_err<F: FnOnce(&E)>(this: Result<T, E>, f: F) -> Result<T, E> {
+        if let Err(error) = &this {
+            f(error);
+        }
+        this
+    }
+
     /// The real message goes on to show the error, with a `Debug` that kernels lack.
     pub fn unwrap(this: Result<T, E>) -> T {
         let Ok(value) = this else { panic!("called `Result::unwrap()` on an `Err` value") };
@@ -51,6 +77,27 @@ impl<T, E> Methods<Result<T, E>> {
     pub fn expect(this: Result<T, E>, message: &str) -> T {
         let Ok(value) = this else { panic!("{message}") };
         value
+    }
+
+    pub fn unwrap_err(this: Result<T, E>) -> E {
+        Self::expect_err(this, "called `Result::unwrap_err()` on an `Ok` value")
+    }
+
+    pub fn expect_err(this: Result<T, E>, message: &str) -> E {
+        let Err(error) = this else { panic!("{message}") };
+        error
+    }
+
+    /// It checks all the same.
+    #[allow(unsafe_code)]
+    pub unsafe fn unwrap_unchecked(this: Result<T, E>) -> T {
+        Self::unwrap(this)
+    }
+
+    /// It checks all the same.
+    #[allow(unsafe_code)]
+    pub unsafe fn unwrap_err_unchecked(this: Result<T, E>) -> E {
+        Self::unwrap_err(this)
     }
 
     pub fn unwrap_or(this: Result<T, E>, other: T) -> T {
@@ -79,6 +126,26 @@ impl<T, E> Methods<Result<T, E>> {
         if let Ok(value) = this { f(value) } else { other }
     }
 
+    pub fn map_or_else<U, D: FnOnce(E) -> U, F: FnOnce(T) -> U>(
+        this: Result<T, E>,
+        other: D,
+        f: F,
+    ) -> U {
+        match this {
+            Ok(value) => f(value),
+            Err(error) => other(error),
+        }
+    }
+
+    pub fn and<U>(this: Result<T, E>, other: Result<U, E>) -> Result<U, E> {
+        this?;
+        other
+    }
+
+    pub fn or<F>(this: Result<T, E>, other: Result<T, F>) -> Result<T, F> {
+        if let Ok(value) = this { Ok(value) } else { other }
+    }
+
     pub fn map_err<F, O: FnOnce(E) -> F>(this: Result<T, E>, f: O) -> Result<T, F> {
         Self::or_else(this, |error| Err(f(error)))
     }
@@ -92,5 +159,38 @@ impl<T, E> Methods<Result<T, E>> {
             Ok(value) => Ok(value),
             Err(error) => f(error),
         }
+    }
+}
+
+macro_rules! of_references {
+    ($($mut:tt)?) => {
+        impl<'a, T, E> Methods<Result<&'a $($mut)? T, E>> {
+            pub fn copied(this: Result<&'a $($mut)? T, E>) -> Result<T, E> where T: Copy {
+                Ok(*this?)
+            }
+
+            pub fn cloned(this: Result<&'a $($mut)? T, E>) -> Result<T, E> where T: Clone {
+                Ok(T::clone(this?))
+            }
+        }
+    };
+}
+
+of_references!();
+of_references!(mut);
+
+impl<T, E> Methods<Result<Option<T>, E>> {
+    pub fn transpose(this: Result<Option<T>, E>) -> Option<Result<T, E>> {
+        match this {
+            Ok(option) => option.map(Ok),
+            Err(error) => Some(Err(error)),
+        }
+    }
+}
+
+#[cfg(not(before = "1.89"))]
+impl<T, E> Methods<Result<Result<T, E>, E>> {
+    pub fn flatten(this: Result<Result<T, E>, E>) -> Result<T, E> {
+        this?
     }
 }

@@ -3,6 +3,7 @@
 use super::clone::Clone;
 use super::cmp::{Eq, Ord, Ordering, PartialEq, PartialOrd};
 use super::default::Default;
+use super::hash::{Hash, Hasher};
 
 impl Clone for () {
     fn clone(&self) {}
@@ -49,6 +50,12 @@ macro_rules! tuples {
 
             fn ne(&self, other: &Self) -> bool {
                 $(PartialEq::ne(&self.$index, &other.$index))||*
+            }
+        }
+
+        impl<$($part: Hash),*> Hash for ($($part,)*) {
+            fn hash<S: Hasher>(&self, state: &mut S) {
+                $(Hash::hash(&self.$index, state);)*
             }
         }
 

@@ -16,6 +16,10 @@ pub fn align_of<T>() -> usize {
 #[cfg(kernel)]
 pub fn tag<T>(value: &T) -> i64;
 
+/// The variant's discriminant, as `as i64` would give it. Only the derive of `Hash` calls it.
+#[cfg(kernel)]
+pub fn declared_tag<T>(value: &T) -> i64;
+
 /// Only the compiler calls these two, before a loop that has `#[unroll(count)]` or `#[unroll]`.
 #[cfg(kernel)]
 pub fn unroll<T>(count: T);

@@ -1,11 +1,24 @@
 //! Sums and products.
 
 use super::Iterator;
+use super::collect::until_error;
 
 macro_rules! accumulator {
     ($name:ident $method:ident $sign:tt, $($first:literal: $($ty:ident)*;)*) => {
         pub trait $name<A = Self>: Sized {
             fn $method<I: Iterator<Item = A>>(items: I) -> Self;
+        }
+
+        impl<T: $name<U>, U, E> $name<Result<U, E>> for Result<T, E> {
+            fn $method<I: Iterator<Item = Result<U, E>>>(items: I) -> Self {
+                until_error(items, |values| <T as $name<U>>::$method(values))
+            }
+        }
+
+        impl<T: $name<U>, U> $name<Option<U>> for Option<T> {
+            fn $method<I: Iterator<Item = Option<U>>>(items: I) -> Self {
+                items.map(|item| item.ok_or(())).$method::<Result<T, ()>>().ok()
+            }
         }
 
         $($(

@@ -1,4 +1,5 @@
 use super::Iterator;
+use crate::corelib::ops::control_flow::Try;
 
 pub trait DoubleEndedIterator: Iterator {
     fn next_back(&mut self) -> Option<Self::Item>;
@@ -50,6 +51,15 @@ pub trait DoubleEndedIterator: Iterator {
 
     fn nth_back(&mut self, count: usize) -> Option<Self::Item> {
         if self.advance_back(count) == 0 { self.next_back() } else { None }
+    }
+
+    fn try_rfold<B, F, R>(&mut self, first: B, mut f: F) -> R
+    where
+        Self: Sized,
+        F: FnMut(B, Self::Item) -> R,
+        R: Try<Output = B>,
+    {
+        R::join(self.rfold_until(first, |all, item| R::split(f(all, item))))
     }
 
     fn rfold<B, F: FnMut(B, Self::Item) -> B>(mut self, first: B, mut f: F) -> B

@@ -1,7 +1,22 @@
 use core::cmp::Ordering;
 
 use super::adapters::*;
-use super::{DoubleEndedIterator, ExactSizeIterator, IntoIterator, Product, Sum, trust};
+use super::{
+    DoubleEndedIterator, ExactSizeIterator, Extend, FromIterator, IntoIterator, Product, Sum, trust,
+};
+use crate::corelib::ops::control_flow::Try;
+
+macro_rules! comparisons {
+    ($($name:ident $test:ident)*) => {$(
+        fn $name<I: IntoIterator>(self, other: I) -> bool
+        where
+            Self: Sized,
+            Self::Item: PartialOrd<I::Item>,
+        {
+            Iterator::partial_cmp(self, other).is_some_and(Ordering::$test)
+        }
+    )*};
+}
 
 pub trait Iterator {
     type Item;
@@ -239,6 +254,13 @@ pub trait Iterator {
         Fuse::new(self)
     }
 
+    fn cycle(self) -> Cycle<Self>
+    where
+        Self: Sized + Clone,
+    {
+        Cycle::new(self)
+    }
+
     fn flatten(self) -> Flatten<Self>
     where
         Self: Sized,
@@ -265,6 +287,56 @@ pub trait Iterator {
             all = f(all, item);
         }
         all
+    }
+
+    fn try_fold<B, F, R>(&mut self, first: B, mut f: F) -> R
+    where
+        Self: Sized,
+        F: FnMut(B, Self::Item) -> R,
+        R: Try<Output = B>,
+    {
+        R::join(self.fold_until(first, |all, item| R::split(f(all, item))))
+    }
+
+    fn try_for_each<F, R>(&mut self, mut f: F) -> R
+    where
+        Self: Sized,
+        F: FnMut(Self::Item) -> R,
+        R: Try<Output = ()>,
+    {
+        self.try_fold((), |(), item| f(item))
+    }
+
+    fn collect<B: FromIterator<Self::Item>>(self) -> B
+    where
+        Self: Sized,
+    {
+        <B as FromIterator<Self::Item>>::from_iter(self)
+    }
+
+    fn partition<B, F>(self, mut test: F) -> (B, B)
+    where
+        Self: Sized,
+        B: Default + Extend<Self::Item>,
+        F: FnMut(&Self::Item) -> bool,
+    {
+        let (mut passed, mut failed) = (B::default(), B::default());
+        self.for_each(|item| match test(&item) {
+            true => passed.extend(Some(item)),
+            false => failed.extend(Some(item)),
+        });
+        (passed, failed)
+    }
+
+    fn unzip<A, B, FromA, FromB>(self) -> (FromA, FromB)
+    where
+        Self: Sized + Iterator<Item = (A, B)>,
+        FromA: Default + Extend<A>,
+        FromB: Default + Extend<B>,
+    {
+        let mut both = (FromA::default(), FromB::default());
+        <(FromA, FromB) as Extend<(A, B)>>::extend(&mut both, self);
+        both
     }
 
     fn reduce<F>(mut self, f: F) -> Option<Self::Item>
@@ -405,6 +477,91 @@ pub trait Iterator {
         let len = ExactSizeIterator::len(self);
         self.rfold_until(len, |end, item| if test(item) { Err(end - 1) } else { Ok(end - 1) }).err()
     }
+
+    fn cmp<I: IntoIterator<Item = Self::Item>>(self, other: I) -> Ordering
+    where
+        Self: Sized,
+        Self::Item: Ord,
+    {
+        let differs =
+            |a: Self::Item, b: Self::Item| Some(Ord::cmp(&a, &b)).filter(|order| order.is_ne());
+        let (Ok(order) | Err(order)) = compare(self, other.into_iter(), differs);
+        order
+    }
+
+    fn partial_cmp<I: IntoIterator>(self, other: I) -> Option<Ordering>
+    where
+        Self: Sized,
+        Self::Item: PartialOrd<I::Item>,
+    {
+        let differs = |a: Self::Item, b: I::Item| {
+            Some(PartialOrd::partial_cmp(&a, &b)).filter(|order| *order != Some(Ordering::Equal))
+        };
+        compare(self, other.into_iter(), differs).map_or_else(|order| order, Some)
+    }
+
+    fn eq<I: IntoIterator>(self, other: I) -> bool
+    where
+        Self: Sized,
+        Self::Item: PartialEq<I::Item>,
+    {
+        let other = other.into_iter();
+        if trust::least(Self::TRUST, <I::IntoIter as Iterator>::TRUST) >= trust::LENGTH
+            && self.size_hint().1 != other.size_hint().1
+        {
+            return false;
+        }
+        let differs = |a: Self::Item, b: I::Item| if a == b { None } else { Some(()) };
+        compare(self, other, differs).is_ok_and(Ordering::is_eq)
+    }
+
+    fn ne<I: IntoIterator>(self, other: I) -> bool
+    where
+        Self: Sized,
+        Self::Item: PartialEq<I::Item>,
+    {
+        !Iterator::eq(self, other)
+    }
+
+    comparisons!(lt is_lt le is_le gt is_gt ge is_ge);
+
+    fn is_sorted(self) -> bool
+    where
+        Self: Sized,
+        Self::Item: PartialOrd,
+    {
+        self.is_sorted_by(|a, b| *a <= *b)
+    }
+
+    fn is_sorted_by<F>(mut self, mut in_order: F) -> bool
+    where
+        Self: Sized,
+        F: FnMut(&Self::Item, &Self::Item) -> bool,
+    {
+        let Some(first) = self.next() else { return true };
+        self.fold_until(first, |last, item| if in_order(&last, &item) { Ok(item) } else { Err(()) })
+            .is_ok()
+    }
+
+    fn is_sorted_by_key<F: FnMut(Self::Item) -> K, K: PartialOrd>(self, key: F) -> bool
+    where
+        Self: Sized,
+    {
+        self.map(key).is_sorted()
+    }
+}
+
+/// Goes through both in step. It gives what the first pair that `differs` does, or else the order of their lengths.
+fn compare<A: Iterator, B: Iterator, D>(
+    mut a: A,
+    mut b: B,
+    mut differs: impl FnMut(A::Item, B::Item) -> Option<D>,
+) -> Result<Ordering, D> {
+    let stop = a.find_map(|ours| match b.next() {
+        Some(theirs) => differs(ours, theirs).map(Err),
+        None => Some(Ok(Ordering::Greater)),
+    });
+    stop.unwrap_or_else(|| Ok(if b.next().is_some() { Ordering::Less } else { Ordering::Equal }))
 }
 
 /// Ends a search if it has found something.

@@ -24,6 +24,7 @@ macro_rules! fold_by {
 
 mod accumulate;
 mod adapters;
+mod collect;
 mod double_ended;
 mod iterator;
 mod range;
@@ -31,6 +32,7 @@ mod sources;
 
 pub use accumulate::{Product, Sum};
 pub use adapters::*;
+pub use collect::{Extend, FromIterator};
 pub use double_ended::DoubleEndedIterator;
 pub use iterator::Iterator;
 pub use sources::*;

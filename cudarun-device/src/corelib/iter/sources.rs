@@ -2,67 +2,193 @@
 
 use super::{DoubleEndedIterator, ExactSizeIterator, IntoIterator, Iterator, Zip, trust};
 
-/// Has at most one item.
-macro_rules! single {
-    ($name:ident) => {
-        #[derive(Clone)]
-        pub struct $name<T>(Option<T>);
-
-        impl<T> Iterator for $name<T> {
-            type Item = T;
+/// For an iterator that is alike from both ends. `$next` and `$len` are about `$it`.
+macro_rules! symmetric {
+    ([$($params:tt)*] $ty:ty, $item:ty, |$it:tt| $next:expr, $len:expr) => {
+        impl<$($params)*> Iterator for $ty {
+            type Item = $item;
             const IS_FUSED: bool = true;
             const TRUST: u8 = trust::LENGTH;
 
-            fn next(&mut self) -> Option<T> {
-                self.0.take()
+            fn next(&mut self) -> Option<$item> {
+                let $it = self;
+                $next
             }
 
             fn size_hint(&self) -> (usize, Option<usize>) {
-                let len = self.0.is_some() as usize;
-                (len, Some(len))
+                let $it = self;
+                ($len, Some($len))
             }
         }
 
-        impl<T> DoubleEndedIterator for $name<T> {
-            fn next_back(&mut self) -> Option<T> {
-                self.0.take()
+        impl<$($params)*> DoubleEndedIterator for $ty {
+            fn next_back(&mut self) -> Option<$item> {
+                self.next()
             }
         }
 
-        impl<T> ExactSizeIterator for $name<T> {}
+        impl<$($params)*> ExactSizeIterator for $ty {}
     };
 }
 
-single!(Once);
+/// Has at most one item.
+macro_rules! single {
+    ($name:ident $item:ty, $($params:tt)*) => {
+        pub struct $name<$($params)*>(Option<$item>);
+
+        symmetric!([$($params)*] $name<$($params)*>, $item, |it| it.0.take(), it.0.is_some() as usize);
+    };
+}
+
+single!(Once T, T);
+
+impl<T: Clone> Clone for Once<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
 
 pub fn once<T>(item: T) -> Once<T> {
     Once(Some(item))
 }
 
+/// The iterators of an `Option` or a `Result`, whose value `$value` gives.
+macro_rules! of_variant {
+    ($name:ident $value:ident $($error:ident)?) => {
+        use super::*;
+        use crate::corelib::Methods;
+
+        single!(IntoIter T, T);
+        single!(Iter &'a T, 'a, T);
+        single!(IterMut &'a mut T, 'a, T);
+
+        impl<T: Clone> Clone for IntoIter<T> {
+            fn clone(&self) -> Self {
+                Self(self.0.clone())
+            }
+        }
+
+        impl<T> Clone for Iter<'_, T> {
+            fn clone(&self) -> Self {
+                Self(self.0)
+            }
+        }
+
+        impl<T $(, $error)?> Methods<$name<T $(, $error)?>> {
+            pub fn iter(this: &$name<T $(, $error)?>) -> Iter<'_, T> {
+                Iter($value(this.as_ref()))
+            }
+
+            pub fn iter_mut(this: &mut $name<T $(, $error)?>) -> IterMut<'_, T> {
+                IterMut($value(this.as_mut()))
+            }
+        }
+
+        impl<T $(, $error)?> IntoIterator for $name<T $(, $error)?> {
+            type Item = T;
+            type IntoIter = IntoIter<T>;
+            const LEN_BOUNDS: (usize, Option<usize>) = (0, Some(1));
+
+            fn into_iter(self) -> IntoIter<T> {
+                IntoIter($value(self))
+            }
+        }
+
+        impl<'a, T $(, $error)?> IntoIterator for &'a $name<T $(, $error)?> {
+            type Item = &'a T;
+            type IntoIter = Iter<'a, T>;
+            const LEN_BOUNDS: (usize, Option<usize>) = (0, Some(1));
+
+            fn into_iter(self) -> Iter<'a, T> {
+                Iter($value(self.as_ref()))
+            }
+        }
+
+        impl<'a, T $(, $error)?> IntoIterator for &'a mut $name<T $(, $error)?> {
+            type Item = &'a mut T;
+            type IntoIter = IterMut<'a, T>;
+            const LEN_BOUNDS: (usize, Option<usize>) = (0, Some(1));
+
+            fn into_iter(self) -> IterMut<'a, T> {
+                IterMut($value(self.as_mut()))
+            }
+        }
+    };
+}
+
 /// What `core::option` exports.
 pub(crate) mod option {
-    use super::*;
+    use core::convert::identity;
 
-    single!(IntoIter);
+    of_variant!(Option identity);
+}
 
-    impl<T> IntoIterator for Option<T> {
-        type Item = T;
-        type IntoIter = IntoIter<T>;
-        const LEN_BOUNDS: (usize, Option<usize>) = (0, Some(1));
-
-        fn into_iter(self) -> IntoIter<T> {
-            IntoIter(self)
-        }
+/// What `core::result` exports.
+pub(crate) mod result {
+    fn ok<T, E>(result: Result<T, E>) -> Option<T> {
+        result.ok()
     }
 
-    impl<'a, T> IntoIterator for &'a Option<T> {
-        type Item = &'a T;
-        type IntoIter = IntoIter<&'a T>;
-        const LEN_BOUNDS: (usize, Option<usize>) = (0, Some(1));
+    of_variant!(Result ok E);
+}
 
-        fn into_iter(self) -> IntoIter<&'a T> {
-            IntoIter(self.as_ref())
-        }
+pub struct Empty<T>(core::marker::PhantomData<T>);
+
+pub fn empty<T>() -> Empty<T> {
+    Empty(core::marker::PhantomData)
+}
+
+impl<T> Clone for Empty<T> {
+    fn clone(&self) -> Self {
+        empty()
+    }
+}
+
+symmetric!([T] Empty<T>, T, |_| None, 0);
+
+#[derive(Clone)]
+pub struct OnceWith<F>(Option<F>);
+
+pub fn once_with<A, F: FnOnce() -> A>(make: F) -> OnceWith<F> {
+    OnceWith(Some(make))
+}
+
+symmetric!([A, F: FnOnce() -> A] OnceWith<F>, A, |it| Some(it.0.take()?()), it.0.is_some() as usize);
+
+#[derive(Clone)]
+pub struct RepeatN<A> {
+    item: Option<A>,
+    left: usize,
+}
+
+pub fn repeat_n<T: Clone>(item: T, count: usize) -> RepeatN<T> {
+    RepeatN { item: (count > 0).then_some(item), left: count }
+}
+
+// The last item is the original.
+symmetric!([A: Clone] RepeatN<A>, A, |it| {
+    it.left = it.left.checked_sub(1)?;
+    if it.left == 0 { it.item.take() } else { it.item.clone() }
+}, it.left);
+
+#[derive(Clone, Copy)]
+pub struct RepeatWith<F>(F);
+
+pub fn repeat_with<A, F: FnMut() -> A>(make: F) -> RepeatWith<F> {
+    RepeatWith(make)
+}
+
+impl<A, F: FnMut() -> A> Iterator for RepeatWith<F> {
+    type Item = A;
+    const IS_FUSED: bool = true;
+    const TRUST: u8 = trust::LENGTH;
+
+    fn next(&mut self) -> Option<A> {
+        Some((self.0)())
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (usize::MAX, None)
     }
 }
 
@@ -151,4 +277,13 @@ impl<T, F: FnMut(&T) -> Option<T>> Iterator for Successors<T, F> {
 
 pub fn zip<A: IntoIterator, B: IntoIterator>(a: A, b: B) -> Zip<A::IntoIter, B::IntoIter> {
     Zip::new(a.into_iter(), b.into_iter())
+}
+
+#[cfg(not(before = "1.91"))]
+pub fn chain<A, B>(a: A, b: B) -> super::Chain<A::IntoIter, B::IntoIter>
+where
+    A: IntoIterator,
+    B: IntoIterator<Item = A::Item>,
+{
+    a.into_iter().chain(b)
 }

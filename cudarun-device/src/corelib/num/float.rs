@@ -2,6 +2,8 @@
 
 use core::cmp::Ordering;
 
+use super::FpCategory;
+use super::primitive::Primitive;
 use crate::corelib::Methods;
 use crate::intrinsics::{self, select};
 
@@ -14,9 +16,14 @@ macro_rules! instructions {
 }
 
 macro_rules! float {
-    ($ty:ident, $bits:ident, $signed:ident, $bytes:literal, $digits:literal, $max_exp:literal) => {
+    ($ty:ident, $bits:ident, $signed:ident, $digits:literal, $max_exp:literal) => {
         impl Methods<$ty> {
             pub const MANTISSA_DIGITS: u32 = $digits;
+            pub const RADIX: u32 = 2;
+            // A bit is worth 0.30103 decimal digits.
+            pub const DIGITS: u32 = ($digits - 1) * 30103 / 100000;
+            pub const MAX_10_EXP: i32 = $max_exp * 30103 / 100000;
+            pub const MIN_10_EXP: i32 = 1 - Self::MAX_10_EXP;
             pub const MAX_EXP: i32 = $max_exp;
             pub const MIN_EXP: i32 = 3 - $max_exp;
             pub const EPSILON: $ty = $ty::from_bits(($max_exp - $digits) << ($digits - 1));
@@ -35,14 +42,6 @@ macro_rules! float {
 
             pub fn from_bits(bits: $bits) -> $ty {
                 intrinsics::bitcast(bits)
-            }
-
-            pub fn to_le_bytes(this: $ty) -> [u8; $bytes] {
-                this.to_bits().to_le_bytes()
-            }
-
-            pub fn from_le_bytes(bytes: [u8; $bytes]) -> $ty {
-                $ty::from_bits($bits::from_le_bytes(bytes))
             }
 
             #[allow(clippy::eq_op)]
@@ -64,6 +63,41 @@ macro_rules! float {
 
             pub fn is_subnormal(this: $ty) -> bool {
                 (this != 0.0) & (this.abs() < $ty::MIN_POSITIVE)
+            }
+
+            pub fn classify(this: $ty) -> FpCategory {
+                match this.abs() {
+                    0.0 => FpCategory::Zero,
+                    size if size < $ty::MIN_POSITIVE => FpCategory::Subnormal,
+                    size if size < $ty::INFINITY => FpCategory::Normal,
+                    size if size.is_nan() => FpCategory::Nan,
+                    _ => FpCategory::Infinite,
+                }
+            }
+
+            pub fn next_up(this: $ty) -> $ty {
+                let bits = this.to_bits();
+                let next = select(this == 0.0, 1, select(this > 0.0, bits + 1, bits - 1));
+                $ty::from_bits(select(this < $ty::INFINITY, next, bits))
+            }
+
+            pub fn next_down(this: $ty) -> $ty {
+                -(-this).next_up()
+            }
+
+            pub fn abs_sub(this: $ty, other: $ty) -> $ty {
+                select(this <= other, 0.0, this - other)
+            }
+
+            /// It is rounded once: the sum is halved where that cannot overflow, and the parts elsewhere.
+            pub fn midpoint(this: $ty, other: $ty) -> $ty {
+                let is_small = (this.abs() <= $ty::MAX / 2.0) & (other.abs() <= $ty::MAX / 2.0);
+                select(is_small, (this + other) * 0.5, this * 0.5 + other * 0.5)
+            }
+
+            #[allow(unsafe_code)]
+            pub unsafe fn to_int_unchecked<I: Primitive>(this: $ty) -> I {
+                I::truncate(this as f64)
             }
 
             pub fn is_sign_negative(this: $ty) -> bool {
@@ -156,5 +190,5 @@ macro_rules! float {
     };
 }
 
-float!(f32, u32, i32, 4, 24, 128);
-float!(f64, u64, i64, 8, 53, 1024);
+float!(f32, u32, i32, 24, 128);
+float!(f64, u64, i64, 53, 1024);

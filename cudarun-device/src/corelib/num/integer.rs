@@ -3,13 +3,10 @@
 // One text serves both signs, so some tests are always false.
 #![allow(unused_comparisons, clippy::absurd_extreme_comparisons)]
 
+use super::overflow::unless;
 use super::wide;
 use crate::corelib::Methods;
 use crate::intrinsics::{self, select};
-
-fn unless<T>((value, has_overflowed): (T, bool)) -> Option<T> {
-    if has_overflowed { None } else { Some(value) }
-}
 
 /// `$word` is the register that holds it, and `$unsigned` has its width.
 macro_rules! integer {
@@ -18,6 +15,14 @@ macro_rules! integer {
             pub const BITS: u32 = 8 * $bytes;
             pub const MIN: $ty = ($is_signed as $ty) << (8 * $bytes - 1);
             pub const MAX: $ty = !Self::MIN;
+
+            pub fn min_value() -> $ty {
+                $ty::MIN
+            }
+
+            pub fn max_value() -> $ty {
+                $ty::MAX
+            }
 
             pub fn count_ones(this: $ty) -> u32 {
                 intrinsics::count_ones(this as $unsigned as $word)
@@ -56,200 +61,6 @@ macro_rules! integer {
                 (this as $unsigned >> count) as $ty | this << count.wrapping_neg()
             }
 
-            pub fn swap_bytes(this: $ty) -> $ty {
-                let mut swapped = 0;
-                for byte in 0..$bytes as u32 {
-                    swapped |= ((this >> (8 * byte)) as u8 as $ty) << ($ty::BITS - 8 - 8 * byte);
-                }
-                swapped
-            }
-
-            pub fn to_le_bytes(this: $ty) -> [u8; $bytes] {
-                core::array::from_fn(|byte| (this >> (8 * byte)) as u8)
-            }
-
-            pub fn to_be_bytes(this: $ty) -> [u8; $bytes] {
-                this.swap_bytes().to_le_bytes()
-            }
-
-            pub fn from_le_bytes(bytes: [u8; $bytes]) -> $ty {
-                (0..$bytes)
-                    .fold(0, |all: $ty, byte: usize| all | (bytes[byte] as $ty) << (8 * byte))
-            }
-
-            pub fn from_be_bytes(bytes: [u8; $bytes]) -> $ty {
-                $ty::from_le_bytes(bytes).swap_bytes()
-            }
-
-            pub fn wrapping_add(this: $ty, other: $ty) -> $ty {
-                this + other
-            }
-
-            pub fn wrapping_sub(this: $ty, other: $ty) -> $ty {
-                this - other
-            }
-
-            pub fn wrapping_mul(this: $ty, other: $ty) -> $ty {
-                this * other
-            }
-
-            pub fn wrapping_neg(this: $ty) -> $ty {
-                0 - this
-            }
-
-            pub fn wrapping_shl(this: $ty, count: u32) -> $ty {
-                this << count
-            }
-
-            pub fn wrapping_shr(this: $ty, count: u32) -> $ty {
-                this >> count
-            }
-
-            pub fn wrapping_div(this: $ty, other: $ty) -> $ty {
-                if Self::quotient_overflows(this, other) { this } else { this / other }
-            }
-
-            pub fn wrapping_rem(this: $ty, other: $ty) -> $ty {
-                if Self::quotient_overflows(this, other) { 0 } else { this % other }
-            }
-
-            pub fn wrapping_pow(this: $ty, exponent: u32) -> $ty {
-                this.pow(exponent)
-            }
-
-            fn quotient_overflows(dividend: $ty, divisor: $ty) -> bool {
-                $is_signed && dividend == $ty::MIN && divisor == !0
-            }
-
-            pub fn overflowing_add(this: $ty, other: $ty) -> ($ty, bool) {
-                let sum = this + other;
-                (sum, if $is_signed { (sum ^ this) & (sum ^ other) < 0 } else { sum < this })
-            }
-
-            pub fn overflowing_sub(this: $ty, other: $ty) -> ($ty, bool) {
-                let rest = this - other;
-                (rest, if $is_signed { (this ^ other) & (this ^ rest) < 0 } else { this < other })
-            }
-
-            pub fn overflowing_mul(this: $ty, other: $ty) -> ($ty, bool) {
-                if $bytes < 8 {
-                    let exact = this as u64 * other as u64;
-                    return (exact as $ty, (exact - $ty::MIN as u64).wrapping_shr($ty::BITS) != 0);
-                }
-                let product = this * other;
-                let high = match $bytes {
-                    8 => intrinsics::mul_high(this as u64, other as u64) as $ty,
-                    _ => wide::product_high(this as u128, other as u128) as $ty,
-                };
-                // The signed high half is the unsigned one, less each factor whose partner is negative.
-                let excess = select(this < 0, other, 0) + select(other < 0, this, 0);
-                (product, high - excess != select(product < 0, !0, 0))
-            }
-
-            pub fn checked_add(this: $ty, other: $ty) -> Option<$ty> {
-                unless(this.overflowing_add(other))
-            }
-
-            pub fn checked_sub(this: $ty, other: $ty) -> Option<$ty> {
-                unless(this.overflowing_sub(other))
-            }
-
-            pub fn checked_mul(this: $ty, other: $ty) -> Option<$ty> {
-                unless(this.overflowing_mul(other))
-            }
-
-            pub fn checked_neg(this: $ty) -> Option<$ty> {
-                $ty::checked_sub(0, this)
-            }
-
-            pub fn checked_shl(this: $ty, count: u32) -> Option<$ty> {
-                unless((this << count, count >= $ty::BITS))
-            }
-
-            pub fn checked_shr(this: $ty, count: u32) -> Option<$ty> {
-                unless((this >> count, count >= $ty::BITS))
-            }
-
-            pub fn checked_div(this: $ty, other: $ty) -> Option<$ty> {
-                if other == 0 || Self::quotient_overflows(this, other) {
-                    None
-                } else {
-                    Some(this / other)
-                }
-            }
-
-            pub fn checked_rem(this: $ty, other: $ty) -> Option<$ty> {
-                if other == 0 || Self::quotient_overflows(this, other) {
-                    None
-                } else {
-                    Some(this % other)
-                }
-            }
-
-            pub fn checked_pow(this: $ty, mut exponent: u32) -> Option<$ty> {
-                let (mut base, mut power): ($ty, $ty) = (this, 1);
-                loop {
-                    power = power.checked_mul(select(exponent & 1 == 1, base, 1))?;
-                    if exponent <= 1 {
-                        return Some(power);
-                    }
-                    (base, exponent) = (base.checked_mul(base)?, exponent >> 1);
-                }
-            }
-
-            pub fn checked_ilog2(this: $ty) -> Option<u32> {
-                unless(($ty::BITS - 1 - this.leading_zeros(), this <= 0))
-            }
-
-            pub fn unbounded_shl(this: $ty, count: u32) -> $ty {
-                select(count < $ty::BITS, this << count, 0)
-            }
-
-            pub fn unbounded_shr(this: $ty, count: u32) -> $ty {
-                select(count < $ty::BITS, this >> count, this >> ($ty::BITS - 1) >> 1)
-            }
-
-            fn saturated((value, has_overflowed): ($ty, bool), is_low: bool) -> $ty {
-                select(has_overflowed, select(is_low, $ty::MIN, $ty::MAX), value)
-            }
-
-            /// For a type of under 32 bits.
-            fn clamped(exact: i32) -> $ty {
-                intrinsics::min(intrinsics::max(exact, $ty::MIN as i32), $ty::MAX as i32) as $ty
-            }
-
-            pub fn saturating_add(this: $ty, other: $ty) -> $ty {
-                if $bytes < 4 {
-                    return Self::clamped(this as i32 + other as i32);
-                }
-                if !$is_signed {
-                    return intrinsics::add_saturating(this, other);
-                }
-                Self::saturated(this.overflowing_add(other), other < 0)
-            }
-
-            pub fn saturating_sub(this: $ty, other: $ty) -> $ty {
-                if $bytes < 4 && !$is_signed {
-                    return intrinsics::max(this as i32 - other as i32, 0) as $ty;
-                }
-                if $bytes < 4 {
-                    return Self::clamped(this as i32 - other as i32);
-                }
-                if !$is_signed {
-                    return intrinsics::max(this, other) - other;
-                }
-                Self::saturated(this.overflowing_sub(other), other > 0)
-            }
-
-            pub fn saturating_mul(this: $ty, other: $ty) -> $ty {
-                Self::saturated(this.overflowing_mul(other), (this < 0) != (other < 0))
-            }
-
-            pub fn saturating_pow(this: $ty, exponent: u32) -> $ty {
-                let is_negative = (this < 0) & (exponent & 1 == 1);
-                this.checked_pow(exponent).unwrap_or(select(is_negative, $ty::MIN, $ty::MAX))
-            }
-
             pub fn pow(this: $ty, mut exponent: u32) -> $ty {
                 let (mut base, mut power): ($ty, $ty) = (this, 1);
                 while exponent > 0 {
@@ -281,6 +92,34 @@ macro_rules! integer {
             pub fn ilog2(this: $ty) -> u32 {
                 assert!(this > 0, "argument of integer logarithm must be positive");
                 $ty::BITS - 1 - this.leading_zeros()
+            }
+
+            pub fn checked_ilog2(this: $ty) -> Option<u32> {
+                unless(($ty::BITS - 1 - this.leading_zeros(), this <= 0))
+            }
+
+            pub fn ilog10(this: $ty) -> u32 {
+                this.ilog(10)
+            }
+
+            pub fn checked_ilog10(this: $ty) -> Option<u32> {
+                this.checked_ilog(10)
+            }
+
+            pub fn ilog(this: $ty, base: $ty) -> u32 {
+                assert!(base >= 2, "base of integer logarithm must be at least 2");
+                this.checked_ilog(base).expect("argument of integer logarithm must be positive")
+            }
+
+            pub fn checked_ilog(this: $ty, base: $ty) -> Option<u32> {
+                if this <= 0 || base < 2 {
+                    return None;
+                }
+                let (limit, mut power, mut log): ($ty, $ty, u32) = (this / base, 1, 0);
+                while power <= limit {
+                    (power, log) = (power * base, log + 1);
+                }
+                Some(log)
             }
 
             pub fn isqrt(this: $ty) -> $ty {

@@ -22,6 +22,10 @@ macro_rules! floats {
             pub const NEG_INFINITY: $ty = <$ty>::NEG_INFINITY;
             pub const NAN: $ty = <$ty>::NAN;
             pub const MANTISSA_DIGITS: u32 = <$ty>::MANTISSA_DIGITS;
+            pub const RADIX: u32 = <$ty>::RADIX;
+            pub const DIGITS: u32 = <$ty>::DIGITS;
+            pub const MIN_10_EXP: i32 = <$ty>::MIN_10_EXP;
+            pub const MAX_10_EXP: i32 = <$ty>::MAX_10_EXP;
             pub const MIN_EXP: i32 = <$ty>::MIN_EXP;
             pub const MAX_EXP: i32 = <$ty>::MAX_EXP;
 
@@ -40,6 +44,10 @@ macro_rules! floats {
                 pub const SQRT_2: $ty = 1.414213562373095048801689;
                 pub const FRAC_1_SQRT_2: $ty = SQRT_2 / 2.0;
                 pub const E: $ty = 2.718281828459045235360287;
+                #[cfg(not(before = "1.94"))]
+                pub const EULER_GAMMA: $ty = 0.577215664901532860606512;
+                #[cfg(not(before = "1.94"))]
+                pub const GOLDEN_RATIO: $ty = 1.618033988749894848204587;
                 pub const LOG2_E: $ty = 1.442695040888963407359925;
                 pub const LOG2_10: $ty = 3.321928094887362347870319;
                 pub const LOG10_E: $ty = 0.434294481903251827651129;

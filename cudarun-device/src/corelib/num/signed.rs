@@ -1,7 +1,33 @@
 //! What only the signed integers have, and what only the unsigned ones.
 
+use super::overflow::unless;
 use crate::corelib::Methods;
 use crate::intrinsics::select;
+
+/// A sum or a difference whose `$other` operand has the other sign.
+macro_rules! mixed {
+    ($ty:ident $other:ident $alike:ident $subtracts:literal:
+     $overflowing:ident $wrapping:ident $checked:ident $saturating:ident) => {
+        pub fn $overflowing(this: $ty, other: $other) -> ($ty, bool) {
+            let (value, has_overflowed) = this.$alike(other as $ty);
+            // The cast has moved an operand whose top bit is set by one whole turn.
+            (value, has_overflowed != (other >> ($ty::BITS - 1) != 0))
+        }
+
+        pub fn $wrapping(this: $ty, other: $other) -> $ty {
+            this.$alike(other as $ty).0
+        }
+
+        pub fn $checked(this: $ty, other: $other) -> Option<$ty> {
+            unless(Self::$overflowing(this, other))
+        }
+
+        pub fn $saturating(this: $ty, other: $other) -> $ty {
+            let limit = select((other > 0) == $subtracts, $ty::MIN, $ty::MAX);
+            Self::$checked(this, other).unwrap_or(limit)
+        }
+    };
+}
 
 macro_rules! pair {
     ($signed:ident, $unsigned:ident) => {
@@ -20,6 +46,14 @@ macro_rules! pair {
 
             pub fn checked_abs(this: $signed) -> Option<$signed> {
                 (this != $signed::MIN).then_some(Self::abs(this))
+            }
+
+            pub fn overflowing_abs(this: $signed) -> ($signed, bool) {
+                (Self::abs(this), this == $signed::MIN)
+            }
+
+            pub fn checked_isqrt(this: $signed) -> Option<$signed> {
+                if this < 0 { None } else { Some(this.isqrt()) }
             }
 
             pub fn saturating_abs(this: $signed) -> $signed {
@@ -46,9 +80,10 @@ macro_rules! pair {
                 this as $unsigned
             }
 
-            pub fn wrapping_add_unsigned(this: $signed, other: $unsigned) -> $signed {
-                this + other as $signed
-            }
+            mixed!($signed $unsigned overflowing_add false:
+                overflowing_add_unsigned wrapping_add_unsigned checked_add_unsigned saturating_add_unsigned);
+            mixed!($signed $unsigned overflowing_sub true:
+                overflowing_sub_unsigned wrapping_sub_unsigned checked_sub_unsigned saturating_sub_unsigned);
         }
 
         impl Methods<$unsigned> {
@@ -58,6 +93,16 @@ macro_rules! pair {
 
             pub fn next_power_of_two(this: $unsigned) -> $unsigned {
                 if this <= 1 { 1 } else { ($unsigned::MAX >> (this - 1).leading_zeros()) + 1 }
+            }
+
+            pub fn checked_next_power_of_two(this: $unsigned) -> Option<$unsigned> {
+                let power = Self::next_power_of_two(this);
+                unless((power, power == 0))
+            }
+
+            pub fn checked_next_multiple_of(this: $unsigned, other: $unsigned) -> Option<$unsigned> {
+                let rest = this.checked_rem(other)?;
+                this.checked_add(select(rest == 0, 0, other - rest))
             }
 
             pub fn is_multiple_of(this: $unsigned, other: $unsigned) -> bool {
@@ -77,21 +122,16 @@ macro_rules! pair {
                 this as $signed
             }
 
-            pub fn wrapping_add_signed(this: $unsigned, other: $signed) -> $unsigned {
-                this + other as $unsigned
-            }
+            mixed!($unsigned $signed overflowing_add false:
+                overflowing_add_signed wrapping_add_signed checked_add_signed saturating_add_signed);
+            #[cfg(not(before = "1.90"))]
+            mixed!($unsigned $signed overflowing_sub true:
+                overflowing_sub_signed wrapping_sub_signed checked_sub_signed saturating_sub_signed);
 
-            pub fn checked_add_signed(this: $unsigned, other: $signed) -> Option<$unsigned> {
-                let (sum, has_carried) = this.overflowing_add(other as $unsigned);
-                (has_carried == (other < 0)).then_some(sum)
-            }
-
-            pub fn saturating_add_signed(this: $unsigned, other: $signed) -> $unsigned {
-                Self::checked_add_signed(this, other).unwrap_or(select(
-                    other < 0,
-                    0,
-                    $unsigned::MAX,
-                ))
+            #[cfg(not(before = "1.91"))]
+            pub fn checked_signed_diff(this: $unsigned, other: $unsigned) -> Option<$signed> {
+                let difference = (this - other) as $signed;
+                unless((difference, (this < other) != (difference < 0)))
             }
         }
     };

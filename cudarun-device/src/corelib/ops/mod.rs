@@ -1,8 +1,12 @@
-mod classes;
+mod bounds;
+pub(crate) mod classes;
+pub(crate) mod control_flow;
 mod deref;
 mod operators;
 mod range;
 
+pub use bounds::{Bound, RangeBounds};
+pub use control_flow::ControlFlow;
 pub use deref::{Deref, DerefMut};
 pub use operators::*;
 pub use range::*;

@@ -41,6 +41,10 @@ impl<Idx> RangeInclusive<Idx> {
         &self.start
     }
 
+    pub fn into_inner(self) -> (Idx, Idx) {
+        (self.start, self.end)
+    }
+
     pub fn end(&self) -> &Idx {
         &self.end
     }

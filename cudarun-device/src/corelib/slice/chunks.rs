@@ -92,7 +92,8 @@ macro_rules! parts {
 }
 
 macro_rules! both_kinds {
-    ($ragged:ident $chunks:ident $exact:ident $chunks_exact:ident $split_at:ident $start:ident $slice:ident $($mut:tt)?) => {
+    ($from_back:literal $ragged:ident $chunks:ident $exact:ident $chunks_exact:ident
+     $split_at:ident $start:ident $slice:ident $($mut:tt)?) => {
         pub struct $ragged<'a, T> {
             slice: &'a $($mut)? [T],
             size: usize,
@@ -117,21 +118,26 @@ macro_rules! both_kinds {
             pub fn $chunks_exact(this: & $($mut)? [T], size: usize) -> $exact<'_, T> {
                 assert!(size != 0, "chunk size must be non-zero");
                 let (len, end) = (this.len(), this.len() / size);
-                let (slice, remainder) = this.$split_at((end * size).min(len));
+                let whole = (end * size).min(len);
+                let (front, back) = this.$split_at(if $from_back { len - whole } else { whole });
+                let (slice, remainder) = if $from_back { (back, front) } else { (front, back) };
                 $exact { slice, size, next: 0, end, remainder }
             }
         }
 
         impl<T> $ragged<'_, T> {
             fn span(&self, number: usize) -> (usize, usize) {
-                let start = number * self.size;
-                (start, self.size.min(self.slice.len() - start))
+                let passed = number * self.size;
+                let left = self.slice.len() - passed;
+                let len = self.size.min(left);
+                (if $from_back { left - len } else { passed }, len)
             }
         }
 
         impl<T> $exact<'_, T> {
             fn span(&self, number: usize) -> (usize, usize) {
-                (number * self.size, self.size)
+                let passed = number * self.size;
+                (if $from_back { self.slice.len() - passed - self.size } else { passed }, self.size)
             }
         }
 
@@ -140,20 +146,28 @@ macro_rules! both_kinds {
     };
 }
 
-both_kinds!(Chunks chunks ChunksExact chunks_exact split_at start slice);
-both_kinds!(ChunksMut chunks_mut ChunksExactMut chunks_exact_mut split_at_mut start_mut slice_mut mut);
+both_kinds!(false Chunks chunks ChunksExact chunks_exact split_at start slice);
+both_kinds!(false ChunksMut chunks_mut ChunksExactMut chunks_exact_mut split_at_mut start_mut slice_mut mut);
+both_kinds!(true RChunks rchunks RChunksExact rchunks_exact split_at start slice);
+both_kinds!(true RChunksMut rchunks_mut RChunksExactMut rchunks_exact_mut split_at_mut start_mut slice_mut mut);
 
-impl<'a, T> ChunksExact<'a, T> {
-    pub fn remainder(&self) -> &'a [T] {
-        self.remainder
-    }
+macro_rules! remainders {
+    ($($shared:ident $mutable:ident)*) => {$(
+        impl<'a, T> $shared<'a, T> {
+            pub fn remainder(&self) -> &'a [T] {
+                self.remainder
+            }
+        }
+
+        impl<'a, T> $mutable<'a, T> {
+            pub fn into_remainder(self) -> &'a mut [T] {
+                self.remainder
+            }
+        }
+    )*};
 }
 
-impl<'a, T> ChunksExactMut<'a, T> {
-    pub fn into_remainder(self) -> &'a mut [T] {
-        self.remainder
-    }
-}
+remainders!(ChunksExact ChunksExactMut RChunksExact RChunksExactMut);
 
 pub struct Windows<'a, T> {
     slice: &'a [T],
@@ -188,4 +202,4 @@ macro_rules! clones {
     )*};
 }
 
-clones!(Chunks ChunksExact Windows);
+clones!(Chunks ChunksExact RChunks RChunksExact Windows);

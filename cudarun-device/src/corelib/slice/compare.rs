@@ -52,10 +52,54 @@ impl<T> Methods<[T]> {
         first.len() <= this.len() && *first == this[..first.len()]
     }
 
+    pub fn strip_prefix<'a, P: Pattern<Item = T> + ?Sized>(
+        this: &'a [T],
+        first: &P,
+    ) -> Option<&'a [T]>
+    where
+        T: PartialEq,
+    {
+        let first = P::elements(first);
+        if this.starts_with(first) { Some(&this[first.len()..]) } else { None }
+    }
+
+    pub fn strip_suffix<'a, P: Pattern<Item = T> + ?Sized>(
+        this: &'a [T],
+        last: &P,
+    ) -> Option<&'a [T]>
+    where
+        T: PartialEq,
+    {
+        let last = P::elements(last);
+        if this.ends_with(last) { Some(&this[..this.len() - last.len()]) } else { None }
+    }
+
     pub fn ends_with(this: &[T], last: &[T]) -> bool
     where
         T: PartialEq,
     {
         last.len() <= this.len() && *last == this[this.len() - last.len()..]
+    }
+}
+
+/// What can be stripped from a slice.
+pub trait Pattern {
+    type Item;
+    fn elements(pattern: &Self) -> &[Self::Item];
+}
+
+impl<T> Pattern for [T] {
+    type Item = T;
+
+    fn elements(pattern: &[T]) -> &[T] {
+        pattern
+    }
+}
+
+impl<T, const N: usize> Pattern for [T; N] {
+    type Item = T;
+
+    fn elements(pattern: &[T; N]) -> &[T] {
+        pattern
     }
 }

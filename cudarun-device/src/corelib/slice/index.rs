@@ -4,7 +4,7 @@
 
 use crate::corelib::Methods;
 use crate::corelib::ops::{
-    Index, IndexMut, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive,
+    Bound, Index, IndexMut, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive,
 };
 use crate::intrinsics::select;
 
@@ -90,6 +90,21 @@ impl Span for RangeInclusive<usize> {
 impl Span for RangeToInclusive<usize> {
     fn ends(&self, _: usize) -> (usize, usize, bool) {
         (0, self.end, true)
+    }
+}
+
+impl Span for (Bound<usize>, Bound<usize>) {
+    fn ends(&self, len: usize) -> (usize, usize, bool) {
+        let start = match self.0 {
+            Bound::Included(start) => start,
+            Bound::Excluded(before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        match self.1 {
+            Bound::Included(last) => (start, last, true),
+            Bound::Excluded(end) => (start, end, false),
+            Bound::Unbounded => (start, len, false),
+        }
     }
 }
 

@@ -122,3 +122,20 @@ impl<T> Clone for Iter<'_, T> {
         Self { slice: self.slice, next: self.next }
     }
 }
+
+impl<'a, T> Iter<'a, T> {
+    pub fn as_slice(&self) -> &'a [T] {
+        self.slice.split_at(self.next.min(self.slice.len())).1
+    }
+}
+
+impl<'a, T> IterMut<'a, T> {
+    pub fn as_slice(&self) -> &[T] {
+        self.slice.split_at(self.next.min(self.slice.len())).1
+    }
+
+    pub fn into_slice(self) -> &'a mut [T] {
+        let start = self.next.min(self.slice.len());
+        self.slice.split_at_mut(start).1
+    }
+}

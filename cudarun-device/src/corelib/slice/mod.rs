@@ -1,15 +1,24 @@
 //! Slices. Only `raw` makes a reference from an address, so a mistake elsewhere is at worst a panic.
 
+mod arrays;
+mod ascii;
 mod chunks;
 mod compare;
+mod disjoint;
 mod index;
 mod iter;
 mod raw;
 mod sort;
+mod split;
+mod split_off;
 
-pub use chunks::{Chunks, ChunksExact, ChunksExactMut, ChunksMut, Windows};
+pub use arrays::*;
+pub use ascii::EscapeAscii;
+pub use chunks::*;
+pub use disjoint::GetDisjointMutError;
 pub use index::SliceIndex;
 pub use iter::{Iter, IterMut};
+pub use split::*;
 
 use super::Methods;
 
@@ -59,6 +68,29 @@ impl<T> Methods<[T]> {
                 rest[index].clone_from(&value);
             }
             *last = value;
+        }
+    }
+
+    pub fn fill_with<F: FnMut() -> T>(this: &mut [T], mut value: F) {
+        for element in this {
+            *element = value();
+        }
+    }
+
+    pub fn clone_from_slice(this: &mut [T], from: &[T])
+    where
+        T: Clone,
+    {
+        assert!(this.len() == from.len(), "destination and source slices have different lengths");
+        for index in 0..this.len() {
+            this[index].clone_from(&from[index]);
+        }
+    }
+
+    pub fn swap_with_slice(this: &mut [T], other: &mut [T]) {
+        assert!(this.len() == other.len(), "destination and source slices have different lengths");
+        for index in 0..this.len() {
+            core::mem::swap(&mut this[index], &mut other[index]);
         }
     }
 

@@ -17,6 +17,32 @@ fn insertion_sort<T>(slice: &mut [T], mut is_less: impl FnMut(&T, &T) -> bool) {
     }
 }
 
+/// The elements before one, that one, and those after it.
+type Parts<'a, T> = (&'a mut [T], &'a mut T, &'a mut [T]);
+
+/// The real one leaves the same order up to 16 elements.
+fn select_nth<T>(
+    slice: &mut [T],
+    index: usize,
+    mut is_less: impl FnMut(&T, &T) -> bool,
+) -> Parts<'_, T> {
+    let len = slice.len();
+    assert!(index < len, "partition_at_index index {index} greater than length of slice {len}");
+    if index == len - 1 || index == 0 {
+        let mut best = 0;
+        for at in 1..len {
+            let (low, high) = if index == 0 { (at, best) } else { (best, at) };
+            best = select(is_less(&slice[low], &slice[high]), at, best);
+        }
+        slice.swap(best, index);
+    } else {
+        insertion_sort(slice, is_less);
+    }
+    let (before, rest) = slice.split_at_mut(index);
+    let (nth, after) = rest.split_at_mut(1);
+    (before, &mut nth[0], after)
+}
+
 macro_rules! sorts {
     ($sort:ident, $by:ident, $by_key:ident) => {
         pub fn $sort(this: &mut [T])
@@ -39,6 +65,63 @@ macro_rules! sorts {
 impl<T> Methods<[T]> {
     sorts!(sort, sort_by, sort_by_key);
     sorts!(sort_unstable, sort_unstable_by, sort_unstable_by_key);
+
+    pub fn select_nth_unstable(this: &mut [T], index: usize) -> Parts<'_, T>
+    where
+        T: Ord,
+    {
+        select_nth(this, index, |a, b| *a < *b)
+    }
+
+    pub fn select_nth_unstable_by<F>(this: &mut [T], index: usize, mut order: F) -> Parts<'_, T>
+    where
+        F: FnMut(&T, &T) -> Ordering,
+    {
+        select_nth(this, index, |a, b| order(a, b).is_lt())
+    }
+
+    pub fn select_nth_unstable_by_key<K: Ord, F>(
+        this: &mut [T],
+        index: usize,
+        mut key: F,
+    ) -> Parts<'_, T>
+    where
+        F: FnMut(&T) -> K,
+    {
+        select_nth(this, index, |a, b| key(a) < key(b))
+    }
+
+    pub fn is_sorted(this: &[T]) -> bool
+    where
+        T: PartialOrd,
+    {
+        Self::is_sorted_by(this, |a, b| *a <= *b)
+    }
+
+    pub fn is_sorted_by<'a, F: FnMut(&'a T, &'a T) -> bool>(
+        this: &'a [T],
+        mut in_order: F,
+    ) -> bool {
+        (1..this.len()).all(|at| in_order(&this[at - 1], &this[at]))
+    }
+
+    pub fn is_sorted_by_key<'a, F: FnMut(&'a T) -> K, K: PartialOrd>(
+        this: &'a [T],
+        key: F,
+    ) -> bool {
+        this.iter().is_sorted_by_key(key)
+    }
+
+    pub fn binary_search_by_key<'a, B: Ord, F>(
+        this: &'a [T],
+        wanted: &B,
+        mut key: F,
+    ) -> Result<usize, usize>
+    where
+        F: FnMut(&'a T) -> B,
+    {
+        Self::binary_search_by(this, |item| B::cmp(&key(item), wanted))
+    }
 
     pub fn binary_search(this: &[T], wanted: &T) -> Result<usize, usize>
     where

@@ -2,6 +2,7 @@
 
 mod by_ref;
 mod chain;
+mod cycle;
 mod enumerate;
 mod filter;
 mod flatten;
@@ -16,6 +17,7 @@ mod take;
 mod zip;
 
 pub use chain::Chain;
+pub use cycle::Cycle;
 pub use enumerate::Enumerate;
 pub use filter::{Filter, FilterMap};
 pub use flatten::{FlatMap, Flatten};

@@ -32,6 +32,29 @@ impl<I: Iterator> Peekable<I> {
     pub fn next_if(&mut self, test: impl FnOnce(&I::Item) -> bool) -> Option<I::Item> {
         if test(self.peek()?) { self.seen.take()? } else { None }
     }
+
+    pub fn next_if_eq<T: ?Sized>(&mut self, wanted: &T) -> Option<I::Item>
+    where
+        I::Item: PartialEq<T>,
+    {
+        self.next_if(|item| *item == *wanted)
+    }
+
+    #[cfg(not(before = "1.94"))]
+    pub fn next_if_map<R>(&mut self, f: impl FnOnce(I::Item) -> Result<R, I::Item>) -> Option<R> {
+        let kept = match self.next().map(f) {
+            Some(Ok(result)) => return Some(result),
+            Some(Err(item)) => Some(item),
+            None => None,
+        };
+        self.seen = Some(kept);
+        None
+    }
+
+    #[cfg(not(before = "1.94"))]
+    pub fn next_if_map_mut<R>(&mut self, f: impl FnOnce(&mut I::Item) -> Option<R>) -> Option<R> {
+        self.next_if_map(|mut item| f(&mut item).ok_or(item))
+    }
 }
 
 impl<I: Iterator> Iterator for Peekable<I> {

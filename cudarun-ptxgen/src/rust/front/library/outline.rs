@@ -1,5 +1,7 @@
 //! Finds the library's items in its text. It follows `mod`, applies `cfg` and expands macros.
 
+mod release;
+
 use super::macro_rules::Macro;
 use super::scanner::{Scanner, inside, is_group};
 
@@ -175,20 +177,11 @@ impl<'f> Outliner<'f> {
                     _ => !values.contains(&true),
                 }
             }
-            "carrying_methods" => has_carrying_methods(),
+            "before" => {
+                scanner.eat(b'=');
+                release::is_before(inside(scanner.token()))
+            }
             name => name == "kernel",
         }
     }
-}
-
-/// Whether this Rust has `carrying_add` and its kin. Where it has not, a user's trait may have those names.
-#[allow(dead_code, unstable_name_collisions, clippy::incompatible_msrv)]
-fn has_carrying_methods() -> bool {
-    trait Missing: Sized {
-        fn carrying_add(self, _: u8, _: bool) -> (u8, bool) {
-            (0, false)
-        }
-    }
-    impl Missing for u8 {}
-    u8::MAX.carrying_add(1, false).1
 }

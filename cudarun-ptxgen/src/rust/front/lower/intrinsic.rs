@@ -70,14 +70,15 @@ impl Lowerer<'_> {
                 let layout = self.fixed_layout(ty)?;
                 Value::i64(if name == "size_of" { layout.size } else { layout.align })
             }
-            "tag" => {
+            "tag" | "declared_tag" => {
                 let (Con::Adt(id), tag) = (ty.con, self.tag(&Place::Memory(a[0]), ty)?) else {
                     return Ok(a);
                 };
                 let kept_as = tags(self.bodies, id)?.0;
                 // Flipping the top bit makes an unsigned order a signed one.
                 let wide = self.convert(kept_as, Prim::I64, tag);
-                self.op2(Binary::Xor, wide, Value::i64(u64::from(!kept_as.is_signed()) << 63))
+                let flips = name == "tag" && !kept_as.is_signed();
+                self.op2(Binary::Xor, wide, Value::i64(u64::from(flips) << 63))
             }
             _ => match self.tile_intrinsic(name, types, &args)? {
                 Some(values) => return Ok(values),

@@ -7,6 +7,7 @@ use crate::rust::front::ast::{
     Adt, Item, ItemKind, Members, Name, Path, Root, Routine, Type, TypeKind, Visibility,
 };
 use crate::rust::front::error::Pos;
+use crate::rust::front::ty::Prim;
 
 pub const STANDARD: [&str; 9] =
     ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
@@ -61,12 +62,14 @@ pub fn derive(
                 format!("{LIBRARY}::Ord::cmp(&{a}, &{b})")
             })
         }
+        "Hash" => hash(adt),
         _ => return None,
     };
-    let method_name = method.split(['(', ' ']).nth(1).map(str::to_owned);
+    let method_name = method.split(['(', '<', ' ']).nth(1).map(str::to_owned);
     let routines = method_name.map(|it| Routine::unread(&it, Visibility::Public, method));
 
-    let (mut generics, of) = (adt.generics.clone(), Path::new(Root::Library, &[name], Pos::NONE));
+    let path = if name == "Hash" { &["hash", name][..] } else { &[name] };
+    let (mut generics, of) = (adt.generics.clone(), Path::new(Root::Library, path, Pos::NONE));
     let (mut own, mut bounded) = (Path::new(Root::Here, &[&adt.name], Pos::NONE), Vec::new());
     for param in &adt.generics.params {
         let ty = Type::named(&param.name, Pos::NONE);
@@ -157,5 +160,25 @@ fn comparison(
     let arms: String = arms.collect();
     format!(
         "fn {method}(&self, _other: &Self) -> {output} {{ match (self, _other) {{ {arms} _ => {rest} }} }}"
+    )
+}
+
+/// An enum of several variants hashes its tag first, as the type that its `repr` names.
+fn hash(adt: &Adt) -> String {
+    let step = |value: String| format!("{LIBRARY}::hash::Hash::hash({value}, _state);");
+    let mut body = String::new();
+    if adt.variants.len() > 1 {
+        let ty = adt.repr.tag.unwrap_or(Prim::Isize).name();
+        body = step(format!(
+            "&({LIBRARY}::intrinsics::declared_tag(self) as {LIBRARY}::primitive::{ty})"
+        ));
+    }
+    let arms = adt.variants.iter().enumerate().map(|(index, variant)| {
+        let steps = (0..variant.fields.len()).map(|field| step(format!("_a{field}")));
+        format!("{} => {{ {} }}", bound(adt, index, 'a'), steps.collect::<String>())
+    });
+    format!(
+        "fn hash<__H: {LIBRARY}::hash::Hasher>(&self, _state: &mut __H) {{ {body} match self {{ {} }} }}",
+        arms.collect::<String>()
     )
 }
