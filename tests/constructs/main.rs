@@ -11,3 +11,4 @@
 mod harness;
 
 mod deref;
+mod function_pointers;

@@ -39,6 +39,8 @@ pub enum Con {
     Constructor(AdtId, u32),
     /// The tuple of parameters, the result, then the generic arguments of the body that it is in.
     Closure(BodyId, u32),
+    /// The tuple of parameters, then the result.
+    FunctionPointer,
     /// A trait's associated type, with the trait's arguments.
     Projection(TraitId, u32),
     /// What a function that returns `impl Trait` returns. Only lowering looks behind it.
@@ -136,6 +138,13 @@ impl Prim {
             Self::I128 | Self::U128 => 128,
             _ => 64,
         }
+    }
+}
+
+impl Con {
+    /// Whether it is the type of one function or closure.
+    pub fn is_function(self) -> bool {
+        matches!(self, Self::Routine(_) | Self::Constructor(..) | Self::Closure(..))
     }
 }
 

@@ -32,7 +32,10 @@ impl Table<'_> {
             ("Copy" | "Clone", Con::Closure(body, index)) => {
                 Builtin::IfParts(self.closure(body, index, subject).fields.unwrap_or_default())
             }
-            ("Copy" | "Clone", Con::Routine(_) | Con::Constructor(..) | Con::Never) => answer(true),
+            (
+                "Copy" | "Clone",
+                Con::Routine(_) | Con::Constructor(..) | Con::FunctionPointer | Con::Never,
+            ) => answer(true),
             ("Copy", Con::Tuple) => Builtin::IfParts(subject.args().to_vec()),
             ("Copy", Con::Array) => Builtin::IfParts(subject.args()[..1].to_vec()),
             ("Copy", Con::Prim(_) | Con::Var(_) | Con::Ref(false) | Con::Pointer(_)) => {
@@ -46,7 +49,9 @@ impl Table<'_> {
                         Some(kind) if kind > wanted => Builtin::No,
                         _ => Builtin::Callable,
                     },
-                    Con::Routine(_) | Con::Constructor(..) => Builtin::Callable,
+                    Con::Routine(_) | Con::Constructor(..) | Con::FunctionPointer => {
+                        Builtin::Callable
+                    }
                     Con::Ref(true) if wanted == CallKind::Fn => Builtin::No,
                     Con::Ref(_) => Builtin::IfParts(subject.args().to_vec()),
                     _ => Builtin::No,
@@ -97,11 +102,11 @@ impl Table<'_> {
         }
     }
 
-    /// The parameters and result of a function or a closure.
+    /// The parameters and result of a function, a closure or a pointer to one.
     pub fn callable(&mut self, ty: &Ty, pos: Pos) -> Result<Option<(Vec<Ty>, Ty)>> {
         let ty = self.shallow(ty);
         let (params, output) = match ty.con {
-            Con::Closure(..) => {
+            Con::Closure(..) | Con::FunctionPointer => {
                 return Ok(Some((
                     self.shallow(&ty.args()[0]).args().to_vec(),
                     ty.args()[1].clone(),

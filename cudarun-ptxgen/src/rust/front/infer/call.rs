@@ -120,6 +120,13 @@ impl Checker<'_> {
     fn asked_of(&mut self, hint: &Ty) -> Result<Asked> {
         self.table.settle()?;
         let (hint, mut asked) = (self.table.shallow(hint), Asked::default());
+        if let (Con::FunctionPointer, [params, output]) = (hint.con, hint.args()) {
+            return Ok(Asked {
+                kind: None,
+                params: Some(params.clone()),
+                output: Some(output.clone()),
+            });
+        }
         let pending = self.table.pending.iter().map(|(bound, _)| bound);
         let own: Vec<_> =
             pending.filter(|it| self.table.shallow(&it.args[0]) == hint).cloned().collect();

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::rust::front::ast::Expr;
-use crate::rust::front::error::Result;
+use crate::rust::front::error::{Pos, Result};
 use crate::rust::front::tree::{Term, TermKind};
 use crate::rust::front::ty::{Con, Ty};
 
@@ -27,9 +27,21 @@ impl Checker<'_> {
                 self.table.expect_equal(&from.args()[0], &to.args()[0], term.pos)?;
                 return Ok(Term { ty: to, ..self.reborrowed(term, is_mutable) });
             }
+            (con, Con::FunctionPointer) if con.is_function() => {
+                let own = self.pointer_to(&from, term.pos)?;
+                self.table.expect_equal(&own, &to, term.pos)?;
+                return Ok(term.wrap(to, TermKind::Cast));
+            }
             _ => self.table.expect_equal(&from, &to, term.pos)?,
         }
         Ok(Term { ty: to, ..term })
+    }
+
+    /// The type of a pointer to a function or a closure.
+    fn pointer_to(&mut self, function: &Ty, pos: Pos) -> Result<Ty> {
+        let (params, output) =
+            self.table.callable(function, pos)?.unwrap_or((Vec::new(), Ty::UNIT));
+        Ok(Ty::new(Con::FunctionPointer, vec![Ty::new(Con::Tuple, params), output]))
     }
 
     /// Follows references and `Deref` until what they lead to fits. It has taken `steps` so far.
@@ -62,17 +74,21 @@ impl Checker<'_> {
     }
 
     /// Brings a branch to `ty`. If it is a shared reference, a slice or fewer references deep, `ty` and the
-    /// `earlier` branches may have to become that.
+    /// `earlier` branches may have to become that. Two functions become pointers.
     pub(super) fn meet<'t>(
         &mut self,
         term: Term,
         ty: &mut Ty,
         earlier: impl IntoIterator<Item = &'t mut Term>,
     ) -> Result<Term> {
-        let (own, known) = (self.table.shallow(&term.ty), self.table.shallow(ty));
+        let (mut own, known) = (self.table.shallow(&term.ty), self.table.shallow(ty));
+        if own.con.is_function() && known.con.is_function() && !self.table.try_unify(&own, &known) {
+            own = self.pointer_to(&known, term.pos)?;
+        }
         let pointee = |ty: &Ty| self.table.shallow(&ty.args()[0]).con;
         let is_wider = match (own.con, known.con) {
             (Con::Ref(false), Con::Ref(true)) => true,
+            (Con::FunctionPointer, con) => con.is_function(),
             (Con::Ref(_), Con::Ref(_)) => match (pointee(&own), pointee(&known)) {
                 (Con::Slice, Con::Array) => true,
                 (Con::Ref(_), _) => false,

@@ -305,8 +305,8 @@ impl Checker<'_> {
 
     fn cast(&mut self, operand: &Expr, ty: &Type) -> Typed {
         let (to, mut inner) = (self.written(ty), operand);
-        if matches!(to.con, Con::Ref(_)) {
-            let term = self.expr(operand, None);
+        if matches!(to.con, Con::Ref(_) | Con::FunctionPointer) {
+            let term = self.expr(operand, (to.con == Con::FunctionPointer).then_some(&to));
             let term = Box::new(self.coerce(term, &to)?);
             return Ok((TermKind::Block(None, Vec::new(), Some(term)), to));
         }

@@ -137,6 +137,17 @@ impl Checker<'_> {
                     && *path.segments[0].name == *prim.name()
                 {
                     let is_constant = self.items.routine(id).ast.is_constant;
+                    // The witness compares two values.
+                    if is_constant && self.types.signature(id)?.output.con == Con::FunctionPointer {
+                        return Err(Error::new(
+                            pos,
+                            format!(
+                                "a kernel cannot tell whether `{0}` is the type or a module here\nhelp: write `<{0}>::{1}`",
+                                prim.name(),
+                                last.name
+                            ),
+                        ));
+                    }
                     self.find(pos, Finding::OfPrimitive(prim, last.name.clone(), is_constant));
                 }
                 Ok(Meaning::Routine(member))

@@ -281,9 +281,9 @@ impl Table<'_> {
             return Ok(());
         }
         Err(self.error(|| {
-            let is_function = |ty| matches!(self.shallow(ty).con, Con::Routine(_) | Con::Closure(..));
+            let is_function = |ty| self.shallow(ty).con.is_function();
             if is_function(found) && is_function(expected) {
-                let message = "a kernel has no function pointers, so it cannot choose between two functions\nhelp: choose between their calls";
+                let message = "a kernel cannot tell that these two functions become pointers\nhelp: write the pointer's type, as in `f as fn(f32) -> f32`";
                 return Error::new(pos, message);
             }
             let [found, expected] = [found, expected].map(|ty| self.types.show(&self.deep(ty)));

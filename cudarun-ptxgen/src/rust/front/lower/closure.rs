@@ -109,6 +109,8 @@ impl Lowerer<'_> {
             Some(CallKind::FnOnce) => {
                 self.value(callee).and_then(|values| self.hold(&ty, values, false))?
             }
+            // The arguments may change the variable.
+            _ if ty.con == Con::FunctionPointer => Place::Value(self.value(callee)?),
             Some(CallKind::FnMut) if callee.is_place() => self.place(callee, true)?,
             _ => self.place(callee, false)?,
         };
@@ -133,8 +135,10 @@ impl Lowerer<'_> {
         while let Con::Ref(_) = ty.con {
             (place, ty) = (self.deref(place, &ty)?, ty.args()[0].clone());
         }
-        if !matches!(ty.con, Con::Closure(..)) {
-            return self.call(&ty, args);
+        match ty.con {
+            Con::Closure(..) => {}
+            Con::FunctionPointer => return self.call_pointer(&ty, place, args),
+            _ => return self.call(&ty, args),
         }
         let ((body, index), layout) = (self.home(&ty)?, self.layout(&ty)?);
         let closure = &body.closures[index];

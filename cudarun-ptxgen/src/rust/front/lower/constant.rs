@@ -3,6 +3,7 @@
 use std::cell::{Cell as Counter, RefCell};
 use std::rc::Rc;
 
+use super::function_pointer::Pointers;
 use super::interpret::{Contents, run};
 use super::layout::cell;
 use super::{Flow, Lowerer, Reliance, Settings, Stop, Values};
@@ -24,6 +25,8 @@ pub struct Constants {
     values: Memo<Ty, Rc<Constant>>,
     /// What a `&str` is an index into.
     pub texts: RefCell<Vec<Name>>,
+    /// What a function pointer is an index into: a function's type, with the pointer's.
+    pub(super) functions: RefCell<Vec<(Ty, Ty)>>,
     /// How many terms are being lowered inside one another. A constant has a lowerer of its own on the same stack.
     pub(super) nesting: Counter<usize>,
 }
@@ -33,6 +36,7 @@ struct Constant {
     values: Values,
     objects: Vec<(Object, Contents)>,
     reliance: Reliance,
+    pointers: Pointers,
 }
 
 impl Constants {
@@ -54,7 +58,7 @@ impl Constants {
         let (values, contents) =
             run(&lowerer.function, &body, &values).map_err(|why| Error::new(pos, why))?;
         let objects = lowerer.function.objects.into_iter().zip(contents).collect();
-        Ok(Constant { values, objects, reliance: lowerer.reliance })
+        Ok(Constant { values, objects, reliance: lowerer.reliance, pointers: lowerer.pointers })
     }
 }
 
@@ -97,6 +101,7 @@ impl Lowerer<'_> {
             self.reliance.routines.extend(&constant.reliance.routines);
             self.reliance.premises.extend_from_slice(&constant.reliance.premises);
         }
+        self.adopt_pointers(&constant.pointers);
         Ok(constant.values.iter().map(|&value| self.import(&constant, value)).collect())
     }
 

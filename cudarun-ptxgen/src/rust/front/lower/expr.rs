@@ -221,6 +221,7 @@ impl Lowerer<'_> {
         let (values, from) = (self.value(operand)?, self.ty(&operand.ty)?);
         match (from.con, to.con) {
             (Con::Prim(from), Con::Prim(to)) => self.cast_number(from, to, &values),
+            (con, Con::FunctionPointer) if con.is_function() => Ok(vec![self.point_to(from, to)]),
             (Con::Adt(id), Con::Prim(to)) if self.items.adt(id).ast.is_enum => {
                 self.cast_number(super::layout::tags(self.bodies, id)?.0, to, &values)
             }

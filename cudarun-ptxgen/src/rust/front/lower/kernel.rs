@@ -1,5 +1,6 @@
 //! A kernel's entry: from what the launcher passes to its function's arguments.
 
+use super::function_pointer::Pointers;
 use super::layout::tags;
 use super::{Constants, Flow, Lowerer, Message, Reliance, Stop, TileUse, Tiling, Values};
 use crate::rust::front::error::{Error, Pos, Result};
@@ -63,6 +64,17 @@ pub fn kernel(
     instance: &Ty,
     settings: Settings,
 ) -> Result<Lowered> {
+    Pointers::settle(|pointers| attempt(bodies, constants, instance, settings, pointers))
+}
+
+/// A call through a function pointer chooses among the `pointers` that are known so far.
+fn attempt(
+    bodies: &Bodies,
+    constants: &Constants,
+    instance: &Ty,
+    settings: Settings,
+    pointers: &mut Pointers,
+) -> Result<Lowered> {
     let Con::Routine(id) = instance.con else {
         return Err(Error::ill_typed(Pos::NONE, "this is no function"));
     };
@@ -78,6 +90,7 @@ pub fn kernel(
     });
     let outcome = args.collect::<Flow<_>>().and_then(|args| {
         lowerer.pos = it.ast.pos;
+        lowerer.pointers = std::mem::take(pointers);
         lowerer.call(instance, args)
     });
     let end = match lowerer.finish_tiles().and(outcome) {
@@ -85,6 +98,7 @@ pub fn kernel(
         Err(Stop::Diverged) => lowerer.end,
         Err(Stop::Failed(error)) => return Err(error.or_at(lowerer.pos)),
     };
+    *pointers = std::mem::take(&mut lowerer.pointers);
     let Lowerer { mut function, nodes, positions, sites, reliance, tiles, .. } = lowerer;
     function.body = Region { nodes, end };
     function.has_unchecked_access |= !settings.checks_indices;

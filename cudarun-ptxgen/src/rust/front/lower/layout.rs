@@ -175,6 +175,7 @@ impl Lowerer<'_> {
                     _ => &[Cell::Ptr],
                 }));
             }
+            Con::FunctionPointer => return Ok(Layout::of(&[Cell::I32])),
             Con::Array => {
                 let (element, len) = (self.layout(&ty.args()[0])?, self.length(ty)?);
                 if len > MAX_BYTES {

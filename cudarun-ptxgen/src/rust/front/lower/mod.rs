@@ -10,6 +10,7 @@ mod constant;
 mod control;
 mod device;
 mod expr;
+mod function_pointer;
 mod interpret;
 mod intrinsic;
 mod kernel;
@@ -101,6 +102,7 @@ struct Lowerer<'a> {
     loops: usize,
     waiting: Vec<nested_for::Waiting>,
     tiles: tiles::State,
+    pointers: function_pointer::Pointers,
     tables: HashMap<Vec<u8>, ObjectId>,
     layouts: HashMap<Ty, Rc<Layout>>,
     /// Types with their associated types worked out, and traits' methods with their impls found.
@@ -153,6 +155,7 @@ impl<'a> Lowerer<'a> {
             loops: 0,
             waiting: Vec::new(),
             tiles: tiles::State::default(),
+            pointers: function_pointer::Pointers::default(),
             tables: HashMap::new(),
             layouts: HashMap::new(),
             resolved: HashMap::new(),

@@ -79,7 +79,13 @@ impl Reader {
                 param
             }
             syn::Type::TraitObject(_) => self.refuse_type(ty, "a kernel has no trait objects\nhelp: use a generic parameter, or an enum"),
-            syn::Type::FnPtr(_) => self.refuse_type(ty, "a kernel has no function pointers\nhelp: take an `impl Fn(..)`"),
+            syn::Type::FnPtr(it) if it.unsafety.is_none() && it.abi.is_none() => {
+                let inputs: Vec<_> = it.inputs.iter().filter(|input| self.is_on(&input.attrs)).collect();
+                let params = inputs.into_iter().map(|input| self.ty(&input.ty)).collect();
+                let args = vec![Type::built(Con::Tuple, params, Pos::NONE), self.output(&it.output, Con::Tuple)];
+                Type::built(Con::FunctionPointer, args, self.at(it.fn_token.span))
+            }
+            syn::Type::FnPtr(_) => self.refuse_type(ty, "a kernel has no `unsafe` or `extern` function pointers\nhelp: use a plain `fn(..)`, with a closure that makes the call"),
             _ => self.refuse_type(ty, "a kernel cannot use this type, as macros are not expanded in it\nhelp: write the type out"),
         }
     }

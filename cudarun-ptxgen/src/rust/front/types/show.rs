@@ -21,6 +21,7 @@ impl Types {
             Con::Adt(id) => format!("{}<{list}>", self.items.adt(id).ast.name),
             Con::Routine(_) | Con::Constructor(..) => "{function}".into(),
             Con::Closure(..) => "{closure}".into(),
+            Con::FunctionPointer => format!("fn{} -> {}", args[0].replace(",)", ")"), args[1]),
             Con::Projection(of, index) => {
                 format!("{}::{}", args[0], self.items.trait_(of).ast.types[index as usize].0)
             }
