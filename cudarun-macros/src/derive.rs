@@ -12,16 +12,17 @@ use crate::{private, spell};
 pub fn expand(item: &DeriveInput) -> TokenStream {
     let name = &item.ident;
     // Beside an error there is still an impl, so that one mistake gives one message.
-    let (body, error) = match fields(item) {
-        Ok(fields) => (layouts(item, fields), None),
-        Err(error) => (TokenStream::new(), Some(error.into_compile_error())),
+    let (body, beside) = match (fields(item), &item.data) {
+        (Ok(fields), Data::Union(_)) => (union_layout(item), Some(proof_of_union(item, &fields))),
+        (Ok(fields), _) => (layouts(item, &fields), None),
+        (Err(error), _) => (TokenStream::new(), Some(error.into_compile_error())),
     };
     let generics = with_bounds(item);
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     // A list of unrelated structs would not help with a type that lacks the trait.
     let unlisted = item.generics.params.is_empty().then(|| quote!(#[diagnostic::do_not_recommend]));
     quote! {
-        #error
+        #beside
         // Sound, since the layout names each field's own impl and leaves the padding out.
         #[automatically_derived]
         #unlisted
@@ -31,7 +32,7 @@ pub fn expand(item: &DeriveInput) -> TokenStream {
     }
 }
 
-fn fields(item: &DeriveInput) -> syn::Result<&Fields> {
+fn fields(item: &DeriveInput) -> syn::Result<Fields> {
     let refuse = |message: &str| Err(Error::new(item.ident.span(), message));
     match &item.data {
         Data::Enum(_) => refuse(
@@ -40,15 +41,20 @@ fn fields(item: &DeriveInput) -> syn::Result<&Fields> {
              help: a fieldless enum is passed by value with no derive; in a buffer or a struct, \
              store its integer",
         ),
+        Data::Union(data) if item.generics.params.is_empty() && has_fixed_layout(item) => {
+            Ok(Fields::Named(data.fields.clone()))
+        }
         Data::Union(_) => refuse(
-            "`DeviceCopy` cannot be derived for a union, because some of its bytes may be uninitialised\n\
-             help: use an array of integers with the union's size and alignment",
+            "a `DeviceCopy` union needs `#[repr(C)]` and no generic parameters\n\
+             help: add `#[repr(C)]` above the union, and write its fields' types out",
         ),
         Data::Struct(_) if item.generics.lifetimes().next().is_some() => refuse(
             "a `DeviceCopy` struct cannot borrow, because a kernel cannot reach host memory\n\
              help: hold a `DevicePtr` in place of a reference",
         ),
-        Data::Struct(data) if data.fields.is_empty() || has_fixed_layout(item) => Ok(&data.fields),
+        Data::Struct(data) if data.fields.is_empty() || has_fixed_layout(item) => {
+            Ok(data.fields.clone())
+        }
         Data::Struct(_) => refuse(
             "a `DeviceCopy` struct needs `#[repr(C)]`, or Rust may reorder its fields\n\
              help: add `#[repr(C)]` above the struct",
@@ -108,6 +114,27 @@ fn layouts(item: &DeriveInput, fields: &Fields) -> TokenStream {
             &#private::Layout::of::<Self>(#name, #private::Form::Opaque)
         };
     }
+}
+
+fn union_layout(item: &DeriveInput) -> TokenStream {
+    let (private, name) = (private(), item.ident.unraw().to_string());
+    quote!(const LAYOUT: &'static #private::Layout = &#private::Layout::of::<Self>(#name, #private::Form::Opaque);)
+}
+
+/// Compiles only if a write to any of these fields sets all of the union's bytes.
+fn proof_of_union(item: &DeriveInput, fields: &Fields) -> TokenStream {
+    let (union, private) = (&item.ident, private());
+    let each = fields.iter().map(|syn::Field { ident, ty, .. }| {
+        quote_spanned! {ty.span()=>
+            let _: fn(#ty) -> #union = |#ident| #union { #ident };
+            let layout: &#private::Layout = <#ty as ::cudarun::DeviceCopy>::LAYOUT;
+            ::core::assert!(
+                layout.size == ::core::mem::size_of::<#union>() && !layout.has_padding && !layout.has_pointer,
+                "each field of a `DeviceCopy` union must set all of its bytes, and hold no pointer\nhelp: make this field as large as the union, with no padding"
+            );
+        }
+    });
+    quote!(const _: () = { #(#each)* };)
 }
 
 /// Compiles only if the struct has just these fields. An attribute below the derive may change them.

@@ -72,7 +72,8 @@ fn the_verifier_holds_a_call_to_its_row() {
 /// Calls every row that stands alone at each of its types, on loaded values, and stores the results if `keeps_results`.
 fn every_row(keeps_results: bool) -> Function {
     let mut build = Build::new();
-    let cell = |ty| [Cell::Bool, Cell::I32, Cell::I64, Cell::F32, Cell::F64][ty as usize];
+    let cell =
+        |ty| [Cell::Bool, Cell::I32, Cell::I64, Cell::F32, Cell::F64, Cell::Ptr][ty as usize];
     for &intrinsic in Intrinsic::ALL {
         let row = intrinsic.row();
         // These make sense only in a whole protocol, and `tests/tiles` runs and assembles those.

@@ -1,5 +1,17 @@
 #![allow(unsafe_code)]
 
+mod bytes;
+#[cfg(kernel)]
+mod discriminant;
+mod manually_drop;
+mod maybe_uninit;
+
+pub use bytes::{align_of_val, size_of_val, transmute, transmute_copy, zeroed};
+#[cfg(kernel)]
+pub use discriminant::{Discriminant, discriminant};
+pub use manually_drop::ManuallyDrop;
+pub use maybe_uninit::MaybeUninit;
+
 use crate::intrinsics;
 
 pub fn size_of<T>() -> usize {

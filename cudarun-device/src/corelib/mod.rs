@@ -15,6 +15,7 @@ pub mod array;
 pub mod ascii;
 mod boolean;
 pub mod borrow;
+pub mod cell;
 pub mod clone;
 pub mod cmp;
 pub mod convert;
@@ -49,7 +50,7 @@ pub mod prelude {
             DoubleEndedIterator, ExactSizeIterator, Extend, FromIterator, IntoIterator, Iterator,
         };
         pub use crate::corelib::marker::{Copy, Send, Sized, Sync, Unpin};
-        pub use crate::corelib::mem::{align_of, drop, size_of};
+        pub use crate::corelib::mem::{align_of, align_of_val, drop, size_of, size_of_val};
         pub use crate::corelib::ops::{Drop, Fn, FnMut, FnOnce};
         pub use crate::corelib::option::Option::{self, None, Some};
         pub use crate::corelib::result::Result::{self, Err, Ok};

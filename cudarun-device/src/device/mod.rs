@@ -5,6 +5,7 @@ pub mod atomic;
 mod atomic_types;
 pub mod block;
 mod byte_floats;
+pub(crate) mod cast;
 mod each;
 mod float;
 pub mod grid;
@@ -25,6 +26,7 @@ pub mod warp;
 
 pub use atomic_types::{Atomic, AtomicInt};
 pub use byte_floats::{F8E4M3, F8E5M2};
+pub use cast::{CastError, cast_slice, cast_slice_mut, try_cast_slice, try_cast_slice_mut};
 pub use float::Float;
 pub use memory::{dynamic_shared, dynamic_shared_uninit, shared, shared_uninit};
 pub use number::Number;

@@ -12,7 +12,7 @@ pub fn align_of<T>() -> usize {
     std::mem::align_of::<T>()
 }
 
-/// A number that orders an enum's variants. Only the compiler's own derives call it.
+/// A number that orders an enum's variants. Only the compiler's own derives and `mem::discriminant` call it.
 #[cfg(kernel)]
 pub fn tag<T>(value: &T) -> i64;
 
@@ -59,7 +59,7 @@ pub fn offset<T>(start: *const T, count: usize) -> *mut T {
     start.wrapping_add(count).cast_mut()
 }
 
-/// Only between an array and its elements.
+/// Only between an array and its elements, or a transparent wrapper and what it holds.
 pub fn cast<T, U>(at: *mut T) -> *mut U {
     at.cast()
 }

@@ -10,6 +10,7 @@ mod arithmetic;
 mod atomics;
 mod memory;
 mod narrow_floats;
+mod raw;
 mod shapes;
 mod threads;
 mod tiles;
@@ -17,4 +18,6 @@ mod tiles;
 #[cfg(any(kernel, feature = "corelib"))]
 pub(crate) use approximate::*;
 pub use threads::*;
-pub(crate) use {arithmetic::*, atomics::*, memory::*, narrow_floats::*, shapes::*, tiles::*};
+pub(crate) use {
+    arithmetic::*, atomics::*, memory::*, narrow_floats::*, raw::*, shapes::*, tiles::*,
+};

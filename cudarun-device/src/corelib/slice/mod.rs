@@ -7,6 +7,7 @@ mod compare;
 mod disjoint;
 mod index;
 mod iter;
+mod parts;
 mod raw;
 mod sort;
 mod split;
@@ -18,6 +19,7 @@ pub use chunks::*;
 pub use disjoint::GetDisjointMutError;
 pub use index::SliceIndex;
 pub use iter::{Iter, IterMut};
+pub use parts::{from_raw_parts, from_raw_parts_mut};
 pub use split::*;
 
 use super::Methods;

@@ -113,6 +113,7 @@ impl LocalPointers {
             }
         };
         function.body.walk(&mut |node| match node.kind {
+            Kind::Let(_, op @ Op::Intrinsic(..)) => op.inputs(&mut |&value| escape(value)),
             Kind::Let(..) | Kind::Load { .. } => {}
             Kind::Store { value, .. } => escape(value),
             ref kind => kind.inputs(&mut |&value| escape(value)),

@@ -84,7 +84,7 @@ impl PointsTo {
                 work.push((reg, Pointee { space, origin: Some(function.objects.len() + index) }));
             }
         }
-        // What is loaded, or comes from a user's PTX, may lead anywhere.
+        // What is loaded, or comes from a number or a user's PTX, may lead anywhere.
         for (index, &ty) in function.regs.iter().enumerate() {
             if ty == Type::Ptr && !is_copy[index] {
                 work.push((Reg(index as u32), UNKNOWN));
@@ -187,6 +187,7 @@ impl PointsTo {
             }
         }
         function.body.walk(&mut |node| match &node.kind {
+            Kind::Let(_, op @ Op::Intrinsic(..)) => op.inputs(&mut |&value| leave(value)),
             Kind::Let(..) | Kind::Load { .. } | Kind::LoadMany { .. } => {}
             Kind::Store { value, .. } => leave(*value),
             kind => kind.inputs(&mut |&value| leave(value)),

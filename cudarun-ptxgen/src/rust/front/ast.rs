@@ -110,7 +110,7 @@ pub struct GenericParam {
     pub may_be_unsized: bool,
 }
 
-/// A struct, which has one variant, or an enum.
+/// A struct or a union, which has one variant, or an enum.
 pub struct Adt {
     pub name: Name,
     pub pos: Pos,
@@ -127,7 +127,10 @@ pub struct Adt {
 #[derive(Default)]
 pub struct Repr {
     pub is_fixed: bool,
-    pub is_packed: bool,
+    /// The most alignment that a field gets.
+    pub packed: Option<u64>,
+    /// Whether the fields of its one variant all lie at its start.
+    pub is_union: bool,
     pub align: u64,
     pub tag: Option<Prim>,
 }

@@ -253,12 +253,16 @@ impl Compiler {
             checks_indices: request.checks_indices,
             is_fast: request.is_fast,
             is_constant: false,
+            pins_variables: false,
             tiling,
         };
         let lowered = self.instance(request).and_then(|(id, args)| {
             let instance = Ty::new(Con::Routine(id), args);
             let lowered = lower::kernel(&self.bodies, &self.constants, &instance, settings)?;
             let witness = Witness::new(&self.bodies, &self.reader, self.home, &self.used);
+            for claim in self.constants.claims.take() {
+                witness.for_layout(&mut self.witnesses, &claim)?;
+            }
             witness.for_kernel(&mut self.witnesses, &lowered.reliance).map(|()| lowered)
         });
         let lower::Lowered { function, passing, param_bytes, positions, sites, tiles, .. } =

@@ -1,6 +1,6 @@
 //! What an operation gives on constants.
 
-use super::{Binary, Op, Type, Unary, Value};
+use super::{Binary, Intrinsic, Op, Type, Unary, Value};
 
 /// `None` if an operand is not constant, or only the GPU knows the result.
 pub fn eval(op: Op) -> Option<Value> {
@@ -15,6 +15,14 @@ pub fn eval(op: Op) -> Option<Value> {
         Op::Offset(Address(object, start), Const(_, bytes)) => {
             return Some(Address(object, start.wrapping_add(bytes as i64)));
         }
+        Op::Intrinsic(intrinsic, [Address(object, a), other, _]) => match (intrinsic, other) {
+            (Intrinsic::IsNull, _) => (Type::Ptr, 0),
+            (Intrinsic::Distance, Address(own, b)) if own == object => {
+                (Type::Ptr, a.wrapping_sub(b) as u64)
+            }
+            (Intrinsic::Precedes, Address(own, b)) if own == object => (Type::Ptr, (a < b).into()),
+            _ => return None,
+        },
         _ => return None,
     };
     Some(Value::new(op.ty(|_| ty), bits))

@@ -6,6 +6,7 @@
 //! under 32 bits live in an `I32`, extended by their sign, and a half-precision float as its bits.
 
 mod architecture;
+pub mod bytes;
 mod display;
 mod effects;
 pub mod eval;
@@ -62,6 +63,8 @@ pub struct Function {
     pub has_aligned_slices: bool,
     /// Whether some access rests on the user's word, and so perhaps on any check that comes before it.
     pub has_unchecked_access: bool,
+    /// Whether the same bytes of a local object may be accessed with different cells.
+    pub reinterprets: bool,
     /// Whether a product of halves may be fused with a sum. The front end has fused those of wider floats.
     pub may_fuse: bool,
     /// Whether it makes a tile call, so that its blocks must keep in step. The first pass finds that out.
@@ -97,8 +100,8 @@ pub struct Object {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Storage {
-    /// One for each thread, with unspecified contents at first. Its bytes are always accessed with the
-    /// same cells, and only it can hold a pointer or a `Cell::Bool`.
+    /// One for each thread, with unspecified contents at first. Its bytes are accessed with the same
+    /// cells, unless the function [reinterprets](Function::reinterprets).
     Local,
     /// One for each block, with unspecified contents at first unless it is [zeroed](Function::zeroed).
     Shared,

@@ -124,8 +124,10 @@ fn choose(function: &Function, pointers: &LocalPointers) -> Vec<bool> {
             _ => return,
         };
         let places = places(function, pointers, at, cell);
-        let fits = places.len() <= most
-            && places.iter().all(|&place| *cells.entry(place).or_insert(cell) == cell);
+        // `cell_splitting` can settle a difference of cells.
+        let mut is_alike = |&place: &_| *cells.entry(place).or_insert(cell) == cell;
+        let fits =
+            places.len() <= most && (function.reinterprets || places.iter().all(&mut is_alike));
         pointers.extents(at).iter().for_each(|it| is_expanded[it.object.index()] &= fits);
     });
     // The objects that one pointer may lead into all go the same way.

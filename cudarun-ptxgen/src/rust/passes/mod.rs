@@ -8,6 +8,7 @@ mod byte_lanes;
 mod byte_permutes;
 mod byte_terms;
 mod carry_chains;
+mod cell_splitting;
 mod check_hoisting;
 mod check_sinking;
 mod check_widening;
@@ -50,6 +51,7 @@ mod pairing;
 mod partial_unrolling;
 mod peeling;
 mod peephole;
+mod pointer_identities;
 mod product_waits;
 mod range_propagation;
 mod range_test;
@@ -155,6 +157,8 @@ passes! {
 /// These are only for tiles, which no random program has.
 const SHARED_DIVISORS: Pass = Pass("shared_divisors", shared_divisors::run);
 const MASK_VERSIONING: Pass = Pass("mask_versioning", mask_versioning::run);
+/// The random IR reinterprets no memory either.
+const CELL_SPLITTING: Pass = Pass("cell_splitting", cell_splitting::run);
 /// Unlike those, it is told the architecture.
 const PAIRING: &str = "pairing";
 /// Without it, a kernel has only the images that any launch may run.
@@ -324,7 +328,7 @@ impl Optimiser<'_> {
         self.run(SCALAR_REPLACEMENT);
         for _ in 0..MAX_TURNS {
             self.tidy();
-            if self.run(SCALAR_REPLACEMENT)
+            if self.run(CELL_SPLITTING) | self.run(SCALAR_REPLACEMENT)
                 || self.run_as(OBJECT_SPLITTING.0, &object_splitting::free_counters)
             {
                 continue;

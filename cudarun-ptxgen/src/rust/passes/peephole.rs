@@ -32,6 +32,9 @@ impl Builder<'_> {
                 }
                 _ => None,
             },
+            Op::Intrinsic(intrinsic, [a, b, _]) if self.type_of(a) == Type::Ptr => {
+                self.simplify_pointers(intrinsic, a, b)
+            }
             Op::Intrinsic(intrinsic, [first, ..]) => {
                 let (low, high) =
                     intrinsic.row().limits(self.type_of(first), self.function.block)?;

@@ -47,6 +47,9 @@ pub fn run(function: &mut Function) -> bool {
         ..Uses::default()
     };
     uses.region(&function.body);
+    if function.reinterprets {
+        uses.keep_overlapping();
+    }
     if !uses.slots.iter().any(|slot| uses.is_promoted[slot.object]) {
         return false;
     }
@@ -68,6 +71,14 @@ impl Uses {
     fn step(&mut self) -> usize {
         self.ends.push(0);
         self.ends.len() - 1
+    }
+
+    /// Leaves in memory the objects that have two slots with a byte in common.
+    fn keep_overlapping(&mut self) {
+        for (numbers, is_promoted) in self.numbers.iter().zip(&mut self.is_promoted) {
+            let ends = numbers.iter().map(|(at, &slot)| at + self.slots[slot].cell.size() as i64);
+            *is_promoted &= ends.zip(numbers.keys().skip(1)).all(|(end, &next)| end <= next);
+        }
     }
 
     fn escape(&mut self, value: Value) {

@@ -86,6 +86,15 @@ impl Uses<'_, '_> {
             place.truncate(at);
             access = Access::Read;
         }
+        // A union's fields are one place, and a packed field cannot be borrowed.
+        let is_whole = |ty: &Ty| {
+            let Con::Adt(id) = ty.con else { return false };
+            let repr = &self.checker.items.adt(id).ast.repr;
+            repr.is_union || repr.packed.is_some() && access != Access::Move
+        };
+        if let Some(at) = place.types.iter().position(is_whole) {
+            place.truncate(at);
+        }
         self.found.push((place, access));
     }
 

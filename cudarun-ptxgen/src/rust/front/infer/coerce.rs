@@ -24,7 +24,12 @@ impl Checker<'_> {
             (Con::Ref(false), Con::Ref(true)) => self.table.expect_equal(&from, &to, term.pos)?,
             (Con::Ref(_), Con::Ref(is_mutable)) => return self.reborrow(term, &to, is_mutable, 0),
             (Con::Ref(_) | Con::Pointer(_), Con::Pointer(is_mutable)) => {
-                self.table.expect_equal(&from.args()[0], &to.args()[0], term.pos)?;
+                let [own, wanted] = [&from, &to].map(|it| self.table.shallow(&it.args()[0]));
+                if (own.con, wanted.con) == (Con::Array, Con::Slice) {
+                    self.table.expect_equal(&own.args()[0], &wanted.args()[0], term.pos)?;
+                    return Ok(self.reborrowed(term, is_mutable).wrap(to, TermKind::Unsize));
+                }
+                self.table.expect_equal(&own, &wanted, term.pos)?;
                 return Ok(Term { ty: to, ..self.reborrowed(term, is_mutable) });
             }
             (con, Con::FunctionPointer) if con.is_function() => {
@@ -87,7 +92,8 @@ impl Checker<'_> {
         }
         let pointee = |ty: &Ty| self.table.shallow(&ty.args()[0]).con;
         let is_wider = match (own.con, known.con) {
-            (Con::Ref(false), Con::Ref(true)) => true,
+            (Con::Ref(false), Con::Ref(true)) | (Con::Pointer(false), Con::Pointer(true)) => true,
+            (Con::Pointer(_), Con::Ref(_)) => true,
             (Con::FunctionPointer, con) => con.is_function(),
             (Con::Ref(_), Con::Ref(_)) => match (pointee(&own), pointee(&known)) {
                 (Con::Slice, Con::Array) => true,

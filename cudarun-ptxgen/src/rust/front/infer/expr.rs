@@ -323,6 +323,16 @@ impl Checker<'_> {
         let mut term = self.expr(operand, None);
         if let Con::Pointer(is_mutable) = to.con {
             term = self.reborrowed(term, is_mutable);
+            let from = self.table.shallow(&term.ty);
+            if matches!(inner.kind, ExprKind::Literal(..)) {
+                self.table.try_unify(&from, &Ty::USIZE);
+            }
+            // A reference keeps its pointee, unless that is an array.
+            if matches!(from.con, Con::Ref(_))
+                && self.table.shallow(&from.args()[0]).con != Con::Array
+            {
+                self.table.try_unify(&from.args()[0], &to.args()[0]);
+            }
         }
         if matches!(inner.kind, ExprKind::Literal(..)) && self.table.shallow(&to).prim().is_some() {
             self.table.try_unify(&term.ty, &to);

@@ -7,7 +7,7 @@ use super::probe::{Rank, Subject};
 use crate::rust::front::ast::{Body, Expr, Name, Segment};
 use crate::rust::front::error::{Error, Pos, Result};
 use crate::rust::front::evidence::{Adjustment, Finding, MethodCall};
-use crate::rust::front::names::{NO_REINTERPRETING, Owner};
+use crate::rust::front::names::Owner;
 use crate::rust::front::tree::{Term, TermKind};
 use crate::rust::front::ty::{Con, RoutineId, Ty};
 
@@ -43,7 +43,6 @@ impl Checker<'_> {
             "collect" | "to_vec" | "to_owned" | "to_string" => {
                 "a kernel cannot allocate, so use an array, `shared` memory or a buffer from the host"
             }
-            "cast" | "align_to" | "align_to_mut" => NO_REINTERPRETING,
             _ => {
                 "write it as a helper in a `#[kernels]` module; the manual lists the standard ones that a kernel has"
             }

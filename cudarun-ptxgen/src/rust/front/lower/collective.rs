@@ -62,6 +62,11 @@ impl Lowerer<'_> {
                 values[0] = self.op2(Binary::Ne, values[0], Value::i32(0))
             }
             (Con::Prim(_), Some(&(_, cell))) => values[0] = self.normalised(cell, values[0]),
+            _ if layout.is_union => {
+                for (value, &(_, cell)) in values.iter_mut().zip(&layout.cells) {
+                    *value = self.normalised(cell, *value);
+                }
+            }
             (Con::Array, _) => {
                 for element in values.chunks_mut(values.len() / self.length(ty)? as usize) {
                     self.arrived(&ty.args()[0], element)?;

@@ -4,16 +4,18 @@ use std::cell::{Cell as Counter, RefCell};
 use std::rc::Rc;
 
 use super::function_pointer::Pointers;
-use super::interpret::{Contents, run};
+use super::interpret::{Contents, NOWHERE, run};
 use super::layout::cell;
-use super::{Flow, Lowerer, Reliance, Settings, Stop, Values};
+use super::{Claim, Flow, Lowerer, Reliance, Settings, Stop, Values};
 use crate::rust::front::ast::Name;
 use crate::rust::front::error::{Error, Pos, Result};
 use crate::rust::front::infer::{Bodies, Evaluate};
 use crate::rust::front::memo::Memo;
 use crate::rust::front::tree::Body;
 use crate::rust::front::ty::{Con, Prim, Ty};
-use crate::rust::ir::{Cell, End, Kind, Object, ObjectId, Region, Storage, Type, Value};
+use crate::rust::ir::{
+    Cell, End, Intrinsic, Kind, Object, ObjectId, Op, Region, Storage, Type, Value,
+};
 
 const WIDE_ARGUMENT: &str = "a const argument of 128 bits must be from 0 to `u64::MAX` in a kernel\n\
                              help: make it a trait's associated constant";
@@ -27,6 +29,8 @@ pub struct Constants {
     pub texts: RefCell<Vec<Name>>,
     /// What a function pointer is an index into: a function's type, with the pointer's.
     pub(super) functions: RefCell<Vec<(Ty, Ty)>>,
+    /// The layouts that rustc has yet to confirm. A constant is worked out once, so no one kernel has them.
+    pub claims: RefCell<Vec<Claim>>,
     /// How many terms are being lowered inside one another. A constant has a lowerer of its own on the same stack.
     pub(super) nesting: Counter<usize>,
 }
@@ -36,6 +40,7 @@ struct Constant {
     values: Values,
     objects: Vec<(Object, Contents)>,
     reliance: Reliance,
+    reinterprets: bool,
     pointers: Pointers,
 }
 
@@ -57,8 +62,15 @@ impl Constants {
         let body = Region { nodes: lowerer.nodes, end: End::Return };
         let (values, contents) =
             run(&lowerer.function, &body, &values).map_err(|why| Error::new(pos, why))?;
+        let reinterprets = lowerer.function.reinterprets;
         let objects = lowerer.function.objects.into_iter().zip(contents).collect();
-        Ok(Constant { values, objects, reliance: lowerer.reliance, pointers: lowerer.pointers })
+        Ok(Constant {
+            values,
+            objects,
+            reliance: lowerer.reliance,
+            pointers: lowerer.pointers,
+            reinterprets,
+        })
     }
 }
 
@@ -107,12 +119,16 @@ impl Lowerer<'_> {
 
     fn import(&mut self, constant: &Constant, value: Value) -> Value {
         let Value::Address(ObjectId(index), offset) = value else { return value };
+        if ObjectId(index) == NOWHERE {
+            return self.op(Op::intrinsic(Intrinsic::FromAddress, &[Value::i64(offset as u64)]));
+        }
         let (object, contents) = &constant.objects[index as usize];
         let cells = || contents.iter().map(|(&at, &(cell, value))| (at, cell, value));
         let start = match &object.storage {
             Storage::Table(bytes) => self.table_of(bytes.clone(), object.align),
             _ => self.table(object.size, object.align, cells()).unwrap_or_else(|| {
                 // A table cannot hold addresses, so each thread makes its own copy.
+                self.function.reinterprets |= constant.reinterprets;
                 let start = Value::Address(self.function.new_object(object.clone()), 0);
                 for (at, cell, value) in cells() {
                     let (at, value) = (self.offset(start, at), self.import(constant, value));

@@ -5,7 +5,6 @@ use super::place::Place;
 use super::{Flow, Lowerer, Stop, Values};
 use crate::rust::front::ast::{Literal, Operator};
 use crate::rust::front::error::{Error, Pos};
-use crate::rust::front::names::NO_REINTERPRETING;
 use crate::rust::front::tree::{Term, TermKind};
 use crate::rust::front::ty::{Con, Prim, Ty};
 use crate::rust::ir::{Kind, Value};
@@ -66,6 +65,7 @@ impl Lowerer<'_> {
     // Each arm is one call, which keeps this frame small, as it is on the stack at every level.
     fn compute(&mut self, term: &Term) -> Flow<Values> {
         let ty = &self.ty(&term.ty)?;
+        self.has_raw_pointers |= matches!(ty.con, Con::Pointer(_)) && !self.frame().is_library;
         match &term.kind {
             TermKind::Local(_) | TermKind::Field(..) | TermKind::Index(..) | TermKind::Deref(_) => {
                 self.named_place(term, false).and_then(|place| self.read(place, ty))
@@ -77,9 +77,7 @@ impl Lowerer<'_> {
                 self.build(ty, *variant, fields, base.as_deref())
             }
             TermKind::Repeat(element) => self.repeated(ty, element),
-            TermKind::Borrow(is_mutable, place) => {
-                self.place(place, *is_mutable).and_then(|place| self.address(place, &ty.args()[0]))
-            }
+            TermKind::Borrow(is_mutable, place) => self.borrow(place, *is_mutable, ty),
             TermKind::Unsize(array) => self.unsize(array),
             TermKind::Cast(operand) => self.cast(operand, ty),
             TermKind::Unary(op, operand) => self.unary(*op, operand),
@@ -105,6 +103,14 @@ impl Lowerer<'_> {
             TermKind::Report(report, args) => self.report(report, args),
             TermKind::Asm(asm, args) => self.asm(asm, args),
             TermKind::Failed => Err(Error::ill_typed(term.pos, "this has no type").into()),
+        }
+    }
+
+    /// `ty` is a pointer for a borrow that becomes one at once.
+    fn borrow(&mut self, place: &Term, is_mutable: bool, ty: &Ty) -> Flow<Values> {
+        match self.place(place, is_mutable)? {
+            Place::Packed(at, _) if matches!(ty.con, Con::Pointer(_)) => Ok(vec![at]),
+            place => self.address(place, &ty.args()[0]),
         }
     }
 
@@ -162,6 +168,9 @@ impl Lowerer<'_> {
         parts: Vec<(usize, Values)>,
     ) -> Flow<Values> {
         let layout = self.layout(ty)?;
+        if layout.is_union {
+            return self.assemble_union(ty, &parts);
+        }
         let tag = layout
             .tags
             .as_ref()
@@ -177,7 +186,8 @@ impl Lowerer<'_> {
                     whole,
                     field.map_or(index as u64 * (layout.size / count), |it| it.offset),
                 );
-                self.store(at, field.map_or_else(|| &ty.args()[0], |it| &it.ty), &values)?;
+                let part = field.map_or_else(|| &ty.args()[0], |it| &it.ty);
+                self.store_aligned((at, layout.align), part, &values)?;
             }
             return Ok(vec![whole]);
         }
@@ -225,12 +235,11 @@ impl Lowerer<'_> {
             (Con::Adt(id), Con::Prim(to)) if self.items.adt(id).ast.is_enum => {
                 self.cast_number(super::layout::tags(self.bodies, id)?.0, to, &values)
             }
-            (Con::Ref(_) | Con::Pointer(_), Con::Pointer(_)) if from.args() == to.args() => {
-                Ok(values)
-            }
+            (Con::Ref(_) | Con::Pointer(_) | Con::Prim(_), Con::Pointer(_))
+            | (Con::Pointer(_), Con::Prim(_)) => self.cast_pointer(values, &from, to),
             _ if from == *to => Ok(values),
             _ => self.fail(format!(
-                "a kernel cannot cast `{}` to `{}`\nhelp: {NO_REINTERPRETING}",
+                "a kernel cannot cast `{}` to `{}`\nhelp: only numbers, fieldless enums and pointers to data have an `as` there",
                 self.types.show(&from),
                 self.types.show(to)
             )),
@@ -272,7 +281,7 @@ impl Lowerer<'_> {
         let early = (op.is_none() || is_machine).then(|| self.value(source)).transpose()?;
         let place = self.place(target, true)?;
         let mut values = early.map_or_else(|| self.value(source), Ok)?;
-        let Place::Memory(at) = place else {
+        let Some((at, align)) = place.location() else {
             return Err(Error::ill_typed(self.pos, "this cannot be assigned to").into());
         };
         match (op, types[0].prim().zip(types[1].prim())) {
@@ -285,6 +294,6 @@ impl Lowerer<'_> {
                 return self.call_operator(op, true, types, vec![vec![at], values]).map(drop);
             }
         }
-        self.store(at, &types[0], &values)
+        self.store_aligned((at, align), &types[0], &values)
     }
 }

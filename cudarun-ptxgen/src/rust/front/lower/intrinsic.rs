@@ -28,6 +28,9 @@ impl Lowerer<'_> {
         {
             return Ok(values);
         }
+        if let Some(values) = self.raw_intrinsic(name, types, &args)? {
+            return Ok(values);
+        }
         let by_sign =
             |signed, unsigned| if prim.is_signed() || prim.is_float() { signed } else { unsigned };
         Ok(vec![match name {
@@ -67,8 +70,8 @@ impl Lowerer<'_> {
             "uninit" => return self.slot(ty).map(|at| vec![at]),
             "write" => return self.store(a[0], ty, &args[1]).map(|()| Vec::new()),
             "size_of" | "align_of" => {
-                let layout = self.fixed_layout(ty)?;
-                Value::i64(if name == "size_of" { layout.size } else { layout.align })
+                let (size, align) = self.host_size(ty)?;
+                Value::i64(if name == "size_of" { size } else { align })
             }
             "tag" | "declared_tag" => {
                 let (Con::Adt(id), tag) = (ty.con, self.tag(&Place::Memory(a[0]), ty)?) else {

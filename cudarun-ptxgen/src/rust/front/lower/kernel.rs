@@ -16,12 +16,20 @@ pub struct Settings {
     pub checks_indices: bool,
     pub is_fast: bool,
     pub is_constant: bool,
+    /// Whether each of the user's variables has one address. Otherwise each borrow may be of a new copy, which only
+    /// a raw pointer can tell.
+    pub pins_variables: bool,
     pub tiling: Tiling,
 }
 
 impl Settings {
-    pub const CONSTANT: Self =
-        Self { checks_indices: true, is_fast: false, is_constant: true, tiling: Tiling::NONE };
+    pub const CONSTANT: Self = Self {
+        checks_indices: true,
+        is_fast: false,
+        is_constant: true,
+        pins_variables: false,
+        tiling: Tiling::NONE,
+    };
 }
 
 /// How the launcher passes an argument. Each size and alignment is for rustc to confirm.
@@ -99,6 +107,10 @@ fn attempt(
         Err(Stop::Failed(error)) => return Err(error.or_at(lowerer.pos)),
     };
     *pointers = std::mem::take(&mut lowerer.pointers);
+    if lowerer.has_raw_pointers && !settings.pins_variables {
+        let settings = Settings { pins_variables: true, ..settings };
+        return attempt(bodies, constants, instance, settings, pointers);
+    }
     let Lowerer { mut function, nodes, positions, sites, reliance, tiles, .. } = lowerer;
     function.body = Region { nodes, end };
     function.has_unchecked_access |= !settings.checks_indices;
@@ -168,11 +180,11 @@ impl Lowerer<'_> {
     }
 
     fn by_value(&mut self, ty: &Ty) -> Flow<Values> {
-        let (layout, mut cells) = (self.layout(ty)?, Vec::new());
+        let layout = self.layout(ty)?;
         if ty.prim().is_some_and(|prim| !prim.is_wide()) {
             return Ok(vec![self.scalar(layout.cells[0].1)]);
         }
-        self.all_cells(ty, 0, &mut cells)?;
+        let cells = self.aligned_cells(ty)?;
         let fields: Vec<_> = cells
             .into_iter()
             .map(|(offset, cell)| (self.function.new_reg(cell.ty()), offset, cell))
@@ -180,7 +192,7 @@ impl Lowerer<'_> {
         // The launcher passes one byte for nothing.
         let (size, align) = if layout.size == 0 { (1, 1) } else { (layout.size, layout.align) };
         self.function.params.push(Param::Bytes { size, align, fields: fields.clone() });
-        if !layout.is_large() {
+        if !layout.is_large() && !layout.is_packed {
             return Ok(fields.into_iter().map(|(reg, ..)| Value::Reg(reg)).collect());
         }
         let whole = self.slot(ty)?;
@@ -188,6 +200,6 @@ impl Lowerer<'_> {
             let at = self.offset(whole, offset);
             self.push(Kind::Store { cell, at, value: Value::Reg(reg) });
         }
-        Ok(vec![whole])
+        self.take(whole, ty)
     }
 }

@@ -1,13 +1,16 @@
 //! Where a type's scalars lie.
 //!
 //! Fields lie in order, as with `#[repr(C)]`. An enum has its tag and then every variant's fields side by
-//! side, which no one can tell, as the host never sees one.
+//! side, and a union's scalars are plain words. `host_layout` sees to it that no one can tell.
 
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::closure::Kept;
+use super::host_layout::tag_type;
+use super::reinterpret::words;
 use super::{Flow, Lowerer};
+use crate::rust::front::ast::Repr;
 use crate::rust::front::error::{Error, Result};
 use crate::rust::front::infer::Bodies;
 use crate::rust::front::ty::{AdtId, Con, Prim, Ty};
@@ -34,6 +37,11 @@ pub struct Layout {
     pub has_array: bool,
     /// Whether rustc lays it out the same.
     pub is_fixed: bool,
+    pub is_union: bool,
+    /// Whether some part has less than its own alignment.
+    pub is_packed: bool,
+    /// Whether a shared reference may write to it.
+    pub has_unsafe_cell: bool,
 }
 
 pub struct Field {
@@ -42,6 +50,10 @@ pub struct Field {
     pub offset: u64,
     /// Its place among the whole's scalars.
     pub scalars: Range<usize>,
+    /// Its alignment, if that is less than its type's.
+    pub packed: Option<u64>,
+    /// In a union, the cell of the whole's scalars. It has none of its own there.
+    pub overlays: Option<Cell>,
 }
 
 pub fn cell(prim: Prim) -> Cell {
@@ -78,17 +90,21 @@ impl Layout {
         }
     }
 
-    fn add(&mut self, index: usize, ty: Ty, part: &Self) -> Field {
-        let (offset, first) = (self.size.next_multiple_of(part.align), self.scalars as usize);
+    fn add(&mut self, index: usize, ty: Ty, part: &Self, packed: Option<u64>) -> Field {
+        let packed = packed.filter(|&most| most < part.align);
+        let align = packed.unwrap_or(part.align);
+        let (offset, first) = (self.size.next_multiple_of(align), self.scalars as usize);
         (self.size, self.align, self.scalars) =
-            (offset + part.size, self.align.max(part.align), self.scalars + part.scalars);
+            (offset + part.size, self.align.max(align), self.scalars + part.scalars);
         self.weight += part.weight;
         self.has_array |= part.has_array;
         self.is_fixed &= part.is_fixed;
+        self.is_packed |= part.is_packed || packed.is_some();
+        self.has_unsafe_cell |= part.has_unsafe_cell;
         if !self.is_large() {
             self.cells.extend(part.cells.iter().map(|&(at, cell)| (offset + at, cell)));
         }
-        Field { index, ty, offset, scalars: first..self.scalars as usize }
+        Field { index, ty, offset, scalars: first..self.scalars as usize, packed, overlays: None }
     }
 }
 
@@ -116,9 +132,10 @@ pub fn tags(bodies: &Bodies, id: AdtId) -> Result<(Prim, Rc<[u64]>)> {
         Ok(last)
     });
     let tags = tags.collect::<Result<Rc<[u64]>>>()?;
-    let is_narrow = tags
-        .iter()
-        .all(|&tag| i32::try_from(tag as i64).is_ok() && (declared.is_signed() || tag as i64 >= 0));
+    let is_narrow = adt.ast.repr.tag.is_none_or(|it| it.bits() < 64)
+        && tags.iter().all(|&tag| {
+            i32::try_from(tag as i64).is_ok() && (declared.is_signed() || tag as i64 >= 0)
+        });
     Ok((if is_narrow { Prim::I32 } else { declared }, tags))
 }
 
@@ -132,6 +149,9 @@ impl Lowerer<'_> {
             return self.too_large(ty);
         }
         self.layouts.insert(ty.clone(), layout.clone());
+        if layout.is_union {
+            self.overlay(ty, &layout)?;
+        }
         Ok(layout)
     }
 
@@ -162,7 +182,7 @@ impl Lowerer<'_> {
     }
 
     fn lay_out(&mut self, ty: &Ty) -> Flow<Layout> {
-        let mut layout = Layout::of(&[]);
+        let (mut layout, mut packed) = (Layout::of(&[]), None);
         let variants = match ty.con {
             Con::Prim(prim) if prim.is_wide() => {
                 return Ok(Layout { is_fixed: true, align: 16, ..Layout::of(&[Cell::I64; 2]) });
@@ -189,6 +209,8 @@ impl Lowerer<'_> {
                         element.cells.iter().map(|&(at, cell)| (index * element.size + at, cell)),
                     );
                 }
+                (layout.is_packed, layout.has_unsafe_cell) =
+                    (element.is_packed, element.has_unsafe_cell);
                 return Ok(Layout { has_array: true, is_fixed: element.is_fixed, ..layout });
             }
             Con::Tuple => vec![ty.args().to_vec()],
@@ -200,12 +222,16 @@ impl Lowerer<'_> {
             }
             Con::Adt(id) => {
                 let adt = self.items.adt(id).ast.clone();
-                if adt.repr.is_packed {
-                    return Err(Error::new(adt.pos, "a kernel cannot use a packed struct, as a GPU's accesses must be aligned\nhelp: remove `packed`").into());
-                }
+                packed = adt.repr.packed;
+                layout.has_unsafe_cell = self.items.known_name(ty).as_deref() == Some("UnsafeCell");
                 self.refuse_drop(id)?;
                 if adt.is_enum {
-                    let (prim, tags) = tags(self.bodies, id)?;
+                    let (mut prim, tags) = tags(self.bodies, id)?;
+                    // A fieldless enum has rustc's bytes. Its register is the same either way.
+                    let own = tag_type(&adt.repr, &tags);
+                    if own.bits() < 32 && adt.variants.iter().all(|it| it.fields.is_empty()) {
+                        prim = own;
+                    }
                     layout = Layout { tags: Some(tags), ..Layout::of(&[cell(prim)]) };
                 }
                 layout.is_fixed =
@@ -215,7 +241,11 @@ impl Lowerer<'_> {
                 let each = |fields: &Vec<Ty>| {
                     fields.iter().map(|field| self.concrete(field.substitute(ty.args()))).collect()
                 };
-                fields.iter().map(each).collect::<Flow<_>>()?
+                let variants: Vec<Vec<Ty>> = fields.iter().map(each).collect::<Flow<_>>()?;
+                if adt.repr.is_union {
+                    return self.lay_out_union(&adt.repr, variants.concat());
+                }
+                variants
             }
             Con::Never | Con::Routine(_) | Con::Constructor(..) => Vec::new(),
             _ => {
@@ -230,13 +260,35 @@ impl Lowerer<'_> {
                 .into_iter()
                 .enumerate()
                 .map(|(index, field)| {
-                    self.layout(&field).map(|part| layout.add(index, field, &part))
+                    self.layout(&field).map(|part| layout.add(index, field, &part, packed))
                 })
                 .collect::<Flow<_>>()?;
             layout.variants.push(fields);
         }
         layout.size = layout.size.next_multiple_of(layout.align);
         Ok(layout)
+    }
+
+    fn lay_out_union(&mut self, repr: &Repr, types: Vec<Ty>) -> Flow<Layout> {
+        let mut whole =
+            Layout { align: repr.align.max(1), is_fixed: repr.is_fixed, ..Layout::default() };
+        let mut fields = Vec::new();
+        for (index, ty) in types.into_iter().enumerate() {
+            let (part, largest) = (self.layout(&ty)?, std::mem::take(&mut whole.size));
+            fields.push(whole.add(index, ty, &part, repr.packed));
+            whole.size = whole.size.max(largest).next_multiple_of(whole.align);
+        }
+        let (words, word) = (self.layout(&words(&whole))?, Cell::unsigned(whole.align));
+        let overlaid = |field| Field { scalars: 0..0, overlays: Some(word), ..field };
+        Ok(Layout {
+            scalars: words.scalars,
+            weight: words.weight,
+            cells: words.cells.clone(),
+            variants: vec![fields.into_iter().map(overlaid).collect()],
+            is_union: true,
+            is_packed: false,
+            ..whole
+        })
     }
 
     /// Every scalar's offset, even in a large type.
@@ -249,6 +301,8 @@ impl Lowerer<'_> {
         let layout = self.layout(ty)?;
         if !layout.is_large() {
             cells.extend(layout.cells.iter().map(|&(at, cell)| (base + at, cell)));
+        } else if layout.is_union {
+            self.all_cells(&words(&layout), base, cells)?;
         } else if ty.con == Con::Array {
             let len = self.length(ty)?;
             (0..len).try_for_each(|index| {

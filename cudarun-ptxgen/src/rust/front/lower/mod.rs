@@ -11,6 +11,7 @@ mod control;
 mod device;
 mod expr;
 mod function_pointer;
+mod host_layout;
 mod interpret;
 mod intrinsic;
 mod kernel;
@@ -18,11 +19,13 @@ mod layout;
 mod nested_for;
 mod pattern;
 mod place;
+mod reinterpret;
 mod report;
 mod runs;
 mod scalar;
 mod shaped;
 mod tiles;
+mod unaligned;
 mod warp_grid;
 mod wide;
 
@@ -30,6 +33,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use constant::Constants;
+pub use host_layout::Claim;
 pub use kernel::{Lowered, Passing, Settings, kernel};
 pub use layout::tags;
 pub use report::{Message, Shape};
@@ -108,6 +112,8 @@ struct Lowerer<'a> {
     /// Types with their associated types worked out, and traits' methods with their impls found.
     resolved: HashMap<Ty, Ty>,
     reliance: Reliance,
+    /// Whether the user's code has had a raw pointer so far.
+    has_raw_pointers: bool,
 }
 
 struct Frame {
@@ -160,6 +166,7 @@ impl<'a> Lowerer<'a> {
             layouts: HashMap::new(),
             resolved: HashMap::new(),
             reliance: Reliance::default(),
+            has_raw_pointers: false,
         }
     }
 

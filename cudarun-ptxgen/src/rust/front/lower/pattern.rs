@@ -28,9 +28,12 @@ impl<'a> Lowerer<'a> {
         let ty = self.ty(&body.locals[local].ty)?;
         let needs_memory = body.locals[local].needs_memory
             && !(self.frame().is_library && self.is_stateless(&ty)?);
+        let is_pinned = self.settings.pins_variables
+            && !self.frame().is_library
+            && !self.layout(&ty)?.has_array;
         let place = match self.frame().locals[local] {
             Some(Place::Memory(at)) if needs_memory => return self.store(at, &ty, &values),
-            _ => self.hold(&ty, values, needs_memory)?,
+            _ => self.hold(&ty, values, needs_memory || is_pinned)?,
         };
         // An array gets its address now, or it would be copied wherever it is indexed.
         let place = if self.layout(&ty)?.has_array {

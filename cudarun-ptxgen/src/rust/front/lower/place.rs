@@ -1,20 +1,38 @@
 //! Places, and moving values in and out of them.
 
-use super::layout::Field;
+use super::layout::{Field, Layout};
+use super::reinterpret::words;
+use super::unaligned::alignment_at;
 use super::{Flow, Lowerer, Values};
 use crate::rust::front::error::{Error, Pos};
 use crate::rust::front::tree::{LocalId, Projection, Term, TermKind};
 use crate::rust::front::ty::{Con, Ty};
-use crate::rust::ir::{Binary, Kind, Object, Storage, Value};
+use crate::rust::ir::{Binary, Cell, Kind, Object, Storage, Value};
 
 /// A thread's local memory is limited to twice this.
 const MAX_LOCAL_BYTES: u64 = 256 << 10;
+
+/// An address, which has its type's alignment or this one, whichever is less.
+pub type Location = (Value, u64);
+
+/// The second half of a [`Location`] that is fully aligned.
+const ALIGNED: u64 = u64::MAX;
+
+/// The alignment of the cell at `offset` in a value whose [`Location`] has `most`.
+fn cell_alignment(layout: &Layout, most: u64, offset: u64) -> u64 {
+    match most < layout.align || layout.is_packed {
+        true => alignment_at(most.min(layout.align), offset),
+        false => ALIGNED,
+    }
+}
 
 #[derive(Clone)]
 pub enum Place {
     /// A small value that is never written, and so needs no address until it is borrowed.
     Value(Values),
     Memory(Value),
+    /// Memory with at most this alignment, as in a packed struct.
+    Packed(Value, u64),
     /// Its start and its length.
     Slice(Value, Value),
     /// A variable outside a closure, of which only these parts were captured.
@@ -22,6 +40,18 @@ pub enum Place {
 }
 
 impl Place {
+    pub fn location(&self) -> Option<Location> {
+        match *self {
+            Self::Memory(at) => Some((at, ALIGNED)),
+            Self::Packed(at, most) => Some((at, most)),
+            _ => None,
+        }
+    }
+
+    fn at((at, most): Location) -> Self {
+        if most == ALIGNED { Self::Memory(at) } else { Self::Packed(at, most) }
+    }
+
     pub fn captured(mut parts: Vec<(Vec<Projection>, Self)>) -> Self {
         match parts.iter().position(|(path, _)| path.is_empty()) {
             Some(whole) => parts.swap_remove(whole).1,
@@ -69,6 +99,7 @@ impl Lowerer<'_> {
     /// A place that holds a value, and may be written if it `is_mutable`.
     pub(super) fn hold(&mut self, ty: &Ty, values: Values, is_mutable: bool) -> Flow<Place> {
         let layout = self.layout(ty)?;
+        let is_mutable = is_mutable || layout.has_unsafe_cell;
         if layout.is_large() && (!is_mutable || self.storage(values[0]) == Some(&Storage::Local)) {
             return Ok(Place::Memory(values[0]));
         }
@@ -83,6 +114,12 @@ impl Lowerer<'_> {
     pub(super) fn address(&mut self, place: Place, ty: &Ty) -> Flow<Values> {
         Ok(match place {
             Place::Memory(at) => vec![at],
+            Place::Packed(at, most) if most >= self.layout(ty)?.align => vec![at],
+            // Only a derive borrows such a field, and rustc's takes a copy too.
+            Place::Packed(..) => {
+                let copy = self.read(place, ty).and_then(|values| self.hold(ty, values, false))?;
+                self.address(copy, ty)?
+            }
             Place::Slice(start, len) => vec![start, len],
             Place::Parts(_) => return self.not_captured(),
             Place::Value(text) if ty.con == Con::Str => text,
@@ -133,10 +170,11 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn read(&mut self, place: Place, ty: &Ty) -> Flow<Values> {
-        let (layout, at) = match place {
+        let (layout, (at, most)) = match place {
             Place::Value(values) => return Ok(values),
             Place::Parts(_) => return self.not_captured(),
-            Place::Memory(at) | Place::Slice(at, _) => (self.layout(ty)?, at),
+            Place::Memory(at) | Place::Slice(at, _) => (self.layout(ty)?, (at, ALIGNED)),
+            Place::Packed(at, most) => (self.layout(ty)?, (at, most)),
         };
         if !layout.is_large() {
             return Ok(layout
@@ -144,50 +182,62 @@ impl Lowerer<'_> {
                 .iter()
                 .map(|&(offset, cell)| {
                     let at = self.offset(at, offset);
-                    self.define(cell.ty(), |to| Kind::Load { to, cell, at })
+                    self.load_cell(cell, at, cell_alignment(&layout, most, offset))
                 })
                 .collect());
         }
-        if matches!(self.storage(at), Some(Storage::Table(_))) {
+        if most >= layout.align && matches!(self.storage(at), Some(Storage::Table(_))) {
             return Ok(vec![at]);
         }
         let copy = self.slot(ty)?;
-        self.copy(copy, at, ty).map(|()| vec![copy])
+        self.copy((copy, ALIGNED), (at, most), ty).map(|()| vec![copy])
     }
 
     pub(super) fn store(&mut self, to: Value, ty: &Ty, values: &[Value]) -> Flow<()> {
+        self.store_aligned((to, ALIGNED), ty, values)
+    }
+
+    pub(super) fn store_aligned(
+        &mut self,
+        (to, most): Location,
+        ty: &Ty,
+        values: &[Value],
+    ) -> Flow<()> {
         let layout = self.layout(ty)?;
         if layout.is_large() {
-            return self.copy(to, values[0], ty);
+            return self.copy((to, most), (values[0], ALIGNED), ty);
         }
         for (&(offset, cell), &value) in layout.cells.iter().zip(values) {
             let at = self.offset(to, offset);
-            self.push(Kind::Store { cell, at, value });
+            self.store_cell(cell, at, cell_alignment(&layout, most, offset), value);
         }
         Ok(())
     }
 
-    fn copy(&mut self, to: Value, from: Value, ty: &Ty) -> Flow<()> {
+    fn copy(&mut self, to: Location, from: Location, ty: &Ty) -> Flow<()> {
         let layout = self.layout(ty)?;
         if !layout.is_large() {
             return self
-                .read(Place::Memory(from), ty)
-                .and_then(|values| self.store(to, ty, &values));
+                .read(Place::at(from), ty)
+                .and_then(|values| self.store_aligned(to, ty, &values));
+        }
+        if layout.is_union {
+            return self.copy(to, from, &words(&layout));
         }
         if ty.con == Con::Array {
             let len = self.length(ty)?;
             return self.count(len, |this, index| {
-                let [to, from] =
-                    [to, from].map(|start| this.element(start, index, layout.size / len));
+                let [to, from] = [to, from]
+                    .map(|(start, most)| (this.element(start, index, layout.size / len), most));
                 this.copy(to, from, &ty.args()[0])
             });
         }
         if layout.tags.is_some() {
-            let value = self.tag(&Place::Memory(from), ty)?;
-            self.push(Kind::Store { cell: layout.cells[0].1, at: to, value });
+            let value = self.tag(&Place::at(from), ty)?;
+            self.store_cell(layout.cells[0].1, to.0, to.1, value);
         }
         layout.variants.iter().flatten().try_for_each(|field| {
-            let [to, from] = [to, from].map(|start| self.offset(start, field.offset));
+            let [to, from] = [to, from].map(|whole| self.field_at(whole, field));
             self.copy(to, from, &field.ty)
         })
     }
@@ -199,18 +249,43 @@ impl Lowerer<'_> {
             (&Place::Memory(at), Some(&(_, cell))) => {
                 Ok(self.define(cell.ty(), |to| Kind::Load { to, cell, at }))
             }
+            (&Place::Packed(at, most), Some(&(_, cell))) => Ok(self.load_cell(cell, at, most)),
             _ => Err(Error::ill_typed(self.pos, "this is no enum").into()),
         }
     }
 
     pub(super) fn field(&mut self, place: &Place, field: &Field) -> Place {
         match place {
-            Place::Value(values) => Place::Value(values[field.scalars.clone()].to_vec()),
+            Place::Value(values) => match field.overlays {
+                None => Place::Value(values[field.scalars.clone()].to_vec()),
+                Some(word) => {
+                    let whole = self.spilled(values, word);
+                    Place::at(self.field_at((whole, ALIGNED), field))
+                }
+            },
             Place::Parts(parts) => Place::within(parts, Projection::Field(field.index)),
             &Place::Memory(at) | &Place::Slice(at, _) => {
-                Place::Memory(self.offset(at, field.offset))
+                Place::at(self.field_at((at, ALIGNED), field))
             }
+            &Place::Packed(at, most) => Place::at(self.field_at((at, most), field)),
         }
+    }
+
+    fn field_at(&mut self, (at, most): Location, field: &Field) -> Location {
+        (self.offset(at, field.offset), most.min(field.packed.unwrap_or(ALIGNED)))
+    }
+
+    /// New local memory that holds the words of a union.
+    fn spilled(&mut self, words: &[Value], cell: Cell) -> Value {
+        let size = words.len() as u64 * cell.size();
+        // No field is aligned to more than the size's lowest bit.
+        let object =
+            Object { storage: Storage::Local, size, align: 1 << size.max(1).trailing_zeros() };
+        let id = self.function.new_object(object);
+        for (offset, &value) in (0..).step_by(cell.size() as usize).zip(words) {
+            self.push(Kind::Store { cell, at: Value::Address(id, offset), value });
+        }
+        Value::Address(id, 0)
     }
 
     /// The length of an array or a slice.
@@ -228,8 +303,11 @@ impl Lowerer<'_> {
         {
             return Ok(Place::Value(scalars.to_vec()));
         }
-        let start = self.address(place, ty)?[0];
-        Ok(Place::Memory(self.element(start, index, element.size)))
+        let (start, most) = match place.location() {
+            Some(location) => location,
+            None => (self.address(place, ty)?[0], ALIGNED),
+        };
+        Ok(Place::at((self.element(start, index, element.size), most)))
     }
 
     pub(super) fn place(&mut self, term: &Term, is_mutable: bool) -> Flow<Place> {

@@ -5,9 +5,6 @@ use std::rc::Rc;
 use super::Def;
 use crate::rust::front::ast::Name;
 
-pub const NO_REINTERPRETING: &str =
-    "use `to_bits`, `from_le_bytes`, a vector type or `ptx!` to see memory as another type";
-
 #[derive(PartialEq)]
 pub enum Foreign {
     /// A path that leads out of our sight. It `is_standard` if it starts at a crate that the library stands for.
@@ -19,7 +16,6 @@ pub enum Foreign {
 /// What to write for a standard item that kernels lack.
 fn in_place_of(name: &str) -> Option<&'static str> {
     Some(match name {
-        "transmute" | "transmute_copy" => NO_REINTERPRETING,
         "Wrapping" | "Saturating" => "use methods such as `wrapping_mul` and `saturating_add`",
         "sync" => {
             "use `atomic::add` and its kin on the elements of a `&mut [T]`, and `block::sync`"

@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use collect::{DEVICE_NAMES, UnitSource};
-pub use foreign::{Foreign, NO_REINTERPRETING};
+pub use foreign::Foreign;
 pub use lookup::{Assumed, Lookup, Resolver};
 pub use route::{Route, Start};
 pub use visibility::Reach;

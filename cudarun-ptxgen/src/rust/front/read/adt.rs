@@ -1,4 +1,4 @@
-//! Structs and enums.
+//! Structs, unions and enums.
 
 use std::rc::Rc;
 
@@ -21,10 +21,22 @@ struct Attributes {
     helpers: Vec<Name>,
 }
 
+#[derive(Clone, Copy)]
+enum Sort {
+    Struct,
+    Union,
+    Enum { default: usize },
+}
+
 impl Reader {
     pub(super) fn structure(&mut self, it: &syn::ItemStruct) -> ItemKind {
         let variant = self.variant(&it.ident, &it.fields, None);
-        self.adt((&it.attrs, &it.ident, &it.generics), vec![variant], None)
+        self.adt((&it.attrs, &it.ident, &it.generics), vec![variant], Sort::Struct)
+    }
+
+    pub(super) fn union(&mut self, it: &syn::ItemUnion) -> ItemKind {
+        let variant = self.variant(&it.ident, &Fields::Named(it.fields.clone()), None);
+        self.adt((&it.attrs, &it.ident, &it.generics), vec![variant], Sort::Union)
     }
 
     pub(super) fn enumeration(&mut self, it: &syn::ItemEnum) -> ItemKind {
@@ -41,7 +53,7 @@ impl Reader {
             variant
         });
         let variants = variants.collect();
-        self.adt((&it.attrs, &it.ident, &it.generics), variants, Some(default))
+        self.adt((&it.attrs, &it.ident, &it.generics), variants, Sort::Enum { default })
     }
 
     fn variant(
@@ -66,12 +78,12 @@ impl Reader {
         Variant { name: name(ident), fields, form, discriminant }
     }
 
-    /// An enum has a `default` variant. The derived impls go to the open scope.
+    /// The derived impls go to the open scope.
     fn adt(
         &mut self,
         (attrs, ident, generics): (&[Attribute], &syn::Ident, &syn::Generics),
         variants: Vec<Variant>,
-        default: Option<usize>,
+        sort: Sort,
     ) -> ItemKind {
         let attributes = self.attributes(attrs);
         self.open.has_macros |= attributes.as_ref().map_or(true, |it| it.has_other_derives);
@@ -84,15 +96,16 @@ impl Reader {
             pos: self.at(ident.span()),
             generics: self.generics(generics),
             variants,
-            is_enum: default.is_some(),
-            repr,
+            is_enum: matches!(sort, Sort::Enum { .. }),
+            repr: Repr { is_union: matches!(sort, Sort::Union), ..repr },
             derives,
             helper_attributes: helpers,
         };
         if !self.is_library {
             self.written_generics.insert(adt.pos, generics.clone());
         }
-        let how = derive::Options { default: default.unwrap_or(0), clones_by_copy };
+        let default = if let Sort::Enum { default } = sort { default } else { 0 };
+        let how = derive::Options { default, clones_by_copy };
         self.open
             .items
             .extend(adt.derives.iter().filter_map(|name| derive::derive(&adt, name, &how)));
@@ -139,13 +152,12 @@ impl Reader {
 
 fn add_repr(repr: &mut Repr, word: &Meta) {
     let Some(name) = word.path().get_ident().map(ToString::to_string) else { return };
-    match (&*name, word) {
-        ("C" | "transparent", _) => repr.is_fixed = true,
-        ("packed", _) => repr.is_packed = true,
-        ("align", Meta::List(it)) => {
-            let bytes = it.parse_args::<syn::LitInt>().and_then(|bytes| bytes.base10_parse());
-            repr.align = repr.align.max(bytes.unwrap_or(1));
-        }
+    let bytes = word.require_list().and_then(|it| it.parse_args::<syn::LitInt>()?.base10_parse());
+    let bytes = bytes.ok().filter(|it: &u64| it.is_power_of_two()).unwrap_or(1);
+    match &*name {
+        "C" | "transparent" => repr.is_fixed = true,
+        "packed" => repr.packed = Some(bytes),
+        "align" => repr.align = repr.align.max(bytes),
         _ => repr.tag = Prim::named(&name).or(repr.tag),
     }
 }

@@ -28,7 +28,9 @@ pub fn derive(
     let has_types = adt.generics.params.iter().any(|param| param.const_type.is_none());
     let method = match name {
         "Copy" | "Eq" => String::new(),
-        "Clone" if clones_by_copy && !has_types => "fn clone(&self) -> Self { *self }".into(),
+        "Clone" if clones_by_copy && !has_types || adt.repr.is_union => {
+            "fn clone(&self) -> Self { *self }".into()
+        }
         "Clone" => format!(
             "fn clone(&self) -> Self {{ match self {{ {} }} }}",
             (0..adt.variants.len())

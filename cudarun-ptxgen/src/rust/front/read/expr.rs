@@ -188,6 +188,7 @@ impl Reader {
                 let pos = self.starting(it.and_token.span, place.pos);
                 (ExprKind::Borrow(it.mutability.is_some(), place), pos)
             }
+            syn::Expr::RawAddr(it) => self.raw_address(it),
             syn::Expr::Call(it) => {
                 let path = self.is_marking.then(|| path_given_closure(it)).flatten();
                 let mut callee = self.boxed(&mut it.func);
@@ -338,7 +339,13 @@ impl Reader {
         let has_macros = block.stmts.iter().any(|it| matches!(it, Stmt::Macro(it) if self.is_on(&it.attrs) && !self.is_standard(&it.mac)));
         if has_macros || items(block).next().is_some() {
             let is_type = |it: &mut syn::Item| {
-                matches!(it, syn::Item::Struct(_) | syn::Item::Enum(_) | syn::Item::Mod(_))
+                matches!(
+                    it,
+                    syn::Item::Struct(_)
+                        | syn::Item::Enum(_)
+                        | syn::Item::Union(_)
+                        | syn::Item::Mod(_)
+                )
             };
             let has_types = items(block).any(is_type);
             let impls = has_types.then(|| self.count_impls(joined(&block.stmts)));

@@ -114,7 +114,8 @@ impl Reader {
     fn item(&mut self, item: &mut syn::Item, is_root: bool) -> Result<Option<ItemKind>, String> {
         let has_kernel = attributes(item).iter().any(|attr| is_kernel(attr.path()));
         // The attributes of a kernel go to its launcher, and those of a type may belong to a derive.
-        if !(has_kernel && is_root || matches!(item, syn::Item::Struct(_) | syn::Item::Enum(_)))
+        if !(has_kernel && is_root
+            || matches!(item, syn::Item::Struct(_) | syn::Item::Enum(_) | syn::Item::Union(_)))
             && let Some(why) = self.attribute_macro(attributes(item))
         {
             self.open.has_macros = true;
@@ -132,6 +133,7 @@ impl Reader {
             }
             syn::Item::Struct(it) => self.structure(it),
             syn::Item::Enum(it) => self.enumeration(it),
+            syn::Item::Union(it) => self.union(it),
             syn::Item::Type(it) => {
                 let (generics, ty) = (self.generics(&it.generics), self.ty(&it.ty));
                 ItemKind::Alias(Rc::new(Alias { name: name(&it.ident), generics, ty }))
@@ -156,7 +158,6 @@ impl Reader {
             }
             syn::Item::Use(_) => return Ok(None),
             syn::Item::Static(_) => return Err("a kernel cannot reach a `static mut`, which is in the host's memory\nhelp: pass it a buffer".into()),
-            syn::Item::Union(_) => return Err("a kernel has no unions\nhelp: use an enum, or `to_bits` and `from_bits`".into()),
             syn::Item::Mod(_) => return Err("a kernel cannot see into another file's module\nhelp: put a `#[kernels] mod` in that file, and name it in `uses(..)`".into()),
             syn::Item::ExternCrate(_) => return Err("a kernel cannot follow an `extern crate`\nhelp: write `use` in its place".into()),
             _ => {

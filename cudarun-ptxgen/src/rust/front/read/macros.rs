@@ -9,6 +9,7 @@ use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Ident, LitStr, Token};
 
+use super::addresses::module_of_macro;
 use super::format::{self, Piece};
 use super::sugar::At;
 use super::{Reader, name, split_predicate};
@@ -56,8 +57,12 @@ impl Reader {
     pub(super) fn is_standard(&self, call: &syn::Macro) -> bool {
         let (first, last) =
             (&call.path.segments[0].ident, &call.path.segments[call.path.segments.len() - 1].ident);
-        KNOWN.contains(&&*last.to_string())
+        let module = module_of_macro(&last.to_string());
+        (module.is_some() || KNOWN.contains(&&*last.to_string()))
             && match call.path.segments.len() {
+                2 if module.is_some_and(|it| first == it) => {
+                    !self.own_macros.contains(&name(first))
+                }
                 1 => !self.own_macros.contains(&name(last)),
                 _ if first == "crate" => self.is_library,
                 _ => first == "core" || first == "std" || first == "cudarun",
@@ -91,6 +96,8 @@ impl Reader {
             )),
             "matches" => self.matches(call, at),
             "ptx" => self.asm(call),
+            "addr_of" | "addr_of_mut" => self.addr_of(call, word == "addr_of_mut", at),
+            "offset_of" => self.offset_of(call, at),
             // A kernel means what a release build does.
             _ if word.starts_with("debug_") => Ok(ExprKind::Tuple(Vec::new())),
             _ => self.reporting(&word, call, at),

@@ -2,6 +2,7 @@
 //!
 //! It also leaves [`marks`] in `syn`'s tree, where rustc is later asked to confirm what the code means.
 
+mod addresses;
 mod adt;
 mod attributes;
 mod chain;
@@ -24,6 +25,7 @@ use std::rc::Rc;
 use proc_macro2::{Span, TokenStream};
 use syn::ext::IdentExt;
 
+pub use addresses::module_of_macro;
 pub use attributes::{cfg_key, is_kernel, split_predicate};
 pub use derive::STANDARD as STANDARD_DERIVES;
 

@@ -8,11 +8,13 @@
 //! | `names` | what each path, macro, derive, variable and label means |
 //! | `body` | literals' types, methods, indexing and captures, in a copy of the body that is never reached |
 //! | `items` | that a type lacks a member, that it has no `Drop`, that a field is visible, that an impl's bounds hold, and constants' values |
+//! | `layouts` | the sizes and offsets that Rust does not promise |
 //!
 //! Each module confirms all of its own code that a kernel could use, since other modules may use it.
 
 mod body;
 mod items;
+mod layouts;
 mod names;
 mod spell;
 

@@ -11,7 +11,7 @@ use crate::rust::front::ast::{Name, Path, Root, Space};
 use crate::rust::front::error::Pos;
 use crate::rust::front::evidence::Finding;
 use crate::rust::front::names::{Assumed, Def, Lookup, Resolver, Routine};
-use crate::rust::front::read::STANDARD_DERIVES;
+use crate::rust::front::read::{STANDARD_DERIVES, module_of_macro};
 use crate::rust::front::tree::{Body, Local};
 use crate::rust::front::ty::{Con, ScopeId, Ty};
 use crate::rust::front::types::Env;
@@ -45,6 +45,19 @@ fn import_only(name: &Ident, space: Option<Space>, span: Span) -> TokenStream {
 /// `uses` compiles only if nothing around it hides one of the macros at `paths`.
 pub(super) fn same_macros(paths: TokenStream, uses: TokenStream) -> TokenStream {
     quote!(mod standard { pub(super) use #paths; } use standard::*; #uses)
+}
+
+/// For a macro of `ptr` or `mem`, whose path starts with `name`: its own, or its module's.
+fn same_address_macro(name: &str, ident: &Ident) -> TokenStream {
+    let own = module_of_macro(name).map(|module| format_ident!("{module}"));
+    let call = match name {
+        "ptr" => quote!(#ident::addr_of!(__place)),
+        "mem" => quote!(#ident::offset_of!(((),), 0)),
+        "offset_of" => quote!(#ident!(((),), 0)),
+        _ => quote!(#ident!(__place)),
+    };
+    let own = own.iter();
+    same_macros(quote!(::core #(::#own)* ::#ident), quote!(fn probe(mut __place: ()) { #call; }))
 }
 
 impl Witness<'_> {
@@ -345,6 +358,9 @@ impl Witness<'_> {
                     (quote!(::cudarun::device::ptx), None),
                     span,
                 ));
+            }
+            "ptr" | "addr_of" | "addr_of_mut" | "mem" | "offset_of" => {
+                return Some(same_address_macro(name, &ident));
             }
             "assert" | "debug_assert" => quote!(true),
             "cfg" => quote!(test),

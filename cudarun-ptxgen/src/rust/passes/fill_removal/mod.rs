@@ -25,16 +25,35 @@ const KEPT: [usize; 4] = [0, 1, 2, 4];
 /// About how many steps the pass takes before it gives up.
 const FUEL: usize = 20_000_000;
 
+/// The objects in which a store need not write all that a load at its address reads.
+fn with_mixed_sizes(function: &Function, pointers: &LocalPointers) -> Vec<usize> {
+    let (mut sizes, mut mixed) = (BTreeMap::new(), Vec::new());
+    function.body.walk(&mut |node| {
+        if let Kind::Load { cell, at, .. } | Kind::Store { cell, at, .. } = node.kind {
+            let objects = pointers.extents(at).into_iter().map(|it| it.object.index());
+            mixed.extend(
+                objects.filter(|&it| *sizes.entry(it).or_insert(cell.size()) != cell.size()),
+            );
+        }
+    });
+    mixed
+}
+
 pub fn run(function: &mut Function) -> bool {
     let Some(pointers) = LocalPointers::of(function) else { return false };
     let (defs, loops) = (Defs::of(function), Loops::of(function));
     let arrays = Arrays::of(function, &defs, &loops, &pointers);
-    let groups: BTreeSet<_> = arrays
+    let mut groups: BTreeSet<_> = arrays
         .assignments
         .iter()
         .filter(|it| it.is_fill)
         .map(|it| arrays.groups[it.object])
         .collect();
+    if function.reinterprets {
+        for object in with_mixed_sizes(function, &pointers) {
+            groups.remove(&arrays.groups[object]);
+        }
+    }
     if groups.is_empty() {
         return false;
     }

@@ -83,8 +83,10 @@ mod narrow_floats;
 #[macro_use]
 mod paired_floats;
 #[macro_use]
+mod pointers;
+#[macro_use]
 mod position;
 #[macro_use]
 mod tiles;
 
-integers!([carries floats narrow_floats paired_floats byte_floats approximations position markers collectives atomics tiles table]);
+integers!([carries floats narrow_floats paired_floats byte_floats approximations position pointers markers collectives atomics tiles table]);

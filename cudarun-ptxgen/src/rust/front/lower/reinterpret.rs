@@ -1,0 +1,328 @@
+//! Memory that is seen as another type than it has: through a pointer's cast, a `transmute` or a union.
+//!
+//! A small value goes through a local variable, which the passes turn into shifts.
+
+use super::layout::Layout;
+use super::place::Place;
+use super::{Flow, Lowerer, Values};
+use crate::rust::front::ty::{Con, Prim, Ty};
+use crate::rust::ir::{Binary, Cell, Intrinsic, Kind, Object, Op, Storage, Value};
+
+/// The array of the widest unsigned integers that has a layout's bytes, and needs no more than its alignment.
+pub fn words(layout: &Layout) -> Ty {
+    let word = match layout.align {
+        1 => Prim::U8,
+        2 => Prim::U16,
+        4 => Prim::U32,
+        _ => Prim::U64,
+    };
+    Ty::new(Con::Array, vec![Ty::of(word), Con::Value(layout.size / layout.align.min(8)).into()])
+}
+
+fn is_pointer(ty: &Ty) -> bool {
+    matches!(ty.con, Con::Ref(_) | Con::Pointer(_))
+}
+
+impl Lowerer<'_> {
+    /// `None` if `name` is not for this file. The library's `intrinsics/raw.rs` says what each does.
+    pub(super) fn raw_intrinsic(
+        &mut self,
+        name: &str,
+        types: &[Ty],
+        args: &[Values],
+    ) -> Flow<Option<Values>> {
+        let Some(ty) = types.first() else { return Ok(None) };
+        let first = args.first().and_then(|it| it.first()).copied().unwrap_or(Value::FALSE);
+        Ok(Some(match name {
+            "raw_const" | "raw_mut" | "rewrap" | "raw_slice" => args.concat(),
+            "thin" => vec![first],
+            "raw_len" => vec![args[0][1]],
+            "same_metadata" => vec![match (args[0].get(1), args[1].get(1)) {
+                (Some(&a), Some(&b)) => self.op2(Binary::Eq, a, b),
+                _ => Value::TRUE,
+            }],
+            "moved" => {
+                let at = self.op(Op::Offset(first, args[1][0]));
+                [&[at], &args[0][1..]].concat()
+            }
+            "expose_bytes" => {
+                self.function.reinterprets = true;
+                self.expose_bytes(ty).map(|()| Vec::new())?
+            }
+            "stride" => vec![Value::i64(self.layout(ty)?.size)],
+            "size_of_val" | "align_of_val" => {
+                let element = match ty.con {
+                    Con::Slice => ty.args()[0].clone(),
+                    Con::Str if args[0].len() == 2 => Ty::of(Prim::U8),
+                    _ => ty.clone(),
+                };
+                let (size, align) = self.host_size(&element)?;
+                vec![match args[0].get(1) {
+                    _ if name == "align_of_val" => Value::i64(align),
+                    Some(&len) => self.op2(Binary::Mul, len, Value::i64(size)),
+                    None => Value::i64(size),
+                }]
+            }
+            "require_no_padding" if self.has_padding(ty)? => {
+                return self.fail(format!(
+                    "a slice cannot be cast, since `{}` has padding\nhelp: fill the gaps with fields",
+                    self.types.show(ty)
+                ));
+            }
+            "require_no_padding" => Vec::new(),
+            "recast" => self.reinterpret(ty, &types[1]).map(|_| vec![first])?,
+            "anchor" => {
+                self.expose_bytes(ty)?;
+                let object = Object { storage: Storage::Local, size: 0, align: 1 };
+                vec![Value::Address(self.function.new_object(object), 0)]
+            }
+            "past_anchor" => match first {
+                Value::Address(_, offset) => vec![Value::i64(offset as u64)],
+                _ => return self.fail("a kernel cannot work out this offset"),
+            },
+            "transmute" => self.transmute(args[0].clone(), ty, &types[1])?,
+            "undefined" => self.undefined(ty)?,
+            "zeros" => {
+                let at = self.slot(ty)?;
+                self.fill(at, ty, Value::i32(0))?;
+                self.take(at, ty)?
+            }
+            "fill_bytes" => {
+                let ty = self.with_padding(ty)?;
+                self.fill(first, &ty, args[1][0]).map(|()| Vec::new())?
+            }
+            "copy_bytes" => {
+                let ty = self.with_padding(ty)?;
+                let values = self.read(Place::Memory(first), &ty)?;
+                self.store(args[1][0], &ty, &values).map(|()| Vec::new())?
+            }
+            "read_unaligned" => self.read(Place::Packed(first, 1), ty)?,
+            "write_unaligned" => {
+                self.store_aligned((first, 1), ty, &args[1]).map(|()| Vec::new())?
+            }
+            "read_volatile" => self.read_volatile(first, ty)?,
+            "write_volatile" => self.write_volatile(first, ty, &args[1]).map(|()| Vec::new())?,
+            _ => return Ok(None),
+        }))
+    }
+
+    /// An `as` that has a pointer on either side.
+    pub(super) fn cast_pointer(&mut self, values: Values, from: &Ty, to: &Ty) -> Flow<Values> {
+        match (from.prim(), to.prim()) {
+            (_, Some(prim)) => {
+                let address = self.op(Op::intrinsic(Intrinsic::ToAddress, &values[..1]));
+                self.cast_number(Prim::Usize, prim, &[address])
+            }
+            (Some(prim), _) => {
+                let address = self.cast_number(prim, Prim::Usize, &values)?;
+                self.function.has_unchecked_access = true;
+                Ok(vec![self.op(Op::intrinsic(Intrinsic::FromAddress, &address))])
+            }
+            _ if from.args() == to.args() => Ok(values),
+            _ => {
+                let (source, target) = (&from.args()[0], &to.args()[0]);
+                if (source.con, target.con) == (Con::Array, Con::Slice) {
+                    return Ok(vec![values[0], Value::i64(self.length(source)?)]);
+                }
+                let count = self.layout(to)?.cells.len();
+                let are_addresses = self.layout(from)?.cells[0].1 == self.layout(to)?.cells[0].1;
+                if count > values.len() || !are_addresses {
+                    let (from, to) = (self.types.show(from), self.types.show(to));
+                    return self.fail(format!(
+                        "a kernel cannot cast `{from}` to `{to}`\nhelp: go through a slice of bytes"
+                    ));
+                }
+                self.function.has_unchecked_access = true;
+                let bytes =
+                    |ty: &Ty| if ty.con == Con::Str { Ty::of(Prim::U8) } else { ty.clone() };
+                self.reinterpret(&bytes(source), &bytes(target))?;
+                Ok(values[..count].to_vec())
+            }
+        }
+    }
+
+    /// What a type is a row of, inside any wrappers that add no bytes.
+    fn innermost(&mut self, ty: &Ty) -> Flow<Ty> {
+        match ty.con {
+            Con::Array | Con::Slice => self.innermost(&ty.args()[0]),
+            Con::Adt(id) => {
+                let (adt, layout) = (&self.items.adt(id).ast, self.layout(ty)?);
+                let repr = &adt.repr;
+                let is_plain = repr.is_fixed && repr.align == 0 && repr.packed.is_none();
+                match layout.variants.first().map(Vec::as_slice) {
+                    Some([only]) if is_plain && !adt.is_enum && !repr.is_union => {
+                        self.innermost(&only.ty)
+                    }
+                    _ => Ok(ty.clone()),
+                }
+            }
+            _ => Ok(ty.clone()),
+        }
+    }
+
+    /// Allows memory of one type to be seen as the other, and tells whether its scalars may then differ.
+    fn reinterpret(&mut self, from: &Ty, to: &Ty) -> Flow<bool> {
+        if self.innermost(from)? == self.innermost(to)? {
+            return Ok(false);
+        }
+        self.function.reinterprets = true;
+        self.expose_bytes(from)?;
+        self.expose_bytes(to).map(|()| true)
+    }
+
+    fn transmute(&mut self, values: Values, from: &Ty, to: &Ty) -> Flow<Values> {
+        if is_pointer(from) && is_pointer(to) {
+            return self.cast_pointer(values, from, to);
+        }
+        let (source, target) = (self.layout(from)?, self.layout(to)?);
+        if !self.reinterpret(from, to)? && source.size == target.size && source.size > 0 {
+            return Ok(values);
+        }
+        let at = match values.first() {
+            // A large value is a copy that nothing else owns.
+            Some(&at @ Value::Address(object, 0))
+                if source.is_large()
+                    && self.function.objects[object.index()].storage == Storage::Local =>
+            {
+                at
+            }
+            _ => {
+                let at = self.slot(from)?;
+                self.store(at, from, &values).map(|()| at)?
+            }
+        };
+        if let Value::Address(object, _) = at {
+            let object = &mut self.function.objects[object.index()];
+            (object.size, object.align) =
+                (object.size.max(target.size), object.align.max(target.align));
+        }
+        self.take(at, to)
+    }
+
+    /// The value in a variable that has no further use.
+    pub(super) fn take(&mut self, at: Value, ty: &Ty) -> Flow<Values> {
+        if self.layout(ty)?.is_large() { Ok(vec![at]) } else { self.read(Place::Memory(at), ty) }
+    }
+
+    fn undefined(&mut self, ty: &Ty) -> Flow<Values> {
+        match self.layout(ty)? {
+            layout if layout.is_large() => self.slot(ty).map(|at| vec![at]),
+            layout => Ok(layout.cells.iter().map(|(_, cell)| Value::Const(cell.ty(), 0)).collect()),
+        }
+    }
+
+    /// Allows a union's fields to be seen as each other.
+    pub(super) fn overlay(&mut self, union: &Ty, layout: &Layout) -> Flow<()> {
+        self.function.reinterprets = true;
+        let mut with_bytes = 0;
+        for field in &layout.variants[0] {
+            with_bytes += usize::from(self.layout(&field.ty)?.size > 0);
+        }
+        if with_bytes > 1 { self.expose_bytes(union) } else { Ok(()) }
+    }
+
+    /// A union, from one of its fields.
+    pub(super) fn assemble_union(&mut self, ty: &Ty, parts: &[(usize, Values)]) -> Flow<Values> {
+        let (at, layout) = (self.slot(ty)?, self.layout(ty)?);
+        for (index, values) in parts {
+            self.store_aligned((at, layout.align), &layout.variants[0][*index].ty, values)?;
+        }
+        self.take(at, ty)
+    }
+
+    fn has_padding(&mut self, ty: &Ty) -> Flow<bool> {
+        let layout = self.layout(ty)?;
+        if ty.con == Con::Array {
+            return Ok(layout.size > 0 && self.has_padding(&ty.args()[0])?);
+        }
+        let Some(fields) = layout.variants.first().filter(|_| !layout.is_union) else {
+            return Ok(false);
+        };
+        let mut covered = 0;
+        for field in fields {
+            covered += if self.has_padding(&field.ty)? { 0 } else { self.layout(&field.ty)?.size };
+        }
+        Ok(covered < layout.size)
+    }
+
+    /// A type whose scalars cover all the bytes of this one that a program can tell from another's.
+    fn with_padding(&mut self, ty: &Ty) -> Flow<Ty> {
+        let layout = self.layout(ty)?;
+        if !layout.is_fixed || !self.has_padding(ty)? {
+            return Ok(ty.clone());
+        }
+        self.function.reinterprets = true;
+        Ok(words(&layout))
+    }
+
+    /// Sets each byte of each scalar.
+    fn fill(&mut self, at: Value, ty: &Ty, byte: Value) -> Flow<()> {
+        let layout = self.layout(ty)?;
+        if layout.is_union || layout.is_packed {
+            self.function.reinterprets = true;
+            return self.fill(at, &words(&layout), byte);
+        }
+        if ty.con == Con::Array && layout.size > 0 {
+            let len = self.length(ty)?;
+            let each = |this: &mut Self, index| {
+                let at = this.element(at, index, layout.size / len);
+                this.fill(at, &ty.args()[0], byte)
+            };
+            return match layout.is_large() {
+                true => self.count(len, each),
+                false => (0..len).try_for_each(|index| each(self, Value::i64(index))),
+            };
+        }
+        if layout.tags.is_none() && !layout.variants.is_empty() {
+            return layout.variants[0].iter().try_for_each(|field| {
+                let at = self.offset(at, field.offset);
+                self.fill(at, &field.ty, byte)
+            });
+        }
+        if !matches!(ty.con, Con::Pointer(_)) {
+            self.expose_bytes(ty)?;
+        }
+        for &(offset, cell) in &layout.cells {
+            let word = Cell::unsigned(cell.size()).ty();
+            let byte =
+                if cell.size() == 8 { self.convert(Prim::U8, Prim::U64, byte) } else { byte };
+            let ones = Value::new(word, (u64::MAX / 0xff) >> (64 - 8 * cell.size()));
+            let bits = self.op2(Binary::Mul, byte, ones);
+            let (value, at) = (cell.decode(bits, &mut |op| self.op(op)), self.offset(at, offset));
+            self.push(Kind::Store { cell, at, value });
+        }
+        Ok(())
+    }
+
+    /// Aligned cells that hold all of a value.
+    pub(super) fn aligned_cells(&mut self, ty: &Ty) -> Flow<Vec<(u64, Cell)>> {
+        let (layout, mut cells) = (self.layout(ty)?, Vec::new());
+        let by_words = layout.is_packed || layout.is_large() && !layout.is_fixed;
+        self.function.reinterprets |= by_words;
+        self.all_cells(&if by_words { words(&layout) } else { ty.clone() }, 0, &mut cells)?;
+        Ok(cells)
+    }
+
+    fn read_volatile(&mut self, from: Value, ty: &Ty) -> Flow<Values> {
+        let copy = self.slot(ty)?;
+        for (offset, cell) in self.aligned_cells(ty)? {
+            let [from, at] = [from, copy].map(|start| self.offset(start, offset));
+            let bits = self.call_row("volatile_load", None, &[from, Value::i64(cell.size())])?[0];
+            let value = cell.decode(bits, &mut |op| self.op(op));
+            self.push(Kind::Store { cell, at, value });
+        }
+        self.take(copy, ty)
+    }
+
+    fn write_volatile(&mut self, to: Value, ty: &Ty, values: &[Value]) -> Flow<()> {
+        let copy = self.slot(ty)?;
+        self.store(copy, ty, values)?;
+        for (offset, cell) in self.aligned_cells(ty)? {
+            let [to, at] = [to, copy].map(|start| self.offset(start, offset));
+            let value = self.load_cell(cell, at, cell.size());
+            let bits = cell.encode(value, &mut |op| self.op(op));
+            self.call_row("volatile_store", None, &[to, bits, Value::i64(cell.size())])?;
+        }
+        Ok(())
+    }
+}
