@@ -204,7 +204,7 @@ pub fn place_tiles(
         (!function.maps.is_empty() && options.runs("tile_prefetch")).then(|| function.clone());
     let mut memory = tile_memory::run(function)?;
     // Early copies need memory that a store could have used, and are not worth a stage.
-    if let Some(mut rotated) = rotated.take_if(|it| tile_prefetch::run(it))
+    if let Some(mut rotated) = rotated.take_if(tile_prefetch::run)
         && let Ok(own) = tile_memory::run(&mut rotated)
         && tile_memory::stages(&rotated, own) >= tile_memory::stages(function, memory).min(4)
     {
