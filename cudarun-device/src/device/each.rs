@@ -130,6 +130,7 @@ tuple!(B 1 C 2);
 tuple!(B 1 C 2 E 3);
 
 /// This thread's elements of an output, from [`each`].
+#[cfg_attr(not(kernel), derive(Debug))]
 #[must_use = "it does nothing until a loop goes through it"]
 pub struct Each<A, const D: usize> {
     output: A,

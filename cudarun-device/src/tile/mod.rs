@@ -2,6 +2,8 @@
 
 mod copy;
 mod element;
+#[cfg(not(kernel))]
+mod host;
 mod layout;
 mod operators;
 mod order;
