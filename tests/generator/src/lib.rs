@@ -21,6 +21,7 @@ mod program;
 #[path = "../../src/random.rs"]
 mod random;
 mod records;
+mod reinterpretations;
 mod scope;
 mod searches;
 mod statements;

@@ -104,6 +104,9 @@ impl Generator {
         if self.chance(15) {
             return self.short_branches();
         }
+        if self.chance(10) {
+            return Some(self.reinterpretation());
+        }
         match self.below(if self.has_record { 24 } else { 14 }) {
             0..4 => Some(self.word_trick()),
             4 | 5 | 14 | 15 => Some(self.lanewise()),
