@@ -2,7 +2,8 @@
 //!
 //! Two compilers read these files. rustc checks them, and builds [`device`] for the host. The kernel
 //! compiler reads them as text, from [`source`], with `cfg(kernel)` set. To it, the crates `core` and
-//! `std` are the module `corelib`, and `half` is `halflib`. So `x.min(y)` here is the real method under
+//! `std` are the module `corelib`, `half` is `halflib`, `glam` is `glamlib` and `num_complex` is `complexlib`.
+//! So `x.min(y)` here is the real method under
 //! rustc, and `corelib`'s in a kernel.
 //!
 //! The kernel compiler expands a `macro_rules!` only if it has one rule, and only where an item or a
@@ -11,6 +12,8 @@
 //!
 //! Use this crate through cudarun. Its own API may change in any release.
 
+#[cfg(all(feature = "num-complex", any(kernel, feature = "corelib")))]
+pub mod complexlib;
 #[cfg(any(kernel, feature = "corelib"))]
 pub mod corelib;
 #[cfg(kernel)]
@@ -18,11 +21,14 @@ mod crates;
 #[cfg(not(kernel))]
 pub mod data;
 pub mod device;
+#[cfg(all(feature = "glam", any(kernel, feature = "corelib")))]
+pub mod glamlib;
 #[cfg(all(feature = "half", any(kernel, feature = "corelib")))]
 pub mod halflib;
 mod intrinsics;
 #[cfg(any(kernel, feature = "corelib"))]
 pub mod math;
+mod random;
 #[cfg(not(kernel))]
 pub mod source;
 #[cfg(any(kernel, feature = "corelib"))]

@@ -41,6 +41,7 @@
 //! | `compiler`, a default | kernels written in Rust |
 //! | `emulator`, a default | `Gpu::emulated`, and the fallback of [`Gpu::auto`] |
 //! | `half` | `f16` and `bf16`, from the `half` crate |
+//! | `glam`, `num-complex` | the types of that crate, in buffers and in kernels |
 //! | `jit`, `blas`, `rand`, `fft`, `sparse`, `nccl`, `dlpack` | the module of that name |
 //! | `cli` | the `cargo cudarun` command |
 
@@ -90,8 +91,12 @@ pub mod tile;
 #[path = "private.rs"]
 pub mod __private;
 
+#[cfg(feature = "glam")]
+pub use glam;
 #[cfg(feature = "half")]
 pub use half;
+#[cfg(feature = "num-complex")]
+pub use num_complex;
 
 pub use backend::{Attribute, Resources};
 /// Binds kernels from a file, or compiles a module of them.
@@ -159,7 +164,8 @@ pub use verbs::{Done, Download, Event};
 /// What most programs need: `use cudarun::prelude::*;`
 pub mod prelude {
     pub use crate::device::{
-        F32x2, F32x4, F64x2, Float, I32x2, I32x4, Number, Shaped, ShapedMut, U8x4, U32x2, U32x4,
+        F32x2, F32x4, F64x2, Float, I32x2, I32x4, Number, Philox, Shaped, ShapedMut, U8x4, U32x2,
+        U32x4,
     };
     pub use crate::{Buffer, DeviceCopy, DevicePtr, Gpu, Launch, Slice, Stream, kernel, kernels};
 }

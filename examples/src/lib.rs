@@ -15,6 +15,10 @@ mod manual {
     struct KernelLanguage;
     #[doc = include_str!("../../docs/arrays.md")]
     struct Arrays;
+    #[doc = include_str!("../../docs/ecosystem.md")]
+    struct Ecosystem;
+    #[doc = include_str!("../../docs/random-numbers.md")]
+    struct RandomNumbers;
     #[doc = include_str!("../../docs/tuning.md")]
     struct Tuning;
     #[doc = include_str!("../../docs/tiles.md")]

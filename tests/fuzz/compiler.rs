@@ -39,7 +39,7 @@ const ODD: [&str; 16] = [
 fn compile(tokens: TokenStream) -> Result<(), String> {
     let items = syn::parse2::<syn::File>(tokens).map_err(|error| error.to_string())?.items;
     let mut modules = [Module { name: Some("m".into()), items, ..Module::default() }];
-    let mut compiler = Compiler::new(&mut modules, Vec::new(), true)?;
+    let mut compiler = Compiler::new(&mut modules, Vec::new(), &["half"])?;
     let request = Request {
         name: &quote::format_ident!("k"),
         args: Vec::new(),

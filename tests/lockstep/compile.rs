@@ -32,7 +32,7 @@ pub fn compile(body: &str, threads: u32) -> Result<Vec<Tiled>, String> {
     let mut modules = [Module { name: Some("m".into()), items, ..Module::default() }];
     let name = quote::format_ident!("k");
     let job = Job {
-        compiler: &mut Compiler::new(&mut modules, Vec::new(), true).unwrap(),
+        compiler: &mut Compiler::new(&mut modules, Vec::new(), &["half"]).unwrap(),
         request: &Request { name: &name, args: Vec::new(), checks_indices: true, is_fast: false },
         locate: &|_| Default::default(),
         declared: Declared {

@@ -23,7 +23,7 @@ fn compare(gpu: &Gpu, body: &str) -> ([usize; 2], usize) {
     let mut modules = [Module { items, ..Module::default() }];
     let name = syn::parse_quote!(test);
     let request = Request { name: &name, args: Vec::new(), checks_indices: true, is_fast: false };
-    let mut compiler = Compiler::new(&mut modules, Vec::new(), false).unwrap();
+    let mut compiler = Compiler::new(&mut modules, Vec::new(), &[]).unwrap();
     let compiled = compiler.compile(&request, &|_| Location::default());
     let mut function = compiled.unwrap_or_else(|all| panic!("{}: {body}", all[0].message)).function;
     function.name = "test".into();

@@ -2,6 +2,8 @@
 
 mod argument;
 mod device_copy;
+#[cfg(feature = "glam")]
+mod glam_types;
 #[allow(missing_docs)]
 mod layout;
 

@@ -33,6 +33,8 @@ pub use number::Number;
 pub use shaped::{Shaped, ShapedMut};
 pub use vector::*;
 
+pub use crate::random::{Philox, RandomFloat, RandomRange, RandomValue};
+
 /// A position or a size, along three axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C)]

@@ -7,10 +7,10 @@ use syn::ext::IdentExt;
 use syn::{AttrStyle, Attribute, Error, Item, ItemFn, ItemMod, Meta, Path};
 
 use super::compile::{self, Built};
-use super::launcher;
 use super::options::Options;
 use super::source::{self, Source, name_of};
 use super::stages::Gathered;
+use super::{features, launcher};
 use crate::tuning;
 
 /// With the error of a `cycle`, some of the modules that it uses have not been gathered.
@@ -30,6 +30,7 @@ fn compiler(
     sources: &[Source],
     items: Vec<Item>,
     used: Vec<Path>,
+    features: &[&'static str],
 ) -> syn::Result<(Compiler, Vec<Item>)> {
     let modules = sources.iter().enumerate().map(|(index, source)| {
         let place = |key: &String| sources.iter().position(|it| it.key == *key);
@@ -54,7 +55,7 @@ fn compiler(
     let mut modules = modules.collect::<syn::Result<Vec<_>>>()?;
     let own = modules.len() - 1;
     modules[own].items = items;
-    let compiler = compile::guarded(|| Compiler::new(&mut modules, used, cfg!(feature = "half")));
+    let compiler = compile::guarded(|| Compiler::new(&mut modules, used, features));
     let compiler = compiler.and_then(|it| it).map_err(|why| Error::new(Span::call_site(), why))?;
     Ok((compiler, modules.swap_remove(own).items))
 }
@@ -64,8 +65,11 @@ fn lone(mut function: ItemFn, gathered: Gathered) -> syn::Result<TokenStream> {
     let paths = Options::parse(arguments.clone()).map_or(Vec::new(), |options| options.uses);
     function.attrs.insert(0, syn::parse_quote!(#[kernel(#arguments)]));
     let sources = source::with_own(&gathered, &paths, None, TokenStream::new());
-    let (mut compiler, items) = compiler(&sources, vec![Item::Fn(function)], paths)?;
-    Ok(transform(&mut compiler, items, Form::Lone))
+    let features = features::needed(&gathered.item, &sources);
+    let (mut compiler, items) = compiler(&sources, vec![Item::Fn(function)], paths, &features)?;
+    let (own, witness) =
+        (transform(&mut compiler, items, Form::Lone), features::witness(&features));
+    Ok(quote!(#own #witness))
 }
 
 fn whole(
@@ -92,7 +96,8 @@ fn whole(
         .map(|path| format_ident!("__cudarun_{}_uses_{}", module.ident.unraw(), name_of(path)))
         .collect();
     let used = aliases.iter().map(|alias| syn::parse_quote!(super::#alias)).collect();
-    let (mut compiler, mut items) = compiler(&sources, items, used)?;
+    let features = features::needed(&gathered.item, &sources);
+    let (mut compiler, mut items) = compiler(&sources, items, used, &features)?;
     error = error.or(compiler
         .attribute_macro(&module.attrs)
         .map(|why| Error::new(module.ident.span(), why)));
@@ -105,8 +110,12 @@ fn whole(
         let name = path.segments.last();
         quote!(#[allow(unused_imports)] use super::#alias as #name;)
     });
-    let added =
-        [inside.collect(), device_imports(&compiler), source::export(&module.vis, &sources)];
+    let added = [
+        inside.collect(),
+        features::witness(&features),
+        device_imports(&compiler),
+        source::export(&module.vis, &sources),
+    ];
     for item in &mut items {
         // Its only use may have been `#[kernel]`, which is gone.
         if let Item::Use(it) = item

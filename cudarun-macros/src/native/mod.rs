@@ -7,6 +7,7 @@ mod bounds;
 mod compile;
 mod cycles;
 mod expansion;
+mod features;
 mod launcher;
 mod options;
 mod shaped;

@@ -5,12 +5,16 @@
 
 mod compare;
 mod foreign;
+#[cfg(feature = "glam")]
+mod glam_layouts;
 mod message;
 mod probe;
 mod text;
 mod witness;
 
 pub use foreign::{Foreign, ForeignField, ForeignKind};
+#[cfg(feature = "glam")]
+pub use glam_layouts::plain_glam;
 pub use message::Check;
 pub use probe::{ByValue, Choose, Chosen, Probe};
 pub use witness::*;

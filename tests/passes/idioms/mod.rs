@@ -68,7 +68,7 @@ fn run(source: &str, without: &[&str], words: &[u64]) -> (String, Vec<u64>) {
     let name = function.sig.ident.clone();
     let mut modules = [Module { items: vec![syn::Item::Fn(function)], ..Module::default() }];
     let request = Request { name: &name, args: Vec::new(), checks_indices: false, is_fast: false };
-    let mut compiler = Compiler::new(&mut modules, Vec::new(), false).unwrap();
+    let mut compiler = Compiler::new(&mut modules, Vec::new(), &[]).unwrap();
     let compiled = compiler.compile(&request, &|_| Location::default());
     let mut function = compiled.unwrap_or_else(|errors| panic!("{}", errors[0].message)).function;
     function.name = "test".into();

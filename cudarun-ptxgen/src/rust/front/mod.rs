@@ -116,12 +116,13 @@ impl Diagnostic {
 impl Compiler {
     /// The last module is the one being expanded, and `used` has a path from its root to each module that it
     /// uses. Its items get marks, so they must go through [`Compiler::fill`] on their way back to rustc.
+    /// `features` are those of the device library that are on.
     pub fn new(
         modules: &mut [Module],
         used: Vec<syn::Path>,
-        has_half: bool,
+        features: &[&'static str],
     ) -> Result<Self, String> {
-        let library = library::bodies(has_half)?;
+        let library = library::bodies(features)?;
         let (mut items, mut reader) = ((*library.types.items).clone(), Reader::default());
         let (mut roots, count) = (Vec::new(), modules.len());
         for module in modules {

@@ -8,6 +8,7 @@ mod outline;
 mod scanner;
 
 use std::cell::RefCell;
+use std::collections::hash_map::{Entry, HashMap};
 use std::rc::Rc;
 
 use outline::{Kind, Outline};
@@ -19,22 +20,22 @@ use super::names::{Items, UnitSource};
 use super::read::Reader;
 use super::types::Types;
 
-/// The library alone. Each thread loads it once, and keeps what it learns of it for later macro calls.
-pub fn bodies(has_half: bool) -> Result<Rc<Bodies>, String> {
-    thread_local!(static LOADED: RefCell<[Option<Rc<Bodies>>; 2]> = RefCell::default());
-    LOADED.with_borrow_mut(|loaded| match &mut loaded[usize::from(has_half)] {
-        Some(bodies) => Ok(bodies.clone()),
-        none => {
+/// The library alone. Each thread loads it once for some features, and keeps what it learns of it for later macro calls.
+pub fn bodies(features: &[&'static str]) -> Result<Rc<Bodies>, String> {
+    thread_local!(static LOADED: RefCell<HashMap<Vec<&'static str>, Rc<Bodies>>> = RefCell::default());
+    LOADED.with_borrow_mut(|loaded| match loaded.entry(features.to_vec()) {
+        Entry::Occupied(bodies) => Ok(bodies.get().clone()),
+        Entry::Vacant(none) => {
             let items =
-                load(has_half).map_err(|why| format!("cudarun cannot read its library: {why}"))?;
+                load(features).map_err(|why| format!("cudarun cannot read its library: {why}"))?;
             let types = Types::default().fork(items.into());
             Ok(none.insert(Rc::new(Bodies::new(types, Rc::new(Constants::default())))).clone())
         }
     })
 }
 
-fn load(has_half: bool) -> Result<Items, String> {
-    let contents = contents(outline::outline(cudarun_device::source::FILES, has_half)?)?;
+fn load(features: &[&str]) -> Result<Items, String> {
+    let contents = contents(outline::outline(cudarun_device::source::FILES, features)?)?;
     let (name, key, crate_name) = (Some("".into()), "".into(), "".into());
     let mut items = Items::default();
     items.add_unit(UnitSource { name, key, crate_name, contents, uses: Vec::new() });
@@ -107,10 +108,12 @@ mod tests {
     use crate::rust::front::ast::Body;
     use crate::rust::front::names::{Def, LIBRARY, Owner};
 
+    const FEATURES: &[&str] = &["half", "glam", "num-complex"];
+
     /// rustc has checked each body against the real `core`. This checks that ours has all that they use.
     #[test]
     fn every_body_has_a_type() {
-        let bodies = bodies(true).unwrap();
+        let bodies = bodies(FEATURES).unwrap();
         let (items, mut failures, mut count) = (&bodies.types.items, Vec::new(), 0);
         for def in items.defs_of(LIBRARY) {
             let Def::Routine(id) = def else { continue };
@@ -140,7 +143,7 @@ mod tests {
     /// An impl whose header fails would be passed over in silence.
     #[test]
     fn every_impl_has_a_header() {
-        let bodies = bodies(true).unwrap();
+        let bodies = bodies(FEATURES).unwrap();
         let items = &bodies.types.items;
         for id in items.impls_in(LIBRARY) {
             let env = bodies
@@ -154,8 +157,11 @@ mod tests {
     }
 
     #[test]
-    fn it_loads_without_half() {
-        assert!(bodies(false).unwrap().types.items.library_module(&["half"]).is_none());
-        assert!(bodies(true).unwrap().types.items.library_module(&["half"]).is_some());
+    fn each_feature_adds_its_own_crate() {
+        for feature in FEATURES {
+            let items = bodies(&[feature]).unwrap().types.items.clone();
+            let has = |name: &&&str| items.library_module(&[&name.replace('-', "_")]).is_some();
+            assert_eq!(FEATURES.iter().filter(has).collect::<Vec<_>>(), [feature]);
+        }
     }
 }

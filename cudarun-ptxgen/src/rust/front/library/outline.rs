@@ -23,7 +23,7 @@ pub enum Kind {
 
 struct Outliner<'f> {
     files: &'f [(&'f str, &'f str)],
-    has_half: bool,
+    features: &'f [&'f str],
     /// Those in scope, the innermost last.
     macros: Vec<(String, Macro)>,
 }
@@ -36,8 +36,8 @@ struct Attributes {
 }
 
 /// The items of the crate whose root is `lib.rs`.
-pub fn outline(files: &[(&str, &str)], has_half: bool) -> Result<Vec<Outline>, String> {
-    let mut outliner = Outliner { files, has_half, macros: Vec::new() };
+pub fn outline(files: &[(&str, &str)], features: &[&str]) -> Result<Vec<Outline>, String> {
+    let mut outliner = Outliner { files, features, macros: Vec::new() };
     outliner.module(&mut Scanner::new(outliner.file(&["lib.rs".into()])?), "")
 }
 
@@ -163,7 +163,7 @@ impl<'f> Outliner<'f> {
         match scanner.token() {
             "feature" => {
                 scanner.eat(b'=');
-                scanner.token() == "\"half\"" && self.has_half
+                self.features.contains(&inside(scanner.token()))
             }
             operator @ ("all" | "any" | "not") => {
                 let (mut list, mut values) = (Scanner::new(inside(scanner.token())), Vec::new());

@@ -123,7 +123,8 @@ impl Lowerer<'_> {
         let body = self.body(id, callee.args())?;
         let (is_library, is_exact) = (
             it.ast.pos == Pos::NONE,
-            self.frames.last().is_some_and(|it| it.is_exact) || self.items.is_in(it.scope, "math"),
+            self.frames.last().is_some_and(|it| it.is_exact)
+                || ["math", "random"].iter().any(|module| self.items.is_in(it.scope, module)),
         );
         let generics = callee.args().to_vec();
         let output = self.concrete(body.instantiate(&body.output, &generics))?;

@@ -14,8 +14,13 @@ const MAX_DEPTH: usize = 64;
 const MAX_STEPS: usize = 100_000;
 
 /// What a kernel may use with no import that we can see. rustc confirms that there is one.
-const TAKEN_AS_IMPORTED: [&[&str]; 3] =
-    [&["cudarun", "device"], &["cudarun", "prelude"], &["half", "prelude"]];
+const TAKEN_AS_IMPORTED: &[&[&str]] = &[
+    &["cudarun", "device"],
+    &["cudarun", "prelude"],
+    &["half", "prelude"],
+    &["glam", "prelude"],
+    &["num_complex"],
+];
 
 /// The traits that an older edition's prelude lacks.
 const SINCE_2021: [&str; 2] = ["TryFrom", "TryInto"];
@@ -234,7 +239,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn crate_named(&self, name: &str) -> Option<Def> {
-        let is_known = matches!(name, "core" | "std" | "cudarun" | "half");
+        let is_known = matches!(name, "core" | "std" | "cudarun" | "half" | "glam" | "num_complex");
         is_known.then(|| self.items.library_module(&[name]).map(Def::Module))?
     }
 
