@@ -19,6 +19,8 @@ mod manual {
     struct Ecosystem;
     #[doc = include_str!("../../docs/random-numbers.md")]
     struct RandomNumbers;
+    #[doc = include_str!("../../docs/grid-barrier.md")]
+    struct GridBarrier;
     #[doc = include_str!("../../docs/tuning.md")]
     struct Tuning;
     #[doc = include_str!("../../docs/tiles.md")]

@@ -76,9 +76,10 @@ fn every_row(keeps_results: bool) -> Function {
         |ty| [Cell::Bool, Cell::I32, Cell::I64, Cell::F32, Cell::F64, Cell::Ptr][ty as usize];
     for &intrinsic in Intrinsic::ALL {
         let row = intrinsic.row();
-        // These make sense only in a whole protocol, and `tests/tiles` runs and assembles those.
+        // These make sense only in a whole protocol, and `tests/tiles` and `tests/grid_barrier` run and assemble those.
         if (Intrinsic::ReserveTile as usize..=Intrinsic::WaitForProducts as usize)
             .contains(&(intrinsic as usize))
+            || intrinsic == Intrinsic::GridBarrier
         {
             continue;
         }

@@ -52,6 +52,7 @@ on_device! {
     fn dynamic_shared_bytes() -> u32;
     fn barrier();
     fn barrier_count(vote: bool) -> u32;
+    fn grid_barrier();
     fn warp_barrier();
     fn fence();
     fn ballot(vote: bool) -> u32;

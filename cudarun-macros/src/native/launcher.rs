@@ -244,6 +244,12 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
         |[x, y, z]| quote!(::core::option::Option::Some([#x, #y, #z])),
     );
     let covering = shaped::covering(&images.covers);
+    let every_image = || {
+        let plain = images.general.iter().chain(images.speculative.iter().flat_map(|it| &it.0));
+        plain.chain(built.tiled.iter().flat_map(|it| &it.images))
+    };
+    // A launch is planned before its form is chosen.
+    let syncing = every_image().any(|image| image.syncs_grid).then(|| quote!(.syncing_grid()));
     let kernel = |images: &[Emitted], mark: String| {
         let reporting = images.first().is_some_and(|it| it.reports).then(|| {
             let prints = built.sites.iter().any(|(_, message)| !message.is_panic);
@@ -268,6 +274,7 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
             #private::Spec::new(#label, __PARAMS, #private::BlockRule::exactly(#exact), true)
                 #reporting
                 #covering
+                #syncing
                 .into_kernel(::core::module_path!(), #symbol, &__SOURCE)
         }}
     };
@@ -286,14 +293,10 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
             }
         }
     };
-    let all = images.general.iter().chain(images.speculative.iter().flat_map(|it| &it.0));
-    let sites = all
-        .chain(built.tiled.iter().flat_map(|it| &it.images))
-        .any(|image| image.reports)
-        .then(|| {
-            let table = sites::table(built);
-            quote!(const __SITES: &[#private::Site] = #table;)
-        });
+    let sites = every_image().any(|image| image.reports).then(|| {
+        let table = sites::table(built);
+        quote!(const __SITES: &[#private::Site] = #table;)
+    });
     quote! {{
         #scope
         const __PARAMS: &[#private::Param] = &[#(#described),*];

@@ -41,6 +41,8 @@ pub struct Emitted {
     pub ptx: String,
     /// Whether the entry has one more parameter, for [`cudarun_ptx::panic_print`].
     pub reports: bool,
+    /// Whether it has a barrier over the grid, and so must be launched cooperatively.
+    pub syncs_grid: bool,
     /// The module's `.version` and `.target`.
     pub version: Version,
     pub target: Target,

@@ -6,6 +6,8 @@ use super::ir::{Function, Object, Storage, Value};
 
 /// What every GPU gives a block without being asked.
 pub const MAX_SHARED_BYTES: u64 = 48 << 10;
+/// The shared memory that a barrier over the grid takes, with the padding that it may cause.
+const GRID_BARRIER_BYTES: u64 = 16;
 /// The most shared memory that any GPU gives a block.
 pub const MAX_TILE_BYTES: u64 = 227 << 10;
 /// A larger local array would not fit the registers anyway.
@@ -46,6 +48,7 @@ pub fn total(function: &Function, storage: &Storage) -> u64 {
 /// Refuses an optimised kernel that no launch could have, with a message for its author.
 pub fn check(function: &Function) -> Result<(), String> {
     let (shared, local) = (total(function, &Storage::Shared), total(function, &Storage::Local));
+    let shared = shared + if function.syncs_grid() { GRID_BARRIER_BYTES } else { 0 };
     if shared > MAX_SHARED_BYTES {
         return Err(format!(
             "with padding this kernel has {shared} bytes of `shared` memory, and the limit is {MAX_SHARED_BYTES}\n\

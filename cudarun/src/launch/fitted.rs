@@ -28,7 +28,8 @@ impl Stream {
     /// [`cooperative`](Launch::cooperative) one has no more blocks than the device holds at once, and nor has one
     /// whose blocks load their next tile while they store the last.
     ///
-    /// A kernel that has neither refuses it, with an [`InvalidLaunch`](crate::ErrorKind::InvalidLaunch).
+    /// A kernel that has neither gets as many blocks as the device holds if it has a
+    /// [`grid::sync`](crate::device::grid::sync), and otherwise refuses it with an [`InvalidLaunch`](crate::ErrorKind::InvalidLaunch).
     #[inline]
     pub fn fitted(&self) -> Launch<'_> {
         Launch::new(self, Request::Fitted)
@@ -118,6 +119,8 @@ pub(super) fn fit(
     {
         blocks = blocks.min(BUSY_BLOCKS.max(blocks / TURNS));
     }
+    // Only a kernel with a grid barrier comes here with no array.
+    let blocks = if spec.covers.is_empty() { most } else { blocks };
     let [_, y, z] = least.grid.map(u64::from);
     shape(cover([blocks.min(most).div_ceil(y * z), 1, 1], [1; 3], cluster), block)
 }

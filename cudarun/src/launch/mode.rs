@@ -8,7 +8,8 @@ use crate::ordering::Device;
 
 impl Launch<'_> {
     /// Runs all the blocks at once, so that the kernel can have a barrier over its whole grid, such as
-    /// `cooperative_groups::this_grid().sync()`.
+    /// `cooperative_groups::this_grid().sync()`. A Rust kernel with a [`grid::sync`](crate::device::grid::sync)
+    /// gets this with no need to ask.
     ///
     /// A grid that the device cannot hold at once is an [`ErrorKind::InvalidLaunch`], which gives the
     /// most that it can. A device without such launches is [`ErrorKind::Unsupported`].
@@ -88,8 +89,12 @@ fn check_resident(
     if blocks <= most {
         return Ok(());
     }
+    let (why, cure) = match spec.syncs_grid {
+        true => ("it calls `grid::sync`", "`fitted` or fewer"),
+        false => ("it is cooperative", "fewer"),
+    };
     Err(spec.refuse(format!(
-        "it is cooperative and has {blocks} blocks, and this device holds {most} of them at once; use \
-         fewer, and let each thread do more"
+        "{why} and has {blocks} blocks, and this device holds {most} of them at once; use \
+         {cure}, and let each thread do more"
     )))
 }

@@ -70,7 +70,7 @@ impl<'a> Plan<'a> {
         load: impl FnOnce() -> Result<&'a LoadedKernel>,
     ) -> Result<Option<Self>> {
         let (stream, device) = (launch.stream, &launch.stream.context().device);
-        let is_plain = launch.shared_bytes == 0 && launch.mode == Mode::PLAIN;
+        let is_plain = launch.shared_bytes == 0 && launch.mode == Mode::PLAIN && !spec.syncs_grid;
         let row = launch.request.as_row().filter(|_| is_plain);
         if row.is_none()
             && !shape::has_threads(&launch.request).map_err(|reason| spec.refuse(reason))?

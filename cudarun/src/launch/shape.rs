@@ -93,7 +93,7 @@ pub(super) fn resolve(
             check_rank(rank, block, cluster)?;
             (cover(threads, block, cluster), block)
         }
-        Request::Fitted if spec.covers.is_empty() => {
+        Request::Fitted if spec.covers.is_empty() && !spec.syncs_grid => {
             return Err(refusal!(
                 "`fitted` takes its grid from a Rust kernel's `grid::each` or `tiles`, and this \
                  kernel has neither; launch it with `over` or `grid`"
@@ -109,7 +109,7 @@ pub(super) fn resolve(
         block: within(block, limits.block, "block", "threads")?,
         grid: within(grid, limits.grid, "grid", "blocks")?,
         shared_bytes: check_shared(shared_bytes, &loaded.resources, limits)?,
-        mode: launch.mode,
+        mode: Mode { is_cooperative: launch.mode.is_cooperative || spec.syncs_grid, ..launch.mode },
     };
     check_against_kernel(&shape, spec, &loaded.resources)?;
     Ok(shape)

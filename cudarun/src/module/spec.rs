@@ -36,6 +36,8 @@ pub struct Spec<'a> {
     pub(crate) prints: bool,
     /// What a fitted launch chooses its grid from.
     pub(crate) covers: &'static [Cover],
+    /// Whether it has a barrier over the grid, which makes every launch of it cooperative.
+    pub(crate) syncs_grid: bool,
 }
 
 impl<'a> Spec<'a> {
@@ -60,12 +62,17 @@ impl<'a> Spec<'a> {
             sites: &[],
             prints: false,
             covers: &[],
+            syncs_grid: false,
         }
     }
 
     /// For a kernel that takes the extra parameter of [`cudarun_ptx::panic_print`], which `params` leaves out.
     pub const fn reporting(self, sites: &'static [Site], prints: bool) -> Self {
         Self { sites, prints, ..self }
+    }
+
+    pub const fn syncing_grid(self) -> Self {
+        Self { syncs_grid: true, ..self }
     }
 
     pub const fn covering(self, covers: &'static [Cover]) -> Self {

@@ -1,7 +1,7 @@
 //! What a node does besides giving its results. A pass that moves or drops nodes asks here.
 
 use super::intrinsic::Memory;
-use super::{Call, Kind, Value};
+use super::{Call, Function, Intrinsic, Kind, Value};
 
 /// Those of the node itself, without its body's.
 #[derive(Clone, Copy, PartialEq)]
@@ -94,5 +94,12 @@ impl Call {
     pub fn is_atomic(&self) -> bool {
         let Effects { reads, writes, convergence, .. } = self.effects();
         matches!(reads, Footprint::At(_)) && reads == writes && convergence == Convergence::None
+    }
+}
+
+impl Function {
+    /// Whether it has a barrier over the whole grid.
+    pub fn syncs_grid(&self) -> bool {
+        self.body.has(|kind| kind.call_of(Intrinsic::GridBarrier).is_some())
     }
 }

@@ -97,7 +97,10 @@ impl Writer<'_> {
                 self.round(repeat);
                 self.loops -= u32::from(!self.is_cold);
             }
-            End::Return | End::Unreachable => self.put("ret"),
+            End::Return | End::Unreachable => {
+                self.leave_grid();
+                self.put("ret");
+            }
         }
     }
 
@@ -136,7 +139,9 @@ impl Writer<'_> {
     fn branch(&mut self, condition: Value, body: &Region) {
         let other = self.new_label();
         match (&body.nodes[..], &body.end) {
-            ([], End::Return) => put!(self, "{} ret", self.predicate(condition, true)),
+            ([], End::Return) if !self.syncs_grid => {
+                put!(self, "{} ret", self.predicate(condition, true))
+            }
             ([], End::Jump(label, values)) if values.is_empty() && !self.is_exposed(*label) => {
                 put!(self, "{} bra ${label}", self.predicate(condition, true));
             }

@@ -19,6 +19,10 @@ impl Writer<'_> {
             Ptx::Stopping(step) => return self.stopping(step, results, operands),
             Ptx::Acquiring if self.acquires.has(results[0]) => "fence.acq_rel.gpu; mov.$b $0, $1;",
             Ptx::Acquiring => "mov.$b $0, $1;",
+            Ptx::GridBarrier => {
+                self.grid_barrier();
+                return self.end_opening();
+            }
             Ptx::TensorCopy => return self.tensor_copy(operands),
             Ptx::Product | Ptx::Replaced => unreachable!("`{}` has no text", row.name),
         };

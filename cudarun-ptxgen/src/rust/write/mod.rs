@@ -15,6 +15,7 @@ mod control;
 mod convert;
 mod declare;
 mod defaults;
+mod grid_barrier;
 mod half_atomic;
 mod intrinsic;
 mod latch;
@@ -51,6 +52,7 @@ struct Writer<'a> {
     /// The user's own PTX.
     asms: Vec<&'a Asm>,
     barriers_are_aligned: bool,
+    syncs_grid: bool,
     /// The arrays of mbarriers whose copies are kept track of.
     barriers: Vec<Value>,
     /// A bit for each constant by which a signed 64-bit number is shifted right.
@@ -110,6 +112,7 @@ pub fn write(
         locations,
         architecture,
         barriers_are_aligned: uniformity.barriers_are_aligned,
+        syncs_grid: function.syncs_grid(),
         barriers: stopping::barriers(function),
         acquires: Acquires::of(function, &points_to),
         float_bits: FloatBits::of(function),
@@ -142,11 +145,13 @@ pub fn write(
     writer.share_sums();
     writer.load_params();
     writer.declare_copies();
+    writer.open_grid();
     writer.zero_shared();
     writer.region(&function.body, None);
     writer.panic_exit();
     Emitted {
         reports: writer.reports(),
+        syncs_grid: writer.syncs_grid,
         ptx: writer.module(),
         target: writer.target,
         version: writer.version,

@@ -86,6 +86,7 @@ impl Writer<'_> {
                     self.finish_copies();
                 }
                 self.zero_on_panic();
+                self.leave_grid();
                 self.put("exit");
             }
         }

@@ -61,7 +61,7 @@ impl Writer<'_> {
     }
 
     /// The thread's number in its block, and how many threads that has.
-    fn rank(&mut self) -> (Register, Operand) {
+    pub fn rank(&mut self) -> (Register, Operand) {
         let [rank, threads, place, size] = [(); 4].map(|()| self.temporary(Type::I32));
         put!(self, "mov.u32 {rank}, 0");
         put!(self, "mov.u32 {threads}, 1");

@@ -126,6 +126,7 @@ pub enum Ptx {
     /// It serves a block that stops after a panic, and depends on the whole kernel.
     Stopping(Stop),
     /// The writer puts these together too.
+    GridBarrier,
     TensorCopy,
     Product,
     /// A pass that cannot be left out replaces it.

@@ -14,6 +14,12 @@ rows! {
         uniformity: Participants, bounds: Within(0, 1024), cost: Slow, sm: 30, isa: (6, 0),
         fold: None, ptx: Text("$w.red.popc.u32 $0, $v, $1;"),
     }
+    /// A barrier of the block, at which it waits for all the other blocks too.
+    GridBarrier = "grid_barrier" [] () -> () {
+        form: Only, reads: Anything, writes: Anything, convergence: Convergence::Block,
+        uniformity: Participants, bounds: Any, cost: Slow, sm: 70, isa: (6, 0),
+        fold: None, ptx: GridBarrier,
+    }
     WarpBarrier = "warp_barrier" [] () -> () {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
         uniformity: Participants, bounds: Any, cost: Cheap, sm: 30, isa: (6, 0),

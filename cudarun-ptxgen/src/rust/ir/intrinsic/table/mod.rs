@@ -7,7 +7,9 @@ use super::Bounds::{Any, BelowBlock, BelowGrid, Block, Grid, SharedBytes, Width,
 use super::Cost::{Cheap, Slow};
 use super::Form::{Immediate, Only, Signed, Unsigned};
 use super::Memory::{Anything, Flag, Nothing, Operand};
-use super::Ptx::{Acquiring, Atomic, Product, Replaced, Since, Stopping, TensorCopy, Text};
+use super::Ptx::{
+    Acquiring, Atomic, GridBarrier, Product, Replaced, Since, Stopping, TensorCopy, Text,
+};
 use super::Uniform::{AlongRow, ByOperands, ByRow, Never, Participants};
 use super::Update::{AddHalf, Combine, CompareAndSwap, Keep, Swap};
 use super::{Half, Row, Slot, Stop, fold};
