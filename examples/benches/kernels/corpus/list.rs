@@ -35,6 +35,8 @@ pairs! {
         poseidon
         siphash
         ghash
+        miller_rabin
+        modular_product
     }
     databases {
         hash_probe
