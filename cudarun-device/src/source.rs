@@ -15,6 +15,7 @@ pub static FILES: &[(&str, &str)] = files! {
     "corelib/borrow.rs"
     "corelib/cell/mod.rs"
     "corelib/cell/unsafe_cell.rs"
+    "corelib/cell/value.rs"
     "corelib/clone.rs"
     "corelib/cmp.rs"
     "corelib/convert.rs"

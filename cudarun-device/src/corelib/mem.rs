@@ -14,6 +14,14 @@ pub use maybe_uninit::MaybeUninit;
 
 use crate::intrinsics;
 
+pub fn min_align_of<T>() -> usize {
+    align_of::<T>()
+}
+
+pub fn min_align_of_val<T: ?Sized>(value: &T) -> usize {
+    align_of_val(value)
+}
+
 pub fn size_of<T>() -> usize {
     intrinsics::size_of::<T>()
 }

@@ -3,6 +3,7 @@
 #![allow(clippy::match_as_ref, clippy::redundant_pattern_matching, clippy::manual_filter)]
 
 use core::mem::replace;
+use core::ops::{Deref, DerefMut};
 
 use super::Methods;
 
@@ -47,6 +48,20 @@ impl<T> Methods<Option<T>> {
 
     pub fn as_mut(this: &mut Option<T>) -> Option<&mut T> {
         if let Some(value) = this { Some(value) } else { None }
+    }
+
+    pub fn as_deref(this: &Option<T>) -> Option<&T::Target>
+    where
+        T: Deref,
+    {
+        Some(T::deref(this.as_ref()?))
+    }
+
+    pub fn as_deref_mut(this: &mut Option<T>) -> Option<&mut <T as Deref>::Target>
+    where
+        T: DerefMut,
+    {
+        Some(T::deref_mut(this.as_mut()?))
     }
 
     pub fn as_slice(this: &Option<T>) -> &[T] {
@@ -189,7 +204,6 @@ impl<T> Methods<Option<T>> {
     }
 }
 
-/// `as_deref` is for references alone, as a kernel has no `Deref`.
 macro_rules! of_references {
     ($($mut:tt)?) => {
         impl<'a, T: ?Sized> Methods<Option<&'a $($mut)? T>> {
@@ -200,22 +214,12 @@ macro_rules! of_references {
             pub fn cloned(this: Option<&'a $($mut)? T>) -> Option<T> where T: Clone {
                 Some(T::clone(this?))
             }
-
-            pub fn as_deref<'b>(this: &'b Option<&'a $($mut)? T>) -> Option<&'b T> {
-                if let Some(value) = this { Some(&**value) } else { None }
-            }
         }
     };
 }
 
 of_references!();
 of_references!(mut);
-
-impl<'a, T: ?Sized> Methods<Option<&'a mut T>> {
-    pub fn as_deref_mut<'b>(this: &'b mut Option<&'a mut T>) -> Option<&'b mut T> {
-        if let Some(value) = this { Some(&mut **value) } else { None }
-    }
-}
 
 impl<T> Methods<Option<Option<T>>> {
     pub fn flatten(this: Option<Option<T>>) -> Option<T> {

@@ -72,3 +72,39 @@ impl<T> Methods<MaybeUninit<T>> {
         unsafe { &mut *Self::as_mut_ptr(this) }
     }
 }
+
+#[cfg(not(before = "1.93"))]
+impl<T> Methods<[MaybeUninit<T>]> {
+    pub unsafe fn assume_init_ref(this: &[MaybeUninit<T>]) -> &[T] {
+        // SAFETY: it is transparent, and the caller has written each element.
+        unsafe { intrinsics::rewrap(this) }
+    }
+
+    pub unsafe fn assume_init_mut(this: &mut [MaybeUninit<T>]) -> &mut [T] {
+        // SAFETY: as above.
+        unsafe { intrinsics::rewrap(this) }
+    }
+
+    pub fn write_copy_of_slice<'a>(this: &'a mut [MaybeUninit<T>], from: &[T]) -> &'a mut [T]
+    where
+        T: Copy,
+    {
+        // SAFETY: it is transparent, and the copy writes each element.
+        unsafe {
+            this.copy_from_slice(intrinsics::rewrap::<&[T], &[MaybeUninit<T>]>(from));
+            Self::assume_init_mut(this)
+        }
+    }
+
+    pub fn write_clone_of_slice<'a>(this: &'a mut [MaybeUninit<T>], from: &[T]) -> &'a mut [T]
+    where
+        T: Clone,
+    {
+        assert_eq!(this.len(), from.len(), "destination and source slices have different lengths");
+        for (room, value) in this.iter_mut().zip(from) {
+            room.write(value.clone());
+        }
+        // SAFETY: each element is written.
+        unsafe { Self::assume_init_mut(this) }
+    }
+}

@@ -50,7 +50,7 @@ macro_rules! forwarded {
 }
 
 macro_rules! pointers {
-    ($kind:tt) => {
+    ($kind:tt $as_array:ident) => {
         moves!($kind
             add byte_add wrapping_add wrapping_byte_add usize forwards;
             sub byte_sub wrapping_sub wrapping_byte_sub usize backwards;
@@ -95,6 +95,12 @@ macro_rules! pointers {
                 if Self::is_null(this) { None } else { Some(unsafe { &*this }) }
             }
 
+            #[cfg(not(before = "1.95"))]
+            pub unsafe fn as_ref_unchecked<'a>(this: *$kind T) -> &'a T {
+                // SAFETY: the caller's promise.
+                unsafe { &*this }
+            }
+
             pub unsafe fn byte_offset_from<U: ?Sized>(this: *$kind T, origin: *const U) -> isize {
                 intrinsics::expose_bytes::<T>();
                 intrinsics::expose_bytes::<U>();
@@ -135,6 +141,11 @@ macro_rules! pointers {
                 intrinsics::raw_len(this)
             }
 
+            #[cfg(not(before = "1.93"))]
+            pub fn $as_array<const N: usize>(this: *$kind [T]) -> Option<*$kind [T; N]> {
+                (intrinsics::raw_len(this) == N).then_some(this.cast())
+            }
+
             pub fn is_empty(this: *$kind [T]) -> bool {
                 intrinsics::raw_len(this) == 0
             }
@@ -148,8 +159,8 @@ macro_rules! pointers {
     };
 }
 
-pointers!(const);
-pointers!(mut);
+pointers!(const as_array);
+pointers!(mut as_mut_array);
 
 forwarded!(mut
     write(this, value: T) -> (), write(this, value);
@@ -176,5 +187,11 @@ impl<T: ?Sized> Methods<*mut T> {
     pub unsafe fn as_mut<'a>(this: *mut T) -> Option<&'a mut T> {
         // SAFETY: the caller's promise.
         if Self::is_null(this) { None } else { Some(unsafe { &mut *this }) }
+    }
+
+    #[cfg(not(before = "1.95"))]
+    pub unsafe fn as_mut_unchecked<'a>(this: *mut T) -> &'a mut T {
+        // SAFETY: the caller's promise.
+        unsafe { &mut *this }
     }
 }

@@ -1,4 +1,5 @@
 use crate::corelib::convert::From;
+use crate::corelib::num::NonZero;
 
 #[repr(transparent)]
 pub struct NonNull<T: ?Sized> {
@@ -66,6 +67,34 @@ impl<T: ?Sized> NonNull<T> {
         Self { pointer }
     }
 
+    #[cfg(not(before = "1.89"))]
+    pub fn from_ref(reference: &T) -> Self {
+        <Self as From<&T>>::from(reference)
+    }
+
+    #[cfg(not(before = "1.89"))]
+    pub fn from_mut(reference: &mut T) -> Self {
+        Self { pointer: reference }
+    }
+
+    pub fn addr(self) -> NonZero<usize> {
+        // SAFETY: the pointer is not null.
+        unsafe { NonZero::new_unchecked(self.pointer.addr()) }
+    }
+
+    #[cfg(not(before = "1.89"))]
+    pub fn expose_provenance(self) -> NonZero<usize> {
+        self.addr()
+    }
+
+    pub fn with_addr(self, address: NonZero<usize>) -> Self {
+        Self { pointer: self.pointer.with_addr(address.get()) }
+    }
+
+    pub fn map_addr(self, change: impl FnOnce(NonZero<usize>) -> NonZero<usize>) -> Self {
+        self.with_addr(change(self.addr()))
+    }
+
     pub fn as_ptr(self) -> *mut T {
         self.pointer
     }
@@ -121,6 +150,16 @@ impl<T> NonNull<T> {
 
     pub fn dangling() -> Self {
         Self { pointer: super::dangling_mut() }
+    }
+
+    #[cfg(not(before = "1.89"))]
+    pub fn without_provenance(address: NonZero<usize>) -> Self {
+        Self { pointer: super::without_provenance_mut(address.get()) }
+    }
+
+    #[cfg(not(before = "1.89"))]
+    pub fn with_exposed_provenance(address: NonZero<usize>) -> Self {
+        Self { pointer: super::with_exposed_provenance_mut(address.get()) }
     }
 
     pub fn is_aligned(self) -> bool {

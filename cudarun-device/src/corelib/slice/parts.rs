@@ -42,6 +42,16 @@ macro_rules! views {
 views!(const start slice, from_raw_parts as_ptr_range align_to);
 views!(mut start_mut slice_mut, from_raw_parts_mut as_mut_ptr_range align_to_mut mut);
 
+#[cfg(not(before = "1.94"))]
+impl<T> Methods<[T]> {
+    pub fn element_offset(this: &[T], element: &T) -> Option<usize> {
+        let stride = intrinsics::stride::<T>();
+        assert!(stride != 0, "elements are zero-sized");
+        let bytes = core::ptr::from_ref(element).addr().wrapping_sub(this.as_ptr().addr());
+        Some(bytes / stride).filter(|&index| bytes.is_multiple_of(stride) && index < this.len())
+    }
+}
+
 /// A start for an empty slice. Unlike a dangling one, it leads into the same kind of memory as `near`.
 fn aligned<T, U>(near: *mut T) -> *mut U {
     let bytes = near.cast::<u8>();

@@ -189,7 +189,11 @@ impl Lowerer<'_> {
             }
             Con::Prim(prim) => return Ok(Layout { is_fixed: true, ..Layout::of(&[cell(prim)]) }),
             Con::Ref(_) | Con::Pointer(_) => {
-                return Ok(Layout::of(match ty.args()[0].con {
+                let mut pointee = &ty.args()[0];
+                while self.items.known_name(pointee).as_deref() == Some("Cell") {
+                    pointee = &pointee.args()[0];
+                }
+                return Ok(Layout::of(match pointee.con {
                     Con::Slice => &[Cell::Ptr, Cell::I64],
                     Con::Str => &[Cell::I32],
                     _ => &[Cell::Ptr],

@@ -148,6 +148,8 @@ impl Lowerer<'_> {
         match pointee.con {
             Con::Slice => Place::Slice(reference[0], reference[1]),
             Con::Str => Place::Value(reference),
+            // A `Cell` of a slice.
+            Con::Adt(_) if reference.len() == 2 => Place::Slice(reference[0], reference[1]),
             _ => Place::Memory(reference[0]),
         }
     }
