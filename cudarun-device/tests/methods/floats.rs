@@ -23,7 +23,7 @@ macro_rules! floats {
         fn $test() {
             constants!($ty: MIN MAX MIN_POSITIVE EPSILON INFINITY NEG_INFINITY NAN;
                 PI TAU FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8 FRAC_1_PI FRAC_2_PI FRAC_2_SQRT_PI
-                SQRT_2 FRAC_1_SQRT_2 E LOG2_E LOG2_10 LOG10_E LOG10_2 LN_2 LN_10);
+                SQRT_2 FRAC_1_SQRT_2 E LOG2_E LOG2_10 LOG10_E LOG10_2 LN_2 LN_10 EULER_GAMMA GOLDEN_RATIO);
             same!(: (Methods::<$ty>::MANTISSA_DIGITS, Methods::<$ty>::MIN_EXP, Methods::<$ty>::MAX_EXP),
                 ($ty::MANTISSA_DIGITS, $ty::MIN_EXP, $ty::MAX_EXP));
 
@@ -34,13 +34,13 @@ macro_rules! floats {
             for &a in &values {
                 methods!($ty, a(): abs sqrt floor ceil trunc round round_ties_even fract recip signum to_bits
                     to_le_bytes is_nan is_infinite is_finite is_normal is_subnormal is_sign_negative
-                    is_sign_positive to_radians to_degrees);
+                    is_sign_positive to_radians to_degrees classify next_up next_down to_be_bytes);
                 let (bits, bytes) = (a.to_bits(), a.to_le_bytes());
                 methods!($ty, bits(): from_bits);
                 methods!($ty, bytes(): from_le_bytes);
             }
             for (a, b) in pairs(&values) {
-                methods!($ty, a(b): copysign rem_euclid div_euclid);
+                methods!($ty, a(b): copysign rem_euclid div_euclid midpoint);
                 methods!($ty, a(b, 0.25): mul_add);
                 methods!($ty, a(b, 2.0): clamp);
                 same!(a b: Methods::<$ty>::total_cmp(&a, &b), a.total_cmp(&b));

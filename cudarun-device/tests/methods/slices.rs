@@ -1,9 +1,11 @@
 //! Slices and arrays.
 
+use std::cell::RefCell;
+
 use cudarun_device::corelib::ops::{
     Index, IndexMut, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive,
 };
-use cudarun_device::corelib::{Methods, array, convert};
+use cudarun_device::corelib::{Methods, array, convert, iter};
 
 use crate::common::{Random, seeds};
 use crate::{pairs, seen};
@@ -47,7 +49,7 @@ fn views() {
         same!(x: <&mut [u8; 2] as convert::TryFrom<_>>::try_from(&mut x.to_vec()[..]), <&[u8; 2]>::try_from(x));
         for n in indices(x.len()) {
             methods!([u8], x(n): get split_at split_at_checked);
-            changes!(x(n): get_mut split_at_mut split_at_mut_checked rotate_left rotate_right);
+            changes!(x(n): get_mut split_at_mut split_at_mut_checked rotate_left rotate_right select_nth_unstable);
             same!(x n: Index::index(x, n), x[n]);
             same!(x n: Methods::<[u8]>::chunks_exact(x, n).remainder(), x.chunks_exact(n).remainder());
             same!(x n: Methods::<[u8]>::chunks_exact_mut(&mut x.to_vec(), n).into_remainder(), x.chunks_exact(n).remainder());
@@ -90,19 +92,51 @@ fn changes_and_searches() {
     let samples: Vec<_> = samples().collect();
     for (x, y) in pairs(&samples.iter().map(|it| &it[..]).collect::<Vec<_>>()) {
         methods!([u8], x(y): starts_with ends_with);
-        changes!(x(y): copy_from_slice);
+        changes!(x(y): copy_from_slice clone_from_slice);
+        changes!(x(&mut y.to_vec()): swap_with_slice);
     }
     for mut x in samples {
         changes!(x(): reverse sort sort_unstable);
         changes!(x(7): fill);
         changes!(x(|a, b| seen(a / 2).cmp(&seen(b / 2))): sort_by sort_unstable_by);
         changes!(x(|a| seen(a % 3)): sort_by_key sort_unstable_by_key);
+        for n in 0..x.len() {
+            changes!(x(n, |a| a % 3): select_nth_unstable_by_key);
+        }
         x.sort();
         for (x, wanted) in (0..7).map(|wanted| (&x[..], wanted)) {
             methods!([u8], x(&wanted): contains binary_search);
             methods!([u8], x(|a| seen(a).cmp(&wanted)): binary_search_by);
             methods!([u8], x(|a| *seen(a) < wanted): partition_point);
         }
+    }
+}
+
+/// Compares the parts that each method gives, and the calls of its closure, for each choice of ends.
+macro_rules! parts {
+    ($x:ident $args:tt: $($name:ident)*) => { $(parts!(@ $x $name $args);)* };
+    (@ $x:ident $name:ident ($($arg:expr),*)) => {
+        for ends in 0..8 {
+            let (mut ours, mut real) = ($x.clone(), $x.clone());
+            let (ours, real) = (RefCell::new(Methods::<[u8]>::$name(&mut ours $(, $arg)*)), RefCell::new(real.$name($($arg),*)));
+            for is_back in (0..9).map(|step| ends >> (step % 3) & 1 == 1) {
+                same!($x ends: iter::Iterator::size_hint(&*ours.borrow()), real.borrow().size_hint());
+                if is_back {
+                    same!($x ends: iter::DoubleEndedIterator::next_back(&mut *ours.borrow_mut()), real.borrow_mut().next_back());
+                } else {
+                    same!($x ends: iter::Iterator::next(&mut *ours.borrow_mut()), real.borrow_mut().next());
+                }
+            }
+        }
+    };
+}
+
+#[test]
+fn splits() {
+    for x in samples() {
+        parts!(x(|a| seen(*a) < 2): split_mut rsplit_mut split_inclusive_mut);
+        parts!(x(|a, b| seen(*a) <= seen(*b)): chunk_by_mut);
+        parts!(x(3): rchunks_mut rchunks_exact_mut);
     }
 }
 
