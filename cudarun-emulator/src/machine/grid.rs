@@ -167,7 +167,9 @@ impl<'c> Core<'c> {
             .load(Relaxed)
             .saturating_sub(self.progress.finished.load(Relaxed));
         let by_count = self.launch.resident_blocks().saturating_sub(in_flight) as usize;
-        let by_memory = (WAITING_BYTES / largest.max(1)).saturating_sub(waiting.len());
+        // None of a cooperative launch's blocks may be able to end before all have started.
+        let bytes = if self.launch.shape.is_cooperative { usize::MAX } else { WAITING_BYTES };
+        let by_memory = (bytes / largest.max(1)).saturating_sub(waiting.len());
         // What they wait for may be on a core that is not running.
         std::thread::yield_now();
         waiting.len().min(by_count).min(by_memory)

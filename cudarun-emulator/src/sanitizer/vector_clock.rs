@@ -3,7 +3,8 @@
 //! It is a trie whose copies share their nodes. So a copy costs nothing, and a join only as much as the
 //! two differ, however many threads there are.
 
-use std::rc::Rc;
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
 
 use crate::lanes::Lanes;
 
@@ -17,9 +18,19 @@ struct Node {
     /// The digits that have a child, and those children in order.
     digits: Lanes,
     children: Vec<VectorClock>,
+    /// The last node that a join found to have no later time. After a grid barrier, every block makes that same join.
+    covered: RefCell<Weak<Node>>,
 }
 
 impl Node {
+    fn new(floor: u32, digits: Lanes, children: Vec<VectorClock>) -> Self {
+        Self { floor, digits, children, covered: RefCell::default() }
+    }
+
+    fn covers(&self, other: &Rc<Self>) -> bool {
+        self.covered.borrow().as_ptr() == Rc::as_ptr(other)
+    }
+
     fn child(&self, digit: usize) -> &VectorClock {
         let index = (self.digits & Lanes::first(digit)).0.count_ones() as usize;
         if self.digits.has(digit) { &self.children[index] } else { &VectorClock(None) }
@@ -29,7 +40,7 @@ impl Node {
 impl VectorClock {
     /// `children` are in the order of their digits.
     pub fn new(floor: u32, children: impl IntoIterator<Item = (usize, Self)>) -> Self {
-        let mut node = Node { floor, digits: Lanes::NONE, children: Vec::new() };
+        let mut node = Node::new(floor, Lanes::NONE, Vec::new());
         for (digit, child) in children.into_iter().filter(|child| !child.1.is_empty()) {
             node.digits |= Lanes::only(digit);
             node.children.push(child);
@@ -61,8 +72,11 @@ impl VectorClock {
             self.0 = self.0.take().or_else(|| other.0.clone());
             return;
         };
-        if Rc::ptr_eq(ours, theirs) {
+        if Rc::ptr_eq(ours, theirs) || ours.covers(theirs) {
             return;
+        }
+        if theirs.covers(ours) {
+            return self.clone_from(other);
         }
         let (floor, digits) = (ours.floor.max(theirs.floor), ours.digits | theirs.digits);
         let join = |digit| {
@@ -77,9 +91,12 @@ impl VectorClock {
         };
         // Where one side is the result, sharing its node keeps the next join short.
         if is_result(theirs) {
+            theirs.covered.replace(Rc::downgrade(ours));
             *self = other.clone();
-        } else if !is_result(ours) {
-            self.0 = Some(Rc::new(Node { floor, digits, children }));
+        } else if is_result(ours) {
+            ours.covered.replace(Rc::downgrade(theirs));
+        } else {
+            self.0 = Some(Rc::new(Node::new(floor, digits, children)));
         }
     }
 
