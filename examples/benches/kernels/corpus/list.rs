@@ -139,6 +139,7 @@ pairs! {
         lennard_jones
         tetrahedron_forces
         sph_density
+        rigid_bodies
         euler_step
         ising
         boris_push
