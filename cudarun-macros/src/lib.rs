@@ -7,6 +7,7 @@ mod foreign;
 mod launcher;
 #[cfg(feature = "compiler")]
 mod native;
+mod requires;
 mod slice;
 mod suggest;
 mod tuning;
@@ -53,6 +54,10 @@ pub fn kernels(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// The module `cudarun::device` has an example. `fn name(args..)` becomes
 /// `fn name(launch: Launch<'_>, args..) -> Result<()>`, in which `&[T]` is `&Slice<T>` and `Shaped<T, D>` is
 /// `ShapedView<T, D>`. The launcher is safe, as every index is checked. An `unsafe fn` checks none, and its launcher is unsafe.
+///
+/// Parameters may be grouped in tuples, structs and enums. For a struct `Name` that holds slices, the launcher takes a
+/// `NameArgs`, which has the same fields with buffers in them. `#[requires(x.len() >= n)]`, below `#[kernel]`, lists
+/// conditions that are checked before each launch.
 ///
 /// A lone kernel sees only the standard items. In a [`#[kernels]`](macro@kernels) module it also sees
 /// that module's functions, types, traits and constants.

@@ -59,6 +59,8 @@ mod launch;
 mod module;
 #[allow(missing_docs)]
 mod ordering;
+#[allow(missing_docs)]
+mod packing;
 
 mod backend;
 #[cfg(test)]
@@ -154,10 +156,12 @@ pub use libraries::rand;
 #[cfg(feature = "sparse")]
 pub use libraries::sparse;
 pub use memory::{
-    Allocator, Buffer, HostBuffer, HostMut, HostRef, MemoryOptions, PoolStats, ShapedView,
-    ShapedViewMut, Slice, Swizzle, TensorMap, TensorMapMut, View, ViewMut,
+    Allocator, Buffer, HostBuffer, HostMut, HostRef, MemoryOptions, OwnedView, PoolStats,
+    ShapedBuffer, ShapedView, ShapedViewMut, Slice, Swizzle, TensorMap, TensorMapMut, View,
+    ViewMut,
 };
 pub use module::{Kernel, Symbol, Variable};
+pub use packing::Input;
 pub use stream::Stream;
 pub use verbs::{Done, Download, Event};
 

@@ -8,7 +8,7 @@ pub use crate::check::*;
 pub use crate::data::{Field, Form, Layout, Param};
 pub use crate::launch::{
     Dim3, EvalError, MapArg, Number, Operand, Plan, ShapedArg, SliceArg, checked, common_len,
-    launch_tiled, value,
+    launch_tiled, unmet, value,
 };
 #[cfg(feature = "cli")]
 pub use crate::libraries::detect;
@@ -18,6 +18,7 @@ pub use crate::module::{
 };
 pub use crate::ordering::Claim;
 pub use crate::ordering::faults::{Site, check_count};
+pub use crate::packing::{Packer, Slot, SlotShape, Staged, borrow_all, borrow_all_mut};
 pub use crate::tune::no_candidate;
 pub use cudarun_ptx::fitting::{Cover, Work};
 pub use cudarun_ptx::precondition::Step;

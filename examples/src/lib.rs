@@ -21,6 +21,8 @@ mod manual {
     struct RandomNumbers;
     #[doc = include_str!("../../docs/grid-barrier.md")]
     struct GridBarrier;
+    #[doc = include_str!("../../docs/parameters.md")]
+    struct Parameters;
     #[doc = include_str!("../../docs/tuning.md")]
     struct Tuning;
     #[doc = include_str!("../../docs/tiles.md")]

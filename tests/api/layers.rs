@@ -19,7 +19,7 @@ const RUNTIME: &[&[&str]] = &[
     &["jit", "dlpack"],
     &["libraries"],
     &["interop"],
-    &["gpu", "tune"],
+    &["gpu", "packing", "tune"],
     &["verbs"],
     &["graph"],
     &["launch"],

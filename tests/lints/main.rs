@@ -42,6 +42,31 @@ pub mod base {
         Busy = 1 + 2,
     }
 
+    /// A group, which gets a twin.
+    #[derive(Clone, Copy, Debug)]
+    pub enum Masses<'a, T> {
+        /// One for each body.
+        Each {
+            /// In kilograms.
+            values: &'a [T],
+        },
+        /// The same for all.
+        All(Option<T>),
+    }
+
+    /// Takes each kind of grouped parameter.
+    ///
+    /// # Errors
+    ///
+    /// As any launcher.
+    #[kernel]
+    #[requires(lists.len() > 1, block.x == 32)]
+    pub fn weigh(masses: Masses<'_, f32>, lists: &mut [&mut [f32]], scale: &f32) {
+        if let Masses::Each { values } = masses {
+            lists[0][0] = values[0] * scale;
+        }
+    }
+
     /// An array with a computed length.
     pub const TABLE: [u32; 2 * 2] = [1, 2, 3, 4];
 

@@ -2,13 +2,13 @@
 
 use cudarun_ptxgen::syntax::instances::{self, Instance};
 use cudarun_ptxgen::syntax::string_value;
-use syn::punctuated::Punctuated;
 use syn::{
     Attribute, Error, Expr, FnArg, ForeignItemFn, Generics, Ident, LitStr, ReturnType, Safety,
-    Token, Visibility,
+    Visibility,
 };
 
 use super::param::{Param, Role};
+use crate::requires::{self, Conditions};
 use crate::{spell, suggest, tuning};
 
 const ATTRIBUTES: [&str; 5] = ["link_name", "requires", "instances", "tune", "large_grid"];
@@ -106,9 +106,7 @@ impl Declaration {
                     ));
                 }
             },
-            "requires" => self
-                .requires
-                .extend(attr.parse_args_with(Punctuated::<Expr, Token![,]>::parse_terminated)?),
+            "requires" => self.requires.extend(requires::parse(attr)?),
             "instances" => self.instances.extend(instances::parse(attr, &self.generics)?),
             "tune" => self.tuned.extend(attr.parse_args_with(tuning::parse)?),
             "large_grid" => self.has_large_grid = require_bare(attr)?,
@@ -147,8 +145,13 @@ impl Declaration {
         ))
     }
 
-    pub fn param(&self, name: &Ident) -> Option<&Param> {
-        self.params.iter().find(|param| param.name == *name)
+    pub fn conditions(&self) -> Conditions<'_> {
+        let optional = self.params.iter().filter(|it| it.slice().is_some_and(|it| it.is_optional));
+        Conditions {
+            all: &self.requires,
+            params: self.params.iter().map(|it| &it.name).collect(),
+            optional: optional.map(|it| &it.name).collect(),
+        }
     }
 }
 

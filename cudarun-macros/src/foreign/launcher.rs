@@ -8,7 +8,7 @@ use syn::spanned::Spanned;
 use super::bind::Binding;
 use super::declaration::Declaration;
 use super::param::{Param, Role};
-use super::{checks, requires, statics};
+use super::{checks, statics};
 use crate::launcher::{choose_instance, local};
 use crate::{private, tuning};
 
@@ -46,7 +46,7 @@ pub fn working(
     let statics = statics::kernels(declaration, bindings, source_name);
     let choice = choose_instance(bindings.iter().map(|binding| binding.instance), "instances");
     let lengths = declaration.params.iter().filter_map(|param| length(param, &kernel));
-    let conditions = requires::checks(declaration, &plan);
+    let conditions = declaration.conditions().checks();
 
     let value = |(index, param @ Param { name, .. }): (usize, &Param)| match param.slice() {
         Some(_) => quote!(#private::SliceArg::address(&#name)),

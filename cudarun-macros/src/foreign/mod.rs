@@ -10,7 +10,6 @@ mod find;
 mod launcher;
 mod lint;
 mod param;
-mod requires;
 mod source;
 mod statics;
 mod variable;

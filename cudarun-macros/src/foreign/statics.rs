@@ -6,10 +6,10 @@ use quote::{ToTokens, format_ident, quote};
 use syn::Ident;
 
 use super::bind::Binding;
+use super::checks;
 use super::declaration::Declaration;
 use super::param::Param;
 use super::source::{BuildOutput, Source};
-use super::{checks, requires};
 use crate::private;
 
 pub fn source(source: &Source, name: &Ident) -> TokenStream {
@@ -89,7 +89,7 @@ fn kernel(declaration: &Declaration, binding: &Binding<'_>, source_name: &Ident)
         |extents: Option<[u32; 3]>| optional(extents.map(|[x, y, z]| quote!([#x, #y, #z])));
     let (exact, cluster) = (triple(kernel.exact_block), triple(kernel.cluster));
     let max_threads = optional(kernel.max_block_threads);
-    let required = requires::fixed_block(declaration);
+    let required = declaration.conditions().fixed_block();
     let allows_large_grid = !declaration.is_safe || declaration.has_large_grid;
     quote! {{
         #scope

@@ -11,7 +11,7 @@ use super::options::Options;
 use super::source::{self, Source, name_of};
 use super::stages::Gathered;
 use super::{features, launcher};
-use crate::tuning;
+use crate::{requires, tuning};
 
 /// With the error of a `cycle`, some of the modules that it uses have not been gathered.
 pub fn expand(gathered: Gathered, cycle: Option<Error>) -> TokenStream {
@@ -150,6 +150,7 @@ struct Outcome {
     built: Vec<Built>,
     error: Option<Error>,
     tuned: Vec<syn::Ident>,
+    requires: Vec<syn::Expr>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -180,6 +181,7 @@ fn transform(compiler: &mut Compiler, items: Vec<Item>, form: Form) -> TokenStre
     });
     let outcomes: Vec<_> = outcomes.collect();
     let written = compile::guarded(|| {
+        compiler.add_groups();
         // Beside an error, confirmations could only add more.
         if outcomes.iter().flatten().all(|outcome| !outcome.built.is_empty()) {
             compiler.confirm();
@@ -230,11 +232,16 @@ fn kernel(
     if has_failed {
         return Ok(Outcome { tuned: options.tuned, ..Outcome::default() });
     }
-    launcher::check_passing(
-        &launcher::params(function, &|attrs| compiler.is_on(attrs), &built),
-        &built,
-    )?;
-    Ok(Outcome { built, error: None, tuned: options.tuned })
+    let params = launcher::params(function, compiler, &built)?;
+    launcher::check_passing(&params, &built)?;
+    let requires = function.attrs.iter().filter(|attr| is_requires(attr)).map(requires::parse);
+    let requires = requires.collect::<syn::Result<Vec<_>>>()?.concat();
+    launcher::check_conditions(&launcher::conditions(&requires, &params), &built)?;
+    Ok(Outcome { built, error: None, tuned: options.tuned, requires })
+}
+
+fn is_requires(attr: &Attribute) -> bool {
+    attr.path().is_ident("requires")
 }
 
 /// Several kernels may reach one mistake, and one mistake may show twice on a line.
@@ -255,8 +262,8 @@ fn raise(
 
 fn written(compiler: &Compiler, function: &ItemFn, outcome: Outcome, is_lone: bool) -> TokenStream {
     let is = |attr: &Attribute, words: &[&str]| words.iter().any(|word| attr.path().is_ident(word));
-    let (mut body, attrs) =
-        (function.clone(), function.attrs.iter().filter(|attr| !is_kernel(attr.path())));
+    let attrs = function.attrs.iter().filter(|attr| !is_kernel(attr.path()) && !is_requires(attr));
+    let mut body = function.clone();
     body.vis = syn::Visibility::Inherited;
     body.attrs = attrs
         .clone()
@@ -270,7 +277,8 @@ fn written(compiler: &Compiler, function: &ItemFn, outcome: Outcome, is_lone: bo
     let launcher = launcher::launcher(
         function,
         &outer,
-        &launcher::params(function, &|attrs| compiler.is_on(attrs), &outcome.built),
+        &launcher::params(function, compiler, &outcome.built).unwrap_or_default(),
+        &outcome.requires,
         &outcome.built,
     );
     let instances: Vec<_> = outcome.built.iter().map(|it| it.instance.clone()).collect();

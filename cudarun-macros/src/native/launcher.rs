@@ -2,41 +2,46 @@
 
 use cudarun_ptx::precondition::Step;
 use cudarun_ptxgen::rust::backend::Emitted;
-use cudarun_ptxgen::rust::front::Passing;
+use cudarun_ptxgen::rust::front::{Compiler, Grouped, Passing};
 use cudarun_ptxgen::syntax::bare;
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, FnArg, Ident, ItemFn, Pat, ReturnType, Safety, Type};
+use syn::{Attribute, Error, Expr, FnArg, Ident, ItemFn, Pat, ReturnType, Safety, Type};
 
+use super::arguments::Arguments;
 use super::compile::Built;
 use super::shaped::{self, ShapedType};
 use super::{sites, tiled};
 use crate::launcher::{choose_instance, local};
 use crate::private;
+use crate::requires::Conditions;
 use crate::slice::SliceType;
 
 pub struct Param<'a> {
-    name: Ident,
+    pub name: Ident,
     ty: &'a Type,
     slice: Option<SliceType>,
     shaped: Option<ShapedType<'a>>,
+    pub grouped: Option<Grouped>,
+    /// Where each instance has the parts of a grouped one.
+    pub slots: Vec<Vec<TokenStream>>,
 }
 
-/// `is_on` tells whether `cfg` keeps a parameter.
+/// With no instances it cannot fail.
 pub fn params<'a>(
     function: &'a ItemFn,
-    is_on: &dyn Fn(&[Attribute]) -> bool,
+    compiler: &Compiler,
     all: &[Built],
-) -> Vec<Param<'a>> {
+) -> syn::Result<Vec<Param<'a>>> {
     let typed = function
         .sig
         .inputs
         .iter()
         .filter_map(|input| if let FnArg::Typed(it) = input { Some(it) } else { None });
     typed
-        .filter(|it| is_on(&it.attrs))
+        .filter(|it| compiler.is_on(&it.attrs))
         .enumerate()
         .map(|(index, it)| {
             let name = if let Pat::Ident(pat) = &*it.pat {
@@ -44,14 +49,43 @@ pub fn params<'a>(
             } else {
                 local(&format!("argument_{index}"))
             };
+            let at_type = |message: String| Error::new_spanned(&it.ty, message);
+            let grouped = compiler.grouped(&function.sig.ident, index);
+            let grouped =
+                grouped.filter(|it| it.is_ok() || !all.is_empty()).transpose().map_err(at_type)?;
+            let slots = all.iter().map(|built| compiler.slots(&built.passing[index], it.ty.span()));
+            let slots = slots.collect::<Result<_, _>>().map_err(at_type)?;
             // The launcher borrows a buffer only for the call, whatever the body's lifetime.
-            let slice = SliceType::parse(&it.ty).map(|slice| SliceType { lifetime: None, ..slice });
+            let slice = SliceType::parse(&it.ty).filter(|_| grouped.is_none());
+            let slice = slice.map(|slice| SliceType { lifetime: None, ..slice });
             // The user may have a struct of that name.
             let is_array = |built: &Built| matches!(built.passing[index], Passing::Slice { .. });
             let shaped = ShapedType::parse(&it.ty).filter(|_| all.first().is_none_or(is_array));
-            Param { name, ty: &it.ty, slice, shaped }
+            Ok(Param { name, ty: &it.ty, slice, shaped, grouped, slots })
         })
         .collect()
+}
+
+pub fn conditions<'a>(all: &'a [Expr], params: &'a [Param<'_>]) -> Conditions<'a> {
+    let optional = params.iter().filter(|Param { slice, shaped, .. }| {
+        slice.as_ref().is_some_and(|it| it.is_optional)
+            || shaped.as_ref().is_some_and(|it| it.is_optional)
+    });
+    let optional = optional.map(|it| &it.name).collect();
+    Conditions { all, params: params.iter().map(|it| &it.name).collect(), optional }
+}
+
+/// A kernel with tiles has its launch only once a form is chosen.
+pub fn check_conditions(conditions: &Conditions<'_>, all: &[Built]) -> syn::Result<()> {
+    match conditions.launch_name().filter(|_| all.iter().any(|built| !built.tiled.is_empty())) {
+        Some(name) => Err(Error::new(
+            name.span(),
+            format!(
+                "a kernel with tiles cannot require anything of `{name}`, which depends on its form\nhelp: assert it in the kernel"
+            ),
+        )),
+        None => Ok(()),
+    }
 }
 
 pub fn check_signature(function: &ItemFn) -> syn::Result<()> {
@@ -80,8 +114,8 @@ pub fn check_signature(function: &ItemFn) -> syn::Result<()> {
 /// One launcher passes every instance's arguments, and goes by how the types are spelt.
 pub fn check_passing(params: &[Param<'_>], all: &[Built]) -> syn::Result<()> {
     for (index, param) in params.iter().enumerate() {
-        let kinds = || all.iter().map(|built| built.passing[index]);
-        let shaped = |passing| match passing {
+        let kinds = || all.iter().map(|built| &built.passing[index]);
+        let shaped = |passing: &Passing| match *passing {
             Passing::Slice { rank: Some(_), is_mutable, is_optional, .. } => {
                 Some((is_mutable, is_optional))
             }
@@ -94,7 +128,9 @@ pub fn check_passing(params: &[Param<'_>], all: &[Built]) -> syn::Result<()> {
             .any(|it| matches!(it, Passing::Slice { rank: None, .. }) != param.slice.is_some())
         {
             "the launcher must see that this is a slice\nhelp: write it as `&[T]` or `&mut [T]`, with no alias"
-        } else if kinds().any(|it| it == Passing::Enum) && kinds().any(|it| it != Passing::Enum) {
+        } else if kinds().any(|it| matches!(it, Passing::Enum))
+            && kinds().any(|it| !matches!(it, Passing::Enum))
+        {
             "this is an enum in only some instances\nhelp: pass its integer"
         } else {
             continue;
@@ -109,6 +145,7 @@ pub fn launcher(
     function: &ItemFn,
     attrs: &[&Attribute],
     params: &[Param<'_>],
+    requires: &[Expr],
     all: &[Built],
 ) -> TokenStream {
     let (vis, name, launch) = (&function.vis, &function.sig.ident, local("launch"));
@@ -117,15 +154,18 @@ pub fn launcher(
     let mut generics = function.sig.generics.clone();
     generics.type_params_mut().for_each(|param| param.bounds.push(syn::parse_quote!('static)));
     let where_clause = &generics.where_clause;
-    let declared = params.iter().map(|Param { name, ty, slice, shaped }| match (slice, shaped) {
-        (Some(slice), _) => slice.in_launcher(name),
-        (_, Some(shaped)) => shaped.in_launcher(name),
-        _ => quote!(#name: #ty),
+    let declared = params.iter().map(|Param { name, ty, slice, shaped, grouped, .. }| {
+        match (grouped, slice, shaped) {
+            (Some(Grouped { ty: Some(ty), .. }), ..) => quote!(#name: #ty),
+            (None, Some(slice), _) => slice.in_launcher(name),
+            (None, _, Some(shaped)) => shaped.in_launcher(name),
+            _ => quote!(#name: #ty),
+        }
     });
     let body = if all.is_empty() {
         quote!(::core::panic!("this kernel did not compile"))
     } else {
-        body(name, params, all)
+        body(name, params, &conditions(requires, params), all)
     };
     quote! {
         #(#attrs)*
@@ -138,87 +178,75 @@ pub fn launcher(
     }
 }
 
-fn body(name: &Ident, params: &[Param<'_>], all: &[Built]) -> TokenStream {
+fn body(
+    name: &Ident,
+    params: &[Param<'_>],
+    conditions: &Conditions<'_>,
+    all: &[Built],
+) -> TokenStream {
     let (private, launch, kernel, plan, values) =
         (private(), local("launch"), local("kernel"), local("plan"), local("values"));
-    let (count, kernels) = (all.len(), all.iter().map(|built| description(name, params, built)));
+    let (count, kernels) =
+        (all.len(), all.iter().map(|built| description(name, params, conditions, built)));
     let choice = choose_instance(all.iter().map(|built| &built.instance), "kernel");
-    let (bindings, addresses) = arguments(params, all);
     let claims = params.iter().filter(|param| param.slice.is_some() || param.shaped.is_some()).map(
         |Param { name, .. }| {
             let label = name.unraw().to_string();
             quote!(#private::SliceArg::claim(&#name, #label))
         },
     );
+    let with_packed =
+        |claims: TokenStream| match (params.iter().any(|it| it.grouped.is_some()), local("packer"))
+        {
+            (true, packer) => quote!(&mut #packer.claims(&#claims)),
+            (false, _) => quote!(&mut #claims),
+        };
     // The `unsafe` is sound: each value is as the compiled kernel takes it, which rustc has confirmed, and
     // the kernel checks its indices, unless the launcher is an `unsafe fn` too.
     let (planning, queueing) = if all.iter().any(|built| !built.tiled.is_empty()) {
         // Which code it needs depends on the arguments.
-        (quote!(), quote!(#private::launch_tiled(#kernel, &#launch, #values, &mut [#(#claims),*])))
+        let claims = with_packed(quote!([#(#claims),*]));
+        (quote!(), quote!(#private::launch_tiled(#kernel, &#launch, #values, #claims)))
     } else {
         let planning = quote! {
             let ::core::option::Option::Some(#plan) = #private::Plan::new(#kernel, &#launch)? else {
                 return ::core::result::Result::Ok(());
             };
         };
-        let claims = quote!(&mut [#(#claims,)* #plan.module_claim()]);
+        let claims = with_packed(quote!([#(#claims,)* #plan.module_claim()]));
         (planning, quote!(#plan.launch_compiled(#kernel, #values, #claims)))
     };
+    let arguments = Arguments::new(params, all);
+    // A condition sees the grid and the block that a fitted launch will have.
+    let fitting = conditions.launch_name().map(|_| {
+        let buffers = arguments.addresses(false);
+        quote! {
+            let #values: &mut [_] = #buffers;
+            let #plan = unsafe { #plan.fitted_to(#kernel, #values) }?;
+        }
+    });
+    let (checks, addresses) = (conditions.checks(), arguments.addresses(true));
+    let Arguments { borrowing, moving, .. } = &arguments;
     quote! {
         static __KERNELS: [::cudarun::Kernel; #count] = [#(#kernels),*];
         #private::inventory::submit!(#private::Registered(&__KERNELS));
         let #kernel = #choice;
         #planning
-        #bindings
+        #borrowing
+        #fitting
+        #checks
+        #moving
         let #values: &mut [_] = #addresses;
         unsafe { #queueing }
     }
 }
 
-/// Statements that give each value a name, and the list of their addresses, with a spare slot.
-fn arguments(params: &[Param<'_>], all: &[Built]) -> (TokenStream, TokenStream) {
-    let (private, mut bindings) = (private(), TokenStream::new());
-    let mut lists = vec![Vec::new(); all.len()];
-    for (index, Param { name, .. }) in params.iter().enumerate() {
-        // Instances may differ in an array's rank, and one with a lower rank takes fewer of its values.
-        let words = |built: &Built| match built.passing[index] {
-            Passing::Slice { rank: Some(rank), .. } => 2 * rank - 1,
-            _ => 0,
-        };
-        let most = all.iter().map(words).max().unwrap_or(0);
-        let values = match all[0].passing[index] {
-            Passing::Slice { is_optional, rank, .. } => {
-                let count = quote!(#private::SliceArg::count(&#name));
-                let presence = is_optional.then(|| quote!(#count.is_some()));
-                let mut values: Vec<_> = presence.into_iter().collect();
-                values.push(quote!(#private::SliceArg::address(&#name)));
-                values.extend(rank.is_none().then(|| quote!(#count.unwrap_or(0))));
-                values
-                    .extend((0..most).map(|word| quote!(#private::ShapedArg::word(&#name, #word))));
-                values
-            }
-            Passing::Enum => vec![quote!((#name as ::core::primitive::i64))],
-            _ => vec![quote!(#name)],
-        };
-        let names: Vec<_> =
-            (0..values.len()).map(|at| local(&format!("value_{index}_{at}"))).collect();
-        bindings.extend(quote!(#(let #names = #values;)*));
-        for (list, built) in lists.iter_mut().zip(all) {
-            list.extend_from_slice(&names[..names.len() + words(built) - most]);
-        }
-    }
-    let addresses =
-        |list: &[Ident]| quote!(&mut [#(#private::value(&#list),)* ::core::ptr::null()]);
-    let (kernel, first) = (local("kernel"), addresses(&lists[0]));
-    let others =
-        lists.iter().enumerate().filter(|(_, list)| **list != lists[0]).map(|(index, list)| {
-            let own = addresses(list);
-            quote!(if ::core::ptr::eq(#kernel, &__KERNELS[#index]) { #own } else)
-        });
-    (bindings, quote!(#(#others)* { #first }))
-}
-
-fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream {
+fn description(
+    name: &Ident,
+    params: &[Param<'_>],
+    conditions: &Conditions<'_>,
+    built: &Built,
+) -> TokenStream {
     let Built { instance, symbol, bounds, images, passing, param_bytes, .. } = built;
     let (private, scope, label, file) =
         (private(), instance.scope(), instance.name(name), name.span().unwrap().file());
@@ -226,6 +254,7 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
         let layouts = match *passing {
             Passing::Bool => vec![quote!(#private::Probe::<::core::primitive::bool>::LAYOUT)],
             Passing::Enum => vec![word()],
+            Passing::Packed(_) => passing.pieces().iter().map(|piece| bytes((piece.end - piece.start) as usize)).collect(),
             Passing::Value { size, align } => vec![confirmed(param.ty, size, align)],
             Passing::Slice { is_optional, rank, size, align, .. } => {
                 let element = param.slice.as_ref().map(|it| &it.element).or(param.shaped.as_ref().map(|it| it.element));
@@ -243,6 +272,11 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
         quote!(::core::option::Option::None),
         |[x, y, z]| quote!(::core::option::Option::Some([#x, #y, #z])),
     );
+    let mut block = quote!(#private::BlockRule::exactly(#exact));
+    if conditions.launch_name().is_some() {
+        let required = conditions.fixed_block();
+        block = quote!(#private::BlockRule { required: [#(#required),*], ..#block });
+    }
     let covering = shaped::covering(&images.covers);
     let every_image = || {
         let plain = images.general.iter().chain(images.speculative.iter().flat_map(|it| &it.0));
@@ -271,7 +305,7 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
                 max_param_bytes: #param_bytes,
                 has_variables: false,
             };
-            #private::Spec::new(#label, __PARAMS, #private::BlockRule::exactly(#exact), true)
+            #private::Spec::new(#label, __PARAMS, #block, true)
                 #reporting
                 #covering
                 #syncing
@@ -308,6 +342,10 @@ fn description(name: &Ident, params: &[Param<'_>], built: &Built) -> TokenStream
 /// A step is only numbers, so it prints as Rust.
 fn step(step: &Step) -> TokenStream {
     format!("{step:?}").parse().expect("the tokens of a variant")
+}
+
+fn bytes(count: usize) -> TokenStream {
+    quote!(<[::core::primitive::u8; #count] as ::cudarun::DeviceCopy>::LAYOUT)
 }
 
 fn word() -> TokenStream {

@@ -3,6 +3,7 @@
 //! `stages` first gathers what a macro cannot see by itself. Then each kernel is compiled and becomes a
 //! launcher. Its body stays, never called, so that rustc and editors check it.
 
+mod arguments;
 mod bounds;
 mod compile;
 mod cycles;

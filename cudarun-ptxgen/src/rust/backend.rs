@@ -126,6 +126,7 @@ pub fn images(
     ir::verify(&function).map_err(Error::Internal)?;
     let locations = &tell_calls_apart(&mut function, locations);
     passes::simplify(&mut function, options).map_err(Error::Internal)?;
+    passes::check_slice_tables(&function, locations)?;
     let covers = passes::find_covers(&mut function, locations)?;
     let make = |mut function: Function, is_speculative: bool| {
         let steps = match is_speculative {
@@ -162,6 +163,7 @@ pub fn tiled(
     ir::verify(&function).map_err(Error::Internal)?;
     let locations = &tell_calls_apart(&mut function, locations);
     passes::simplify(&mut function, options).map_err(Error::Internal)?;
+    passes::check_slice_tables(&function, locations)?;
     let covers = passes::find_covers(&mut function, locations)?;
     passes::prove_uniform_calls(&mut function, locations)?;
     let placed = passes::place_tiles(&mut function, options);

@@ -17,7 +17,7 @@ pub use arguments::{MapArg, ShapedArg, SliceArg, common_len, value};
 use extent::Axes;
 pub use extent::Extent;
 pub use plan::{Dim3, Occupancy, Plan};
-pub use requires::{EvalError, Number, Operand, checked};
+pub use requires::{EvalError, Number, Operand, checked, unmet};
 pub use tiles::launch_tiled;
 
 use crate::backend::Mode;
@@ -100,7 +100,6 @@ impl<'a> Launch<'a> {
         }
     }
 
-    #[cfg(feature = "jit")]
     pub(crate) fn stream(&self) -> &Stream {
         self.stream
     }

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering;
 use cudarun_ptx::panic_print::param;
 use cudarun_ptx::precondition::{self, Field};
 
-use super::{EvalError, Launch, Number, Request, fitted, mode, shape};
+use super::{Launch, Request, fitted, mode, shape};
 use crate::backend::{Attribute, Mode, Shape};
 use crate::data::Arguments;
 use crate::error::{Error, ErrorKind, Result};
@@ -127,25 +127,19 @@ impl<'a> Plan<'a> {
         self.shape.shared_bytes as usize
     }
 
-    /// The error for a `requires` that does not hold. `seen` has the value of each of `names` that
-    /// was evaluated.
-    #[cold]
-    pub fn unmet(
-        &self,
-        condition: &str,
-        flaw: Option<EvalError>,
-        names: &[&str],
-        seen: &[Option<Number>],
-    ) -> Error {
-        let values = names
-            .iter()
-            .zip(seen)
-            .filter_map(|(name, value)| Some(format!("{name} = {}", (*value)?)));
-        let values = values.collect::<Vec<_>>().join(", ");
-        let verdict =
-            flaw.map_or_else(|| "which is false".into(), |flaw| format!("in which {flaw}"));
-        let with = if values.is_empty() { "" } else { ", with " };
-        self.spec.refuse(format!("it requires `{condition}`, {verdict}{with}{values}"))
+    /// The plan with its final shape, which for a fitted launch depends on the arguments.
+    ///
+    /// # Safety
+    ///
+    /// The plan is `kernel`'s, and `values` are as for [`Plan::launch`] wherever it has a buffer's sizes.
+    #[inline]
+    pub unsafe fn fitted_to(&self, kernel: &'a Kernel, values: &[*const c_void]) -> Result<Self> {
+        let Some(most) = self.fitted else { return Ok(Self { ..*self }) };
+        let limits =
+            (&self.stream.context().device.limits, self.most_blocks(kernel)?.min(most.into()));
+        // SAFETY: the compiler names only sizes, which are `u64`s.
+        let size = |index: u16| unsafe { values[usize::from(index)].cast::<u64>().read() };
+        Ok(Self { shape: fitted::fit(self.spec, self.shape, limits, size), fitted: None, ..*self })
     }
 
     /// Queues the kernel.
@@ -187,11 +181,9 @@ impl<'a> Plan<'a> {
         };
         let (fitted, other);
         let mut plan = self;
-        if let Some(most) = self.fitted {
-            let limits =
-                (&self.stream.context().device.limits, self.most_blocks(kernel)?.min(most.into()));
-            let shape = fitted::fit(self.spec, self.shape, limits, |index| read((index, 0, 8)));
-            fitted = Self { shape, ..*self };
+        if self.fitted.is_some() {
+            // SAFETY: the caller's promise.
+            fitted = unsafe { self.fitted_to(kernel, values) }?;
             plan = &fitted;
         }
         let Shape { grid, block, shared_bytes, .. } = plan.shape;

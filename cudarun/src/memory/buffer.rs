@@ -22,7 +22,7 @@ slice_like!(mut Buffer<T>);
 
 impl<T> Buffer<T> {
     #[inline]
-    fn new(region: Region) -> Self {
+    pub(super) fn new(region: Region) -> Self {
         Self { region, element: PhantomData }
     }
 

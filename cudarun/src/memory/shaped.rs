@@ -111,6 +111,12 @@ impl<'a, T, const D: usize> ShapedView<'a, T, D> {
         ShapedView { allocation: self.allocation, base: self.base, axes, borrow: PhantomData }
     }
 
+    /// The same view, which borrows another handle of its allocation.
+    #[inline]
+    pub(super) fn held_by(self, allocation: Option<&Arc<Allocation>>) -> ShapedView<'_, T, D> {
+        ShapedView { allocation, base: self.base, axes: self.axes, borrow: PhantomData }
+    }
+
     #[inline]
     pub(crate) fn address(&self) -> Address {
         self.base + (self.axes.offset * size_of::<T>()) as u64
@@ -142,6 +148,10 @@ impl<'a, T, const D: usize> ShapedViewMut<'a, T, D> {
 
     fn with_axes<const E: usize>(&self, axes: Axes<E>) -> ShapedViewMut<'a, T, E> {
         ShapedViewMut::new(self.view.with_axes(axes))
+    }
+
+    pub(super) fn held_by(self, allocation: Option<&Arc<Allocation>>) -> ShapedViewMut<'_, T, D> {
+        ShapedViewMut::new(self.view.held_by(allocation))
     }
 
     /// Lends it for reading.

@@ -3,38 +3,133 @@
 use std::any::type_name;
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
+use std::sync::Arc;
 
-use super::Slice;
 use super::slice::{Region, slice_like};
+use super::{Allocation, ShapedView, ShapedViewMut, Slice};
 use crate::data::DeviceCopy;
 use crate::error::{Error, Result};
 
-/// A shared borrow of part of a buffer, from [`Slice::slice`]. Its methods are those of [`Slice`].
+/// A shared borrow of part of a buffer, from [`Slice::slice`]. It has the methods of [`Slice`].
+///
+/// What is cut from it borrows the buffer, and may outlive the view.
 #[derive(Clone)]
 pub struct View<'a, T> {
     region: Region,
+    /// The region's, as the buffer holds it.
+    allocation: Option<&'a Arc<Allocation>>,
     borrow: PhantomData<&'a [T]>,
 }
 
-/// An exclusive borrow of part of a buffer, from [`Slice::slice_mut`]. Its methods are those of
-/// [`Slice`].
+/// An exclusive borrow of part of a buffer, from [`Slice::slice_mut`]. It has the methods of [`Slice`].
+///
+/// Those borrow the view. The methods whose names start with `into_` consume it, and borrow the buffer.
 pub struct ViewMut<'a, T> {
     region: Region,
+    allocation: Option<&'a Arc<Allocation>>,
     borrow: PhantomData<&'a mut [T]>,
 }
 
 slice_like!(View<'_, T>);
 slice_like!(mut ViewMut<'_, T>);
 
-impl<T> View<'_, T> {
-    fn new(region: Region) -> Self {
-        Self { region, borrow: PhantomData }
+impl<'a, T> View<'a, T> {
+    /// `region` lies in `whole`.
+    fn new<U>(whole: &'a Slice<U>, region: Region) -> Self {
+        Self { region, allocation: whole.region().allocation.as_ref(), borrow: PhantomData }
+    }
+
+    fn with<U>(&self, region: Region) -> View<'a, U> {
+        View { region, allocation: self.allocation, borrow: PhantomData }
+    }
+
+    /// Like [`Slice::slice`].
+    #[track_caller]
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Self {
+        self.with(self.part(range))
+    }
+
+    /// Like [`Slice::split_at`].
+    #[track_caller]
+    pub fn split_at(&self, mid: usize) -> (Self, Self) {
+        (self.slice(..mid), self.slice(mid..))
+    }
+
+    /// Like [`Slice::shaped`].
+    #[inline]
+    #[track_caller]
+    pub fn shaped<const D: usize>(&self, shape: [usize; D]) -> ShapedView<'a, T, D> {
+        Slice::shaped(self, shape).held_by(self.allocation)
+    }
+
+    /// Like [`Slice::strided`].
+    #[track_caller]
+    pub fn strided<const D: usize>(
+        &self,
+        shape: [usize; D],
+        strides: [usize; D],
+    ) -> ShapedView<'a, T, D> {
+        Slice::strided(self, shape, strides).held_by(self.allocation)
     }
 }
 
-impl<T> ViewMut<'_, T> {
-    fn new(region: Region) -> Self {
-        Self { region, borrow: PhantomData }
+impl<'a, T: DeviceCopy> View<'a, T> {
+    /// Like [`Slice::cast`].
+    pub fn cast<U: DeviceCopy>(&self) -> Result<View<'a, U>> {
+        Ok(self.with(self.recast::<U>()?))
+    }
+}
+
+impl<'a, T> ViewMut<'a, T> {
+    /// `region` lies in `whole`, which is borrowed exclusively.
+    fn new<U>(whole: &'a Slice<U>, region: Region) -> Self {
+        Self { region, allocation: whole.region().allocation.as_ref(), borrow: PhantomData }
+    }
+
+    fn with<U>(&self, region: Region) -> ViewMut<'a, U> {
+        ViewMut { region, allocation: self.allocation, borrow: PhantomData }
+    }
+
+    /// Like [`Slice::slice_mut`].
+    #[track_caller]
+    pub fn into_slice(self, range: impl RangeBounds<usize>) -> Self {
+        self.with(self.part(range))
+    }
+
+    /// Like [`Slice::split_at_mut`].
+    #[track_caller]
+    pub fn into_split_at(self, mid: usize) -> (Self, Self) {
+        (self.with(self.part(..mid)), self.with(self.part(mid..)))
+    }
+
+    /// Like [`Slice::shaped_mut`].
+    #[track_caller]
+    pub fn into_shaped<const D: usize>(mut self, shape: [usize; D]) -> ShapedViewMut<'a, T, D> {
+        let allocation = self.allocation;
+        self.shaped_mut(shape).held_by(allocation)
+    }
+
+    /// Like [`Slice::strided_mut`].
+    #[track_caller]
+    pub fn into_strided<const D: usize>(
+        mut self,
+        shape: [usize; D],
+        strides: [usize; D],
+    ) -> ShapedViewMut<'a, T, D> {
+        let allocation = self.allocation;
+        self.strided_mut(shape, strides).held_by(allocation)
+    }
+
+    /// The same elements, for reading.
+    pub fn into_view(self) -> View<'a, T> {
+        View { region: self.region, allocation: self.allocation, borrow: PhantomData }
+    }
+}
+
+impl<'a, T: DeviceCopy> ViewMut<'a, T> {
+    /// Like [`Slice::cast_mut`].
+    pub fn into_cast<U: DeviceCopy>(self) -> Result<ViewMut<'a, U>> {
+        Ok(self.with(self.recast::<U>()?))
     }
 }
 
@@ -46,13 +141,13 @@ impl<T> Slice<T> {
     /// If the range is reversed or out of bounds, as on a `Vec`.
     #[track_caller]
     pub fn slice(&self, range: impl RangeBounds<usize>) -> View<'_, T> {
-        View::new(self.part(range))
+        View::new(self, self.part(range))
     }
 
     /// Like [`Slice::slice`], for writing.
     #[track_caller]
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> ViewMut<'_, T> {
-        ViewMut::new(self.part(range))
+        ViewMut::new(self, self.part(range))
     }
 
     /// Views of `..mid` and `mid..`.
@@ -70,11 +165,35 @@ impl<T> Slice<T> {
     /// Work is ordered by whole buffers, so two streams that write the two halves take turns.
     #[track_caller]
     pub fn split_at_mut(&mut self, mid: usize) -> (ViewMut<'_, T>, ViewMut<'_, T>) {
-        (ViewMut::new(self.part(..mid)), ViewMut::new(self.part(mid..)))
+        (ViewMut::new(self, self.part(..mid)), ViewMut::new(self, self.part(mid..)))
+    }
+
+    /// Views of `size` elements each. The last has fewer if they do not divide the length.
+    ///
+    /// # Panics
+    ///
+    /// If `size` is 0.
+    #[track_caller]
+    pub fn chunks(&self, size: usize) -> impl ExactSizeIterator<Item = View<'_, T>> {
+        self.parts(size).map(|region| View::new(self, region))
+    }
+
+    /// Like [`Slice::chunks`], for writing.
+    #[track_caller]
+    pub fn chunks_mut(&mut self, size: usize) -> impl ExactSizeIterator<Item = ViewMut<'_, T>> {
+        let whole = &*self;
+        whole.parts(size).map(|region| ViewMut::new(whole, region))
     }
 
     #[track_caller]
-    fn part(&self, range: impl RangeBounds<usize>) -> Region {
+    fn parts(&self, size: usize) -> impl ExactSizeIterator<Item = Region> {
+        assert!(size != 0, "a chunk has at least one element");
+        let part = move |start: usize| self.part(start..self.len().min(start.saturating_add(size)));
+        (0..self.len()).step_by(size).map(part)
+    }
+
+    #[track_caller]
+    pub(super) fn part(&self, range: impl RangeBounds<usize>) -> Region {
         let len = self.len();
         let (start, end) = ends(range, len);
         assert!(
@@ -112,15 +231,15 @@ impl<T: DeviceCopy> Slice<T> {
     ///
     /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the slice is aligned for `U` and holds a whole number of them.
     pub fn cast<U: DeviceCopy>(&self) -> Result<View<'_, U>> {
-        self.recast::<U>().map(View::new)
+        Ok(View::new(self, self.recast::<U>()?))
     }
 
     /// Like [`Slice::cast`], for writing.
     pub fn cast_mut<U: DeviceCopy>(&mut self) -> Result<ViewMut<'_, U>> {
-        self.recast::<U>().map(ViewMut::new)
+        Ok(ViewMut::new(self, self.recast::<U>()?))
     }
 
-    fn recast<U>(&self) -> Result<Region> {
+    pub(super) fn recast<U>(&self) -> Result<Region> {
         let (size, align) = (size_of::<U>(), align_of::<U>());
         let problem = if self.size().checked_rem(size) != Some(0) {
             format!("its {} bytes are no multiple of {size}; slice off the rest first", self.size())

@@ -22,12 +22,18 @@ impl Generator {
     pub fn reinterpretation(&mut self) -> String {
         let (size, word) = (self.pick(&[8, 16, 16, 32, 48, 536]), Type::Scalar("u64"));
         let arrays = CELLS.map(|(ty, bytes)| format!("f{ty}: [{ty}; {}]", size / bytes)).join(", ");
-        let (pack, middle) = (self.one_of("packed; packed(2); packed(4)"), self.one_of("u16; i16; u32; f32"));
+        let (pack, middle) =
+            (self.one_of("packed; packed(2); packed(4)"), self.one_of("u16; i16; u32; f32"));
         let mut code = format!(
             "#[derive(Clone, Copy)]\n#[repr(C, {pack})]\nstruct Tight(u16, {middle});\n\
              #[derive(Clone, Copy)]\n#[repr(C)]\nunion Room {{ {arrays}, tight: Tight }}\n"
         );
-        code += &self.fill("let (mut p, q) = ($I as u64 ^ 0x9e3779b97f4a7c15, $Z);\n", &word, ByItself, 2);
+        code += &self.fill(
+            "let (mut p, q) = ($I as u64 ^ 0x9e3779b97f4a7c15, $Z);\n",
+            &word,
+            ByItself,
+            2,
+        );
         code += &match self.below(4) {
             0 => "let mut room: Room = core::mem::zeroed();\n".into(),
             1 => format!("let mut room: Room = core::mem::transmute([p as u16; {}]);\n", size / 2),
@@ -38,7 +44,8 @@ impl Generator {
         };
         let varies = self.pick(&[0, 0, 30, 70]);
         for _ in 0..2 + self.below(4) {
-            let steps: String = (0..1 + self.below(3)).map(|_| self.pun(size, middle, varies)).collect();
+            let steps: String =
+                (0..1 + self.below(3)).map(|_| self.pun(size, middle, varies)).collect();
             code += &match self.below(6) {
                 0 => format!("for _ in 0..{} {{\n{steps}}}\n", self.one_of("3; q % 5")),
                 1 => format!("if p & 4 == 0 {{\n{steps}}}\n"),
@@ -46,7 +53,10 @@ impl Generator {
             };
         }
         let last = self.below(size / 8);
-        format!("let {} = unsafe {{\n{code}p ^ room.fu64[0] ^ room.fu64[{last}] >> 1\n}};", self.declare(&word))
+        format!(
+            "let {} = unsafe {{\n{code}p ^ room.fu64[0] ^ room.fu64[{last}] >> 1\n}};",
+            self.declare(&word)
+        )
     }
 
     /// An index below `len`, which is known only at run time in `varies` percent of cases.
@@ -60,24 +70,30 @@ impl Generator {
     /// One read, write or copy. A float is only moved, so that a NaN keeps its bits.
     fn pun(&mut self, size: usize, middle: &'static str, varies: usize) -> String {
         let (mut ty, bytes) = self.pick(&CELLS);
-        let (index, offset) = (self.index_below(size / bytes, varies), self.index_below(size - bytes + 1, varies));
+        let (index, offset) =
+            (self.index_below(size / bytes, varies), self.index_below(size - bytes + 1, varies));
         let (aligned, unaligned) = (
             format!("(&raw mut room).cast::<{ty}>().add({index})"),
             format!("(&raw mut room as *mut u8).add({offset}).cast::<{ty}>()"),
         );
-        let access = |at: &str, how: &str| (format!("{at}.read{how}()"), format!("{at}.write{how}(@)"));
+        let access =
+            |at: &str, how: &str| (format!("{at}.read{how}()"), format!("{at}.write{how}(@)"));
         let place = |place: String| (place.clone(), format!("{place} = @"));
         let (read, write) = match self.below(16) {
             0 => {
                 let to = self.index_below(size - bytes + 1, varies);
-                return format!("{{ let at = &raw mut room as *mut u8; at.add({offset}).copy_to(at.add({to}), {bytes}); }}\n");
+                return format!(
+                    "{{ let at = &raw mut room as *mut u8; at.add({offset}).copy_to(at.add({to}), {bytes}); }}\n"
+                );
             }
             1 => return format!("{aligned}.write_bytes(p as u8, 1);\n"),
             2 => return "room = *core::ptr::addr_of!(room);\n".into(),
             3 => access(&aligned, "_volatile"),
             4..7 => access(&unaligned, "_unaligned"),
             7 | 8 => access(&aligned, ""),
-            9 => place(format!("cudarun::device::cast_slice_mut::<u8, {ty}>(&mut room.fu8)[{index}]")),
+            9 => place(format!(
+                "cudarun::device::cast_slice_mut::<u8, {ty}>(&mut room.fu8)[{index}]"
+            )),
             10 => {
                 ty = middle;
                 place("room.tight.1".into())
@@ -90,7 +106,9 @@ impl Generator {
             _ => (read, format!("p as {ty}")),
         };
         match self.chance(50) {
-            true => format!("p = (p ^ ({bits}) as u64).wrapping_mul(0xd1b54a32d192ed03).rotate_left(17);\n"),
+            true => format!(
+                "p = (p ^ ({bits}) as u64).wrapping_mul(0xd1b54a32d192ed03).rotate_left(17);\n"
+            ),
             false => format!("{};\np = p.rotate_right(9) ^ 0x51;\n", write.replace('@', &value)),
         }
     }

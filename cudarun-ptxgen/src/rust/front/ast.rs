@@ -120,6 +120,7 @@ pub struct Adt {
     pub repr: Repr,
     /// The standard traits that it derives.
     pub derives: Vec<Name>,
+    pub derives_device_copy: bool,
     /// The attributes that we take to belong to another crate's derive.
     pub helper_attributes: Vec<Name>,
 }

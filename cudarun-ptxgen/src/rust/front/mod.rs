@@ -18,6 +18,7 @@ mod library;
 mod lower;
 mod memo;
 mod names;
+mod parameter;
 mod read;
 mod tree;
 mod ty;
@@ -33,7 +34,7 @@ pub use lower::{Message, Passing, Shape, TileUse, Tiling};
 pub use names::DEVICE_NAMES;
 pub use read::{cfg_key, is_kernel, split_predicate};
 pub use ty::Prim;
-pub use witness::{identifier, quiet};
+pub use witness::{Grouped, Staging, identifier, quiet};
 
 use super::ir::{Function, Location};
 use ast::Space;
@@ -280,6 +281,24 @@ impl Compiler {
             texts: self.texts(),
             tiles,
         })
+    }
+
+    /// What the launcher of the kernel `name` does with a parameter, if it takes it apart. An error is a message.
+    pub fn grouped(&self, name: &syn::Ident, index: usize) -> Option<Result<Grouped, String>> {
+        Witness::new(&self.bodies, &self.reader, self.home, &self.used)
+            .grouped(self.function(name).ok()?, index)
+    }
+
+    /// Where the parts of such a parameter go, as the runtime's `Slot`s. Its type is at `span`.
+    pub fn slots(&self, passing: &Passing, span: Span) -> Result<Vec<TokenStream>, String> {
+        let Passing::Packed(packed) = passing else { return Ok(Vec::new()) };
+        Witness::new(&self.bodies, &self.reader, self.home, &self.used).slots(packed, span)
+    }
+
+    /// Gives the home module's types what launchers need to pass them.
+    pub fn add_groups(&mut self) {
+        Witness::new(&self.bodies, &self.reader, self.home, &self.used)
+            .for_groups(&mut self.witnesses);
     }
 
     /// Has rustc confirm all that the home module was taken to mean.

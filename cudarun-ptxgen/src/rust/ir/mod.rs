@@ -59,6 +59,8 @@ pub struct Function {
     pub sizes: Vec<(Reg, Field)>,
     /// The sizes of the axes of the arrays that it is always given. A launch in which one is 0 needs no speed.
     pub axes: Vec<Reg>,
+    /// Whether it has a `&mut` to a slice of slices, which it must not change.
+    pub has_mutable_table: bool,
     /// Whether its slices may be taken to start at multiples of 16.
     pub has_aligned_slices: bool,
     /// Whether some access rests on the user's word, and so perhaps on any check that comes before it.

@@ -35,7 +35,10 @@ pub fn arguments(function: &mut Function) -> bool {
             };
             let field =
                 fields.iter().find(|field| (Value::Reg(field.0), field.2) == (value, cell))?;
-            let (start, own) = (field.1 as i64 - offset, function.objects[object].align);
+            // Other fields of a variable may have given it more alignment than its loads need.
+            let own =
+                if function.reinterprets { function.objects[object].align } else { cell.size() };
+            let start = field.1 as i64 - offset;
             (is_local(at) && *align >= own && start % own as i64 == 0).then_some((index, start))
         });
         is_copy[object] &= origin.is_some() && *origins[object].get_or_insert(origin) == origin;

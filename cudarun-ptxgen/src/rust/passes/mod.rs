@@ -65,6 +65,7 @@ mod shared_divisors;
 mod shift_merging;
 mod simplify_cfg;
 mod single_rounds;
+mod slice_tables;
 mod specialisation;
 mod speculation;
 mod spin_exits;
@@ -83,6 +84,7 @@ mod vote_merging;
 
 use cudarun_ptx::tiles::Memory;
 pub use fitting::find_covers;
+pub use slice_tables::check as check_slice_tables;
 pub use uniform_calls::prove as prove_uniform_calls;
 
 use super::analysis::Precondition;

@@ -12,6 +12,26 @@ use std::fmt;
 
 pub use number::{Number, Operand};
 
+use crate::error::Error;
+use crate::module::Kernel;
+
+/// The error for a condition that does not hold. `seen` has the value of each of `names` that was evaluated.
+#[cold]
+pub fn unmet(
+    kernel: &Kernel,
+    condition: &str,
+    flaw: Option<EvalError>,
+    names: &[&str],
+    seen: &[Option<Number>],
+) -> Error {
+    let values =
+        names.iter().zip(seen).filter_map(|(name, value)| Some(format!("{name} = {}", (*value)?)));
+    let values = values.collect::<Vec<_>>().join(", ");
+    let verdict = flaw.map_or_else(|| "which is false".into(), |flaw| format!("in which {flaw}"));
+    let with = if values.is_empty() { "" } else { ", with " };
+    kernel.spec.refuse(format!("it requires `{condition}`, {verdict}{with}{values}"))
+}
+
 /// Why a condition has no value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum EvalError {

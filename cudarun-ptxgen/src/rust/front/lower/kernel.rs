@@ -1,10 +1,13 @@
 //! A kernel's entry: from what the launcher passes to its function's arguments.
 
 use super::function_pointer::Pointers;
+use super::grouped::{Packed, Receipt};
 use super::layout::tags;
 use super::{Constants, Flow, Lowerer, Message, Reliance, Stop, TileUse, Tiling, Values};
+use crate::rust::front::ast::PatKind;
 use crate::rust::front::error::{Error, Pos, Result};
 use crate::rust::front::infer::Bodies;
+use crate::rust::front::parameter::Forms;
 use crate::rust::front::ty::{Con, Prim, Ty};
 use crate::rust::ir::{Cell, End, Function, Kind, Param, Region, Type, Value};
 
@@ -33,7 +36,7 @@ impl Settings {
 }
 
 /// How the launcher passes an argument. Each size and alignment is for rustc to confirm.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Passing {
     Value {
         size: u64,
@@ -51,6 +54,15 @@ pub enum Passing {
         size: u64,
         align: u64,
     },
+    /// Part by part.
+    Packed(Packed),
+}
+
+impl Passing {
+    /// Where the values of a packed argument lie, among the bytes of all the arguments.
+    pub fn pieces(&self) -> &[std::ops::Range<u64>] {
+        if let Self::Packed(packed) = self { &packed.pieces } else { &[] }
+    }
 }
 
 pub struct Lowered {
@@ -87,12 +99,16 @@ fn attempt(
         return Err(Error::ill_typed(Pos::NONE, "this is no function"));
     };
     let (it, signature) = (bodies.types.items.routine(id), bodies.types.signature(id)?);
-    let (mut lowerer, mut passing, mut bytes) =
-        (Lowerer::new(bodies, constants, settings, it.ast.pos), Vec::new(), 0u64);
-    let args = signature.params.iter().zip(&it.ast.params).map(|(ty, (_, written))| {
+    let (mut lowerer, mut passing, mut receipt) = (
+        Lowerer::new(bodies, constants, settings, it.ast.pos),
+        Vec::new(),
+        Receipt::new(instance.args()),
+    );
+    let args = signature.params.iter().zip(&it.ast.params).map(|(ty, (pattern, written))| {
         lowerer.pos = written.pos;
-        let ty = lowerer.concrete(ty.substitute(instance.args()))?;
-        let (how, values) = lowerer.parameter(&ty, &mut bytes)?;
+        let name =
+            if let PatKind::Name { name, .. } = &pattern.kind { name } else { "an argument" };
+        let (how, values) = lowerer.parameter(ty, name, &mut receipt)?;
         passing.push(how);
         Ok(values)
     });
@@ -113,8 +129,15 @@ fn attempt(
     }
     let Lowerer { mut function, nodes, positions, sites, reliance, tiles, .. } = lowerer;
     function.body = Region { nodes, end };
+    if let Some(pos) = receipt.lost_write(&function.body, &positions) {
+        return Err(Error::new(
+            pos,
+            "the host would not see this write, as each thread has its own copy of a group's fields\n\
+                                    help: make the field a `&mut T`, or take the group by value",
+        ));
+    }
     function.has_unchecked_access |= !settings.checks_indices;
-    let param_bytes = bytes as usize + cudarun_ptx::panic_print::PARAM_BYTES;
+    let param_bytes = receipt.bytes as usize + cudarun_ptx::panic_print::PARAM_BYTES;
     Ok(Lowered { function, passing, param_bytes, positions, sites, reliance, tiles: tiles.found })
 }
 
@@ -129,18 +152,43 @@ impl Lowerer<'_> {
         Value::Reg(reg)
     }
 
-    fn scalar(&mut self, cell: Cell) -> Value {
+    pub(super) fn scalar(&mut self, cell: Cell) -> Value {
         self.receive(cell.ty(), |reg| Param::Scalar { reg, cell })
     }
 
-    /// `bytes` counts what the parameters so far take.
-    fn parameter(&mut self, ty: &Ty, bytes: &mut u64) -> Flow<(Passing, Values)> {
-        let is_optional = self.items.known_name(ty).is_some_and(|name| &*name == "Option");
-        let (inner, layout) = (if is_optional { &ty.args()[0] } else { ty }, self.layout(ty)?);
-        *bytes = bytes.next_multiple_of(layout.align.max(8)) + layout.size.max(8);
+    /// `bytes` counts what the parameters so far take. The result is where the next one starts.
+    pub(super) fn reserve(&self, size: u64, align: u64, bytes: &mut u64) -> Flow<u64> {
+        let at = bytes.next_multiple_of(align.max(8));
+        *bytes = at + size.max(8);
         if *bytes > MAX_PARAM_BYTES {
             return self.fail(format!("with this the kernel's parameters take over {MAX_PARAM_BYTES} bytes\nhelp: pass large values in a slice"));
         }
+        Ok(at)
+    }
+
+    /// `declared` may have the kernel's generic parameters. One launcher serves all instances, so it decides.
+    fn parameter(
+        &mut self,
+        declared: &Ty,
+        name: &str,
+        receipt: &mut Receipt,
+    ) -> Flow<(Passing, Values)> {
+        let ty = self.concrete(declared.substitute(&receipt.args))?;
+        match Forms::new(self.bodies).parameter(declared) {
+            Ok(Some(part)) => {
+                let (packed, values) = self.receive_group(&part, name, receipt)?;
+                Ok((Passing::Packed(packed), values))
+            }
+            // It may have an `impl DeviceCopy` out of our sight.
+            Err(error) if !self.layout(&ty)?.is_fixed => Err(error.into()),
+            _ => self.receive_whole(&ty, &mut receipt.bytes),
+        }
+    }
+
+    fn receive_whole(&mut self, ty: &Ty, bytes: &mut u64) -> Flow<(Passing, Values)> {
+        let is_optional = self.items.known_name(ty).is_some_and(|name| &*name == "Option");
+        let (inner, layout) = (if is_optional { &ty.args()[0] } else { ty }, self.layout(ty)?);
+        self.reserve(layout.size, layout.align, bytes)?;
         let buffer = match (inner.con, inner.args(), self.as_shaped(inner)?) {
             (Con::Ref(is_mutable), [slice], _) if slice.con == Con::Slice => {
                 Some((&slice.args()[0], is_mutable, None))
@@ -172,14 +220,13 @@ impl Lowerer<'_> {
             _ if *ty == Ty::BOOL => Ok((Passing::Bool, self.by_value(ty)?)),
             _ if layout.is_fixed => Ok((Passing::Value { size: layout.size, align: layout.align }, self.by_value(ty)?)),
             _ => self.fail(format!(
-                "a kernel cannot take a `{}`\nhelp: it takes `&[T]`, `&mut [T]`, `Shaped`, `ShapedMut`, an `Option` of those, a number, a `bool`, a fieldless enum, \
-                 or a `#[repr(C)]` struct or an array that is `DeviceCopy`",
+                "a kernel cannot take a `{}` as a generic argument or as its bytes\nhelp: name the type in the signature, or make it a `#[repr(C)]` struct that is `DeviceCopy`",
                 self.types.show(ty)
             )),
         }
     }
 
-    fn by_value(&mut self, ty: &Ty) -> Flow<Values> {
+    pub(super) fn by_value(&mut self, ty: &Ty) -> Flow<Values> {
         let layout = self.layout(ty)?;
         if ty.prim().is_some_and(|prim| !prim.is_wide()) {
             return Ok(vec![self.scalar(layout.cells[0].1)]);

@@ -313,6 +313,7 @@ impl Lowerer<'_> {
                 self.all_cells(&ty.args()[0], base + index * (layout.size / len), cells)
             })?;
         } else {
+            cells.extend(layout.tags.as_ref().map(|_| (base, layout.cells[0].1)));
             layout
                 .variants
                 .iter()

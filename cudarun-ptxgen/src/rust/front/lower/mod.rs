@@ -11,6 +11,7 @@ mod control;
 mod device;
 mod expr;
 mod function_pointer;
+mod grouped;
 mod host_layout;
 mod interpret;
 mod intrinsic;
@@ -33,6 +34,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use constant::Constants;
+pub use grouped::{Data, Packed, Slot, SlotShape};
 pub use host_layout::Claim;
 pub use kernel::{Lowered, Passing, Settings, kernel};
 pub use layout::tags;

@@ -17,6 +17,7 @@ struct Attributes {
     derives: Vec<Name>,
     /// Whether `Clone` is derived where `Copy` is known to be.
     clones_by_copy: bool,
+    derives_device_copy: bool,
     has_other_derives: bool,
     helpers: Vec<Name>,
 }
@@ -87,10 +88,11 @@ impl Reader {
     ) -> ItemKind {
         let attributes = self.attributes(attrs);
         self.open.has_macros |= attributes.as_ref().map_or(true, |it| it.has_other_derives);
-        let Attributes { repr, derives, clones_by_copy, helpers, .. } = match attributes {
-            Ok(attributes) => attributes,
-            Err(why) => return ItemKind::Unsupported(name(ident), None, why.into()),
-        };
+        let Attributes { repr, derives, clones_by_copy, derives_device_copy, helpers, .. } =
+            match attributes {
+                Ok(attributes) => attributes,
+                Err(why) => return ItemKind::Unsupported(name(ident), None, why.into()),
+            };
         let adt = Adt {
             name: name(ident),
             pos: self.at(ident.span()),
@@ -99,6 +101,7 @@ impl Reader {
             is_enum: matches!(sort, Sort::Enum { .. }),
             repr: Repr { is_union: matches!(sort, Sort::Union), ..repr },
             derives,
+            derives_device_copy,
             helper_attributes: helpers,
         };
         if !self.is_library {
@@ -145,6 +148,7 @@ impl Reader {
         if is_standard && derive::STANDARD.contains(&&*last) {
             read.derives.push(last);
         } else {
+            read.derives_device_copy |= &*last == "DeviceCopy";
             read.has_other_derives |= &*last != "DeviceCopy";
         }
     }

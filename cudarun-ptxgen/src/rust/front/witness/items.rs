@@ -44,16 +44,9 @@ fn respelt(
 }
 
 impl Witness<'_> {
-    /// A function with a type's own generics, in which `body` gets that type. `path` names the type.
-    fn for_every_instance(
-        &self,
-        id: AdtId,
-        path: &TokenStream,
-        speller: Option<&mut Speller<'_, '_>>,
-        body: impl FnOnce(TokenStream) -> TokenStream,
-    ) -> Option<TokenStream> {
-        let adt = self.items.adt(id);
-        let mut generics = self.reader.written_generics.get(&adt.ast.pos)?.clone();
+    /// A type's generics as they were written, less those that `cfg` removes.
+    pub(super) fn generics(&self, id: AdtId) -> Option<syn::Generics> {
+        let mut generics = self.reader.written_generics.get(&self.items.adt(id).ast.pos)?.clone();
         generics.params = generics
             .params
             .into_iter()
@@ -65,6 +58,19 @@ impl Witness<'_> {
                 })
             })
             .collect();
+        Some(generics)
+    }
+
+    /// A function with a type's own generics, in which `body` gets that type. `path` names the type.
+    fn for_every_instance(
+        &self,
+        id: AdtId,
+        path: &TokenStream,
+        speller: Option<&mut Speller<'_, '_>>,
+        body: impl FnOnce(TokenStream) -> TokenStream,
+    ) -> Option<TokenStream> {
+        let adt = self.items.adt(id);
+        let generics = self.generics(id)?;
         let (params, args, clause) = generics.split_for_impl();
         let (own, mut speller) = (quote!(#path #args), speller);
         // The parameter brings the bounds that the type only implies, such as `T: 'a`.

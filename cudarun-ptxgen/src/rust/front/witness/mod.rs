@@ -16,6 +16,7 @@ mod body;
 mod items;
 mod layouts;
 mod names;
+mod packing;
 mod spell;
 
 use std::collections::{HashMap, HashSet};
@@ -23,6 +24,8 @@ use std::rc::Rc;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+
+pub use packing::{Grouped, Staging};
 
 use super::error::{Pos, Result};
 use super::infer::Bodies;

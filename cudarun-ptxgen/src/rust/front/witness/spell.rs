@@ -32,8 +32,8 @@ pub(super) fn written(path: &Path, span: Span) -> TokenStream {
 /// Spells for code in one scope, or in a module inside that.
 pub(super) struct Speller<'a, 'w> {
     witness: &'a Witness<'w>,
-    scope: ScopeId,
-    span: Span,
+    pub scope: ScopeId,
+    pub span: Span,
     /// For a module inside, the items that must go with what it spells.
     pub imports: Option<TokenStream>,
     count: usize,
@@ -184,7 +184,7 @@ impl Speller<'_, '_> {
     }
 
     /// A const argument of the struct or enum `of`.
-    fn constant(
+    pub fn constant(
         &self,
         bits: u64,
         of: crate::rust::front::ty::AdtId,

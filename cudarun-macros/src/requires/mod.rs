@@ -9,32 +9,60 @@ mod methods;
 
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{BinOp, Block, Expr, ExprIf, ExprLit, Ident, Lit, Stmt, UnOp};
+use syn::{Attribute, BinOp, Block, Expr, ExprIf, ExprLit, Ident, Lit, Stmt, Token, UnOp};
 
-pub use fixed_block::fixed_block;
-
-use super::declaration::Declaration;
 use crate::launcher::local;
 use crate::{private, spell};
 
 const LAUNCH_NAMES: [&str; 3] = ["block", "grid", "shared_bytes"];
 const ARITHMETIC_METHODS: [&str; 5] = ["min", "max", "pow", "div_ceil", "next_multiple_of"];
 
-pub fn checks(declaration: &Declaration, plan: &Ident) -> TokenStream {
-    declaration.requires.iter().map(|condition| check(declaration, condition, plan)).collect()
+/// A kernel's conditions, and the parameters that they can name.
+pub struct Conditions<'a> {
+    pub all: &'a [Expr],
+    pub params: Vec<&'a Ident>,
+    /// Those of the parameters that are an `Option` of a slice.
+    pub optional: Vec<&'a Ident>,
 }
 
-fn check(declaration: &Declaration, condition: &Expr, plan: &Ident) -> TokenStream {
-    let private = private();
+/// The conditions in one `#[requires(..)]`.
+pub fn parse(attr: &Attribute) -> syn::Result<Vec<Expr>> {
+    Ok(attr.parse_args_with(Punctuated::<Expr, Token![,]>::parse_terminated)?.into_iter().collect())
+}
+
+impl Conditions<'_> {
+    /// Statements that return an error unless each holds. They use the launcher's `kernel`, and its `plan` if they
+    /// name the launch.
+    pub fn checks(&self) -> TokenStream {
+        self.all.iter().map(|condition| check(self, condition)).collect()
+    }
+
+    /// The first `block`, `grid` or `shared_bytes` in any of them.
+    #[cfg(feature = "compiler")]
+    pub fn launch_name(&self) -> Option<Ident> {
+        self.all.iter().find_map(|condition| self.launch_names(condition).next())
+    }
+
+    fn launch_names(&self, condition: &Expr) -> impl Iterator<Item = Ident> {
+        spell::free_names(condition).into_iter().filter(|name| self.is_launch_name(name))
+    }
+
+    fn is_launch_name(&self, name: &Ident) -> bool {
+        LAUNCH_NAMES.iter().any(|known| name == known) && !self.params.contains(&name)
+    }
+}
+
+fn check(conditions: &Conditions<'_>, condition: &Expr) -> TokenStream {
+    let (private, kernel, plan) = (private(), local("kernel"), local("plan"));
     let (seen, evaluate, outcome) = (local("seen"), local("evaluate"), local("outcome"));
     let deferred = local("deferred");
-    let mut writer = Writer { declaration, leaves: Vec::new() };
+    let mut writer = Writer { conditions, leaves: Vec::new() };
     let body = writer.condition(condition);
     let (text, leaves, count) = (spell::expr(condition), &writer.leaves, writer.leaves.len());
     // Bound under the user's own tokens, which have the user's hygiene.
-    let launch_names =
-        spell::free_names(condition).into_iter().filter(|name| is_launch_name(declaration, name));
+    let launch_names = conditions.launch_names(condition);
     let launch_names =
         launch_names.map(|name| quote!(#[allow(unused_variables)] let #name = #plan.#name();));
     quote! {{
@@ -50,13 +78,9 @@ fn check(declaration: &Declaration, condition: &Expr, plan: &Ident) -> TokenStre
         let #outcome = #evaluate(&mut #seen);
         let #outcome = #deferred.first_error().and(#outcome);
         if #outcome != ::core::result::Result::Ok(true) {
-            return ::core::result::Result::Err(#plan.unmet(#text, #outcome.err(), &[#(#leaves),*], &#seen));
+            return ::core::result::Result::Err(#private::unmet(#kernel, #text, #outcome.err(), &[#(#leaves),*], &#seen));
         }
     }}
-}
-
-fn is_launch_name(declaration: &Declaration, name: &Ident) -> bool {
-    LAUNCH_NAMES.iter().any(|known| name == known) && declaration.param(name).is_none()
 }
 
 fn bare(expr: &Expr) -> &Expr {
@@ -68,7 +92,7 @@ fn bare(expr: &Expr) -> &Expr {
 }
 
 struct Writer<'a> {
-    declaration: &'a Declaration,
+    conditions: &'a Conditions<'a>,
     /// The text of each value that is kept.
     leaves: Vec<String>,
 }
@@ -197,7 +221,7 @@ impl Writer<'_> {
         let Expr::MethodCall(call) = expr else { return None };
         let Expr::Path(path) = bare(&call.receiver) else { return None };
         let name = path.path.get_ident()?;
-        (call.method == "len" && self.declaration.param(name)?.slice()?.is_optional).then_some(name)
+        (call.method == "len" && self.conditions.optional.contains(&name)).then_some(name)
     }
 
     fn method<'e>(

@@ -1,8 +1,8 @@
 use cudarun::prelude::*;
 
 #[kernel]
-pub fn k(total: &mut f32) {
-    *total = 0.0;
+pub fn k(out: &mut Option<u32>) {
+    *out = None;
 }
 
 fn main() {}

@@ -1,0 +1,8 @@
+use cudarun::prelude::*;
+
+#[kernel]
+pub fn trade(buffers: &mut [&mut [u32]]) {
+    buffers.swap(0, 1);
+}
+
+fn main() {}
