@@ -99,6 +99,16 @@ pub mod record {
     pub const BYTES: usize = 128;
 }
 
+/// The fields of the value that stands for a string. Its length is in the lowest bits.
+pub mod text {
+    /// The most that its start and its length can be, and the mask of each.
+    pub const MAX_BYTES: usize = (1 << START_SHIFT) - 1;
+    /// Where it starts in the literal that it is a part of.
+    pub const START_SHIFT: u32 = 20;
+    /// That literal's index among the kernel's.
+    pub const LITERAL_SHIFT: u32 = 2 * START_SHIFT;
+}
+
 /// What the emulator adds to a panic's record, if it has to stop the launch after that panic.
 pub mod aftermath {
     /// Other threads would never have ended.

@@ -12,3 +12,5 @@ mod harness;
 
 mod deref;
 mod function_pointers;
+mod messages;
+mod text;

@@ -8,7 +8,7 @@ pub mod m {
     pub fn k(x: &mut [u32]) {
         let boxed = Box::new(x[0]);
         x[1] = *boxed + digits(x[1]);
-        x[2] = (x[2] as u8 as char) as u32;
+        x[2] = c"a".count_bytes() as u32;
     }
 }
 

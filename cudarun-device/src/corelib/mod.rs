@@ -16,6 +16,7 @@ pub mod ascii;
 mod boolean;
 pub mod borrow;
 pub mod cell;
+pub mod char;
 pub mod clone;
 pub mod cmp;
 pub mod convert;
@@ -31,6 +32,7 @@ pub mod option;
 pub mod ptr;
 pub mod result;
 pub mod slice;
+pub mod str;
 mod tuple;
 
 pub use num::modules::*;
@@ -58,5 +60,7 @@ pub mod prelude {
 }
 
 pub mod primitive {
-    pub use {bool, f32, f64, i8, i16, i32, i64, i128, isize, str, u8, u16, u32, u64, u128, usize};
+    pub use {
+        bool, char, f32, f64, i8, i16, i32, i64, i128, isize, str, u8, u16, u32, u64, u128, usize,
+    };
 }

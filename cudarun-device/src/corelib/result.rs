@@ -14,6 +14,14 @@ pub enum Result<T, E> {
     Err(E),
 }
 
+/// The message leaves out a value that the host could not show.
+fn failed<T: core::fmt::Debug>(message: &str, value: T) -> ! {
+    if crate::intrinsics::can_show::<T>() {
+        panic!("{message}: {value:?}");
+    }
+    panic!("{message}")
+}
+
 impl<T, E> Methods<Result<T, E>> {
     pub fn is_ok(this: &Result<T, E>) -> bool {
         matches!(this, Ok(_))
@@ -67,37 +75,55 @@ impl<T, E> Methods<Result<T, E>> {
         this
     }
 
-    /// The real message goes on to show the error, with a `Debug` that kernels lack.
-    pub fn unwrap(this: Result<T, E>) -> T {
-        let Ok(value) = this else { panic!("called `Result::unwrap()` on an `Err` value") };
-        value
+    pub fn unwrap(this: Result<T, E>) -> T
+    where
+        E: core::fmt::Debug,
+    {
+        match this {
+            Ok(value) => value,
+            Err(error) => failed("called `Result::unwrap()` on an `Err` value", error),
+        }
     }
 
-    /// As for [`Self::unwrap`], the message leaves the error out.
-    pub fn expect(this: Result<T, E>, message: &str) -> T {
-        let Ok(value) = this else { panic!("{message}") };
-        value
+    pub fn expect(this: Result<T, E>, message: &str) -> T
+    where
+        E: core::fmt::Debug,
+    {
+        match this {
+            Ok(value) => value,
+            Err(error) => failed(message, error),
+        }
     }
 
-    pub fn unwrap_err(this: Result<T, E>) -> E {
+    pub fn unwrap_err(this: Result<T, E>) -> E
+    where
+        T: core::fmt::Debug,
+    {
         Self::expect_err(this, "called `Result::unwrap_err()` on an `Ok` value")
     }
 
-    pub fn expect_err(this: Result<T, E>, message: &str) -> E {
-        let Err(error) = this else { panic!("{message}") };
-        error
+    pub fn expect_err(this: Result<T, E>, message: &str) -> E
+    where
+        T: core::fmt::Debug,
+    {
+        match this {
+            Ok(value) => failed(message, value),
+            Err(error) => error,
+        }
     }
 
     /// It checks all the same.
     #[allow(unsafe_code)]
     pub unsafe fn unwrap_unchecked(this: Result<T, E>) -> T {
-        Self::unwrap(this)
+        let Ok(value) = this else { panic!("called `Result::unwrap()` on an `Err` value") };
+        value
     }
 
     /// It checks all the same.
     #[allow(unsafe_code)]
     pub unsafe fn unwrap_err_unchecked(this: Result<T, E>) -> E {
-        Self::unwrap_err(this)
+        let Err(error) = this else { panic!("called `Result::unwrap_err()` on an `Ok` value") };
+        error
     }
 
     pub fn unwrap_or(this: Result<T, E>, other: T) -> T {

@@ -12,11 +12,15 @@ mod memory;
 mod narrow_floats;
 mod raw;
 mod shapes;
+#[cfg(any(kernel, feature = "corelib"))]
+mod text;
 mod threads;
 mod tiles;
 
 #[cfg(any(kernel, feature = "corelib"))]
 pub(crate) use approximate::*;
+#[cfg(any(kernel, feature = "corelib"))]
+pub(crate) use text::*;
 pub use threads::*;
 pub(crate) use {
     arithmetic::*, atomics::*, memory::*, narrow_floats::*, raw::*, shapes::*, tiles::*,

@@ -1,6 +1,6 @@
 //! Writes the table from which the host formats a kernel's panics and prints.
 
-use cudarun_ptxgen::rust::front::{Message, Prim, Shape, identifier};
+use cudarun_ptxgen::rust::front::{Message, Prim, Record, Shape, identifier};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 
@@ -25,8 +25,8 @@ pub fn table(built: &Built) -> TokenStream {
         .collect();
     let functions = messages.iter().enumerate().map(|(index, message)| {
         let (name, Message { format, args, .. }) = (format_ident!("message_{index}"), message);
-        let mut next = 0;
-        let values: Vec<_> = args.iter().map(|it| rebuilt(&it.1, &mut next, &built.texts)).collect();
+        let mut reader = Reader { next: 0, is_packed: message.is_packed, texts: &built.texts };
+        let values: Vec<_> = args.iter().map(|it| reader.value(&it.1)).collect();
         let counts = message.counts().into_iter().filter_map(|index| values.get(index));
         let names = args.iter().map(|(name, _)| {
             name.as_ref().map(|name| identifier(name, Span::call_site())).map(|name| quote!(#name =))
@@ -41,43 +41,97 @@ pub fn table(built: &Built) -> TokenStream {
     quote!({ #(#functions)* &[#(#sites),*] })
 }
 
-/// An expression for a value whose scalars start at `next`.
-fn rebuilt(shape: &Shape, next: &mut usize, texts: &[String]) -> TokenStream {
-    let mut bits = || {
-        let index = std::mem::replace(next, *next + 1);
-        quote!(__values[#index])
-    };
-    let core = quote!(::core::primitive);
-    match shape {
-        Shape::Prim(prim) => match (prim, bits(), format_ident!("{}", prim.name())) {
-            (Prim::Bool, bits, _) => quote!((#bits & 1 == 1)),
-            (Prim::F32 | Prim::F64, bits, name) => quote!(#core::#name::from_bits(#bits as _)),
-            (Prim::I128 | Prim::U128, low, name) => {
-                let high = bits();
-                quote!(((#high as #core::#name) << 64 | #low as #core::#name))
+/// Goes through the values of a record.
+struct Reader<'a> {
+    next: usize,
+    is_packed: bool,
+    texts: &'a [String],
+}
+
+impl Reader<'_> {
+    /// A `u64` whose low bits are the next number's, which has 64 if it `is_long`.
+    fn bits(&mut self, is_long: bool) -> TokenStream {
+        let index = self.next;
+        self.next += 1;
+        if !self.is_packed {
+            return quote!(__values[#index]);
+        }
+        let (word, shift) = (index / 2, index as u32 % 2 * 32);
+        let high = is_long.then(|| self.bits(false)).into_iter();
+        quote!((__values[#word] >> #shift & 0xffff_ffff #(| #high << 32)*))
+    }
+
+    fn number(&mut self, prim: Prim) -> TokenStream {
+        let (bits, name) = (self.bits(prim.bits() >= 64), format_ident!("{}", prim.name()));
+        let ty = quote!(::core::primitive::#name);
+        match prim {
+            Prim::Bool => quote!((#bits & 1 == 1)),
+            Prim::Char => quote!(#ty::from_u32(#bits as _).unwrap_or('?')),
+            Prim::F32 | Prim::F64 => quote!(#ty::from_bits(#bits as _)),
+            Prim::I128 | Prim::U128 => {
+                let high = self.bits(true);
+                quote!(((#high as #ty) << 64 | #bits as #ty))
             }
-            (_, bits, name) => quote!((#bits as #core::#name)),
-        },
-        Shape::NarrowFloat(name) => {
-            let module = if name.ends_with("f16") { quote!(half) } else { quote!(device) };
-            let (name, bits) = (format_ident!("{}", &**name), bits());
-            quote!(::cudarun::#module::#name::from_bits(#bits as _))
+            _ => quote!((#bits as #ty)),
         }
-        Shape::Text => {
-            let (private, bits) = (private(), bits());
-            quote!(#private::text(&[#(#texts),*], #bits))
+    }
+
+    /// An expression for the next value, or for one that is formatted as that is.
+    fn value(&mut self, shape: &Shape) -> TokenStream {
+        let private = private();
+        match shape {
+            Shape::Prim(prim) => self.number(*prim),
+            Shape::NarrowFloat(name) => {
+                let module = if name.ends_with("f16") { quote!(half) } else { quote!(device) };
+                let (name, bits) = (format_ident!("{}", &**name), self.bits(false));
+                quote!(::cudarun::#module::#name::from_bits(#bits as _))
+            }
+            Shape::Text => {
+                let (bits, texts) = (self.bits(true), self.texts);
+                quote!(#private::text(&[#(#texts),*], #bits))
+            }
+            Shape::Tuple(parts) => {
+                let parts = parts.iter().map(|part| self.value(part));
+                quote!((#(#parts,)*))
+            }
+            Shape::Array(element, len) => {
+                let elements = (0..*len).map(|_| self.value(element));
+                // Each closure has a type of its own.
+                match **element {
+                    Shape::Prim(_) => quote!([#(#elements),*]),
+                    _ => quote!([#(&#elements as &dyn ::core::fmt::Debug),*]),
+                }
+            }
+            Shape::Struct(record) => {
+                let written = self.record(record);
+                quote!(#private::Shown(|__to: &mut ::core::fmt::Formatter<'_>| #written))
+            }
+            Shape::Enum(tag, variants) => {
+                let end = self.next + shape.width(self.is_packed);
+                let (tag, start) = (self.number(*tag), self.next);
+                let arms = variants.iter().map(|(tag, record)| {
+                    self.next = if self.is_packed { start } else { self.next };
+                    let written = self.record(record);
+                    quote!(#tag => #written,)
+                });
+                let arms: TokenStream = arms.collect();
+                self.next = end;
+                quote!(#private::Shown(|__to: &mut ::core::fmt::Formatter<'_>| {
+                    match #tag as ::core::primitive::u64 { #arms _ => __to.write_str("?") }
+                }))
+            }
         }
-        Shape::Option(inner) => {
-            let (tag, inner) = (bits(), rebuilt(inner, next, texts));
-            quote!(if #tag & 1 == 1 { ::core::option::Option::Some(#inner) } else { ::core::option::Option::None })
-        }
-        Shape::Tuple(parts) => {
-            let parts = parts.iter().map(|part| rebuilt(part, next, texts));
-            quote!((#(#parts,)*))
-        }
-        Shape::Array(element, len) => {
-            let elements = (0..*len).map(|_| rebuilt(element, next, texts));
-            quote!([#(#elements),*])
-        }
+    }
+
+    /// Writes it to `__to` as `#[derive(Debug)]` does.
+    fn record(&mut self, Record { name, fields }: &Record) -> TokenStream {
+        let is_named = fields.iter().any(|(name, _)| name.is_some());
+        let (start, name) =
+            (if is_named { quote!(debug_struct) } else { quote!(debug_tuple) }, &**name);
+        let fields = fields.iter().map(|(name, shape)| {
+            let (name, value) = (name.as_deref().into_iter(), self.value(shape));
+            quote!(.field(#(#name,)* &#value))
+        });
+        quote!(__to.#start(#name) #(#fields)* .finish())
     }
 }

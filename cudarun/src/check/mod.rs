@@ -9,6 +9,7 @@ mod foreign;
 mod glam_layouts;
 mod message;
 mod probe;
+mod shown;
 mod text;
 mod witness;
 
@@ -17,4 +18,5 @@ pub use foreign::{Foreign, ForeignField, ForeignKind};
 pub use glam_layouts::plain_glam;
 pub use message::Check;
 pub use probe::{ByValue, Choose, Chosen, Probe};
+pub use shown::*;
 pub use witness::*;

@@ -142,11 +142,3 @@ pub const fn same_layout(layout: &'static Layout, size: u64, align: u64) -> &'st
     );
     layout
 }
-
-/// The values of a panic or a print.
-pub type Values = [u64; cudarun_ptx::panic_print::VALUES];
-
-/// The string that a kernel means by `index`.
-pub fn text(texts: &[&'static str], index: u64) -> &'static str {
-    texts.get(index as u32 as usize).copied().unwrap_or("?")
-}

@@ -35,6 +35,7 @@ pub use adapters::*;
 pub use collect::{Extend, FromIterator};
 pub use double_ended::DoubleEndedIterator;
 pub use iterator::Iterator;
+pub(crate) use range::Step;
 pub use sources::*;
 
 /// What an adapter may assume of an iterator. Each level includes those before it.

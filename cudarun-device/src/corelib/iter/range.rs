@@ -1,4 +1,4 @@
-//! Ranges of integers as iterators.
+//! Ranges of integers and characters as iterators.
 
 use super::{DoubleEndedIterator, ExactSizeIterator, Iterator, trust};
 use crate::corelib::ops::{Range, RangeFrom, RangeInclusive};
@@ -9,6 +9,8 @@ pub trait Step: Copy + PartialOrd {
     const FIRST: Self;
     /// Whether two of its values may be [far](Step::is_far) apart.
     const IS_WIDE: bool;
+    /// Whether an endless range goes on past the type's end, and does not panic.
+    const WRAPS: bool = true;
 
     /// Whether `end - start`, which must not be negative, is more than a `usize` holds.
     fn is_far(start: Self, end: Self) -> bool;
@@ -238,11 +240,11 @@ impl<A: Step> Iterator for RangeFrom<A> {
     type Item = A;
     const IS_FUSED: bool = true;
     const TRUST: u8 = trust::LENGTH;
-    const CAN_STRIDE: bool = true;
+    const CAN_STRIDE: bool = A::WRAPS;
 
     fn next(&mut self) -> Option<A> {
         let item = self.start;
-        self.start = A::forward(item, 1);
+        self.advance(1);
         Some(item)
     }
 
@@ -251,6 +253,9 @@ impl<A: Step> Iterator for RangeFrom<A> {
     }
 
     fn advance(&mut self, count: usize) -> usize {
+        if !A::WRAPS {
+            assert!(!A::overflows(self.start, count), "overflow in `Step::forward`");
+        }
         self.start = A::forward(self.start, count);
         0
     }

@@ -18,6 +18,7 @@ pub use ascii::EscapeAscii;
 pub use chunks::*;
 pub use disjoint::GetDisjointMutError;
 pub use index::SliceIndex;
+pub(crate) use index::Span;
 pub use iter::{Iter, IterMut};
 pub use parts::{from_raw_parts, from_raw_parts_mut};
 pub use split::*;

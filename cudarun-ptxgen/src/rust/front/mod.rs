@@ -30,7 +30,7 @@ use std::rc::Rc;
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 
-pub use lower::{Message, Passing, Shape, TileUse, Tiling};
+pub use lower::{Message, Passing, Record, Shape, TileUse, Tiling};
 pub use names::DEVICE_NAMES;
 pub use read::{cfg_key, is_kernel, split_predicate};
 pub use ty::Prim;

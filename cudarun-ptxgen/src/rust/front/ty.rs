@@ -73,6 +73,7 @@ pub enum Prim {
     Usize,
     F32,
     F64,
+    Char,
 }
 
 /// That a type implements a trait.
@@ -86,7 +87,7 @@ pub struct Predicate {
 }
 
 impl Prim {
-    pub const ALL: [(Self, &str); 15] = [
+    pub const ALL: [(Self, &str); 16] = [
         (Self::Bool, "bool"),
         (Self::I8, "i8"),
         (Self::I16, "i16"),
@@ -102,6 +103,7 @@ impl Prim {
         (Self::Usize, "usize"),
         (Self::F32, "f32"),
         (Self::F64, "f64"),
+        (Self::Char, "char"),
     ];
 
     pub fn named(name: &str) -> Option<Self> {
@@ -117,7 +119,7 @@ impl Prim {
     }
 
     pub fn is_int(self) -> bool {
-        !matches!(self, Self::Bool | Self::F32 | Self::F64)
+        !matches!(self, Self::Bool | Self::F32 | Self::F64 | Self::Char)
     }
 
     /// Of integers.
@@ -134,7 +136,7 @@ impl Prim {
         match self {
             Self::Bool | Self::I8 | Self::U8 => 8,
             Self::I16 | Self::U16 => 16,
-            Self::I32 | Self::U32 | Self::F32 => 32,
+            Self::I32 | Self::U32 | Self::F32 | Self::Char => 32,
             Self::I128 | Self::U128 => 128,
             _ => 64,
         }

@@ -92,7 +92,7 @@ impl Checker<'_> {
             }
             PatKind::Unsupported(why) => return Err(Error::new(pat.pos, why)),
             _ => match self.structure(ty)? {
-                ty @ Ty { con: Con::Ref(is_mutable), .. } => {
+                ty @ Ty { con: Con::Ref(is_mutable), .. } if !self.is_compared_whole(pat, &ty) => {
                     PatternKind::Deref(Box::new(self.subpattern(
                         pat,
                         &ty.args()[0],
@@ -110,6 +110,12 @@ impl Checker<'_> {
             },
         };
         Ok(Pattern { kind, ty: ty.clone() })
+    }
+
+    /// A literal or a constant cannot be a `str` or a slice, so it stands for the `reference` to one.
+    fn is_compared_whole(&self, pat: &Pat, reference: &Ty) -> bool {
+        matches!(pat.kind, PatKind::Value(_) | PatKind::Name { .. })
+            && matches!(self.table.shallow(&reference.args()[0]).con, Con::Str | Con::Slice)
     }
 
     fn bind(

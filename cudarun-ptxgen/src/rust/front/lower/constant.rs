@@ -25,7 +25,7 @@ const WIDE_ARGUMENT: &str = "a const argument of 128 bits must be from 0 to `u64
 pub struct Constants {
     /// By a `Con::Routine` with its generic arguments.
     values: Memo<Ty, Rc<Constant>>,
-    /// What a `&str` is an index into.
+    /// The string literals, which a message names by their indices.
     pub texts: RefCell<Vec<Name>>,
     /// What a function pointer is an index into: a function's type, with the pointer's.
     pub(super) functions: RefCell<Vec<(Ty, Ty)>>,
@@ -42,6 +42,7 @@ struct Constant {
     reliance: Reliance,
     reinterprets: bool,
     pointers: Pointers,
+    makes_text: bool,
 }
 
 impl Constants {
@@ -70,6 +71,7 @@ impl Constants {
             reliance: lowerer.reliance,
             pointers: lowerer.pointers,
             reinterprets,
+            makes_text: lowerer.texts.are_made,
         })
     }
 }
@@ -114,6 +116,7 @@ impl Lowerer<'_> {
             self.reliance.premises.extend_from_slice(&constant.reliance.premises);
         }
         self.adopt_pointers(&constant.pointers);
+        self.texts.are_made |= constant.makes_text;
         Ok(constant.values.iter().map(|&value| self.import(&constant, value)).collect())
     }
 
@@ -156,7 +159,7 @@ impl Lowerer<'_> {
         Some(self.table_of(bytes, align))
     }
 
-    fn table_of(&mut self, bytes: Vec<u8>, align: u64) -> Value {
+    pub(super) fn table_of(&mut self, bytes: Vec<u8>, align: u64) -> Value {
         let function = &mut self.function;
         let id = *self.tables.entry(bytes).or_insert_with_key(|bytes| {
             function.new_object(Object {

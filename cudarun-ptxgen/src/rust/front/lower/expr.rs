@@ -131,7 +131,7 @@ impl Lowerer<'_> {
                     bits.map_err(|error| Error::ill_typed(Pos::NONE, error))?,
                 )
             }
-            Literal::Text(text) => self.text(text),
+            Literal::Text(text) => return Ok(self.text(text)),
         }])
     }
 

@@ -49,7 +49,7 @@ impl Lowerer<'_> {
             }
             "unroll_all" | "unroll" => return self.request_unrolling(ty, &a).map(|()| Vec::new()),
             "for_body" => return self.for_body(a),
-            "is_integer" => flag(ty.prim().is_some_and(|it| !it.is_float())),
+            "is_integer" => flag(ty.prim().is_some_and(|it| !it.is_float() && it != Prim::Char)),
             "cold" => {
                 self.push(Kind::Cold);
                 return Ok(Vec::new());
@@ -57,6 +57,10 @@ impl Lowerer<'_> {
             "check_axes" => return self.check_axes(ty, &args[0], &args[1]).map(|()| Vec::new()),
             "position" => self.position(ty, &args[0], &args[1])?,
             "len" => a[1],
+            "can_show" => flag(self.can_show(ty)?),
+            _ if name.starts_with("text_") || name.starts_with("char_") => {
+                return self.text_intrinsic(name, &a);
+            }
             "require_device" => return Ok(Vec::new()),
             "as_bits" | "cast" | "reference" | "reference_mut" | "slice" | "slice_mut" => {
                 return Ok(a);
@@ -92,7 +96,7 @@ impl Lowerer<'_> {
 
     /// `count` is empty for all rounds.
     fn request_unrolling(&mut self, ty: &Ty, count: &[Value]) -> Flow<()> {
-        let is_integer = ty.prim().is_some_and(|it| !it.is_float() && it != Prim::Bool);
+        let is_integer = ty.prim().is_some_and(Prim::is_int);
         self.unroll = match *count {
             [] if *ty == Ty::NEVER => Unroll::Full,
             [Value::Const(_, rounds @ 1..=MAX_UNROLL)] if is_integer => Unroll::By(rounds as u32),

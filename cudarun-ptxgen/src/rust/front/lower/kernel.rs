@@ -122,6 +122,7 @@ fn attempt(
         Err(Stop::Diverged) => lowerer.end,
         Err(Stop::Failed(error)) => return Err(error.or_at(lowerer.pos)),
     };
+    lowerer.texts.check()?;
     *pointers = std::mem::take(&mut lowerer.pointers);
     if lowerer.has_raw_pointers && !settings.pins_variables {
         let settings = Settings { pins_variables: true, ..settings };

@@ -63,7 +63,7 @@ pub fn cell(prim: Prim) -> Cell {
         Prim::U8 => Cell::U8,
         Prim::I16 => Cell::S16,
         Prim::U16 => Cell::U16,
-        Prim::I32 | Prim::U32 => Cell::I32,
+        Prim::I32 | Prim::U32 | Prim::Char => Cell::I32,
         Prim::F32 => Cell::F32,
         Prim::F64 => Cell::F64,
         _ => Cell::I64,
@@ -195,7 +195,7 @@ impl Lowerer<'_> {
                 }
                 return Ok(Layout::of(match pointee.con {
                     Con::Slice => &[Cell::Ptr, Cell::I64],
-                    Con::Str => &[Cell::I32],
+                    Con::Str => &[Cell::Ptr, Cell::I64, Cell::I64],
                     _ => &[Cell::Ptr],
                 }));
             }

@@ -25,6 +25,8 @@ mod report;
 mod runs;
 mod scalar;
 mod shaped;
+mod shown;
+mod text;
 mod tiles;
 mod unaligned;
 mod warp_grid;
@@ -38,7 +40,8 @@ pub use grouped::{Data, Packed, Slot, SlotShape};
 pub use host_layout::Claim;
 pub use kernel::{Lowered, Passing, Settings, kernel};
 pub use layout::tags;
-pub use report::{Message, Shape};
+pub use report::Message;
+pub use shown::{Record, Shape};
 pub use tiles::{TileUse, Tiling};
 
 use super::error::{Error, Pos};
@@ -109,6 +112,7 @@ struct Lowerer<'a> {
     waiting: Vec<nested_for::Waiting>,
     tiles: tiles::State,
     pointers: function_pointer::Pointers,
+    texts: text::Texts,
     tables: HashMap<Vec<u8>, ObjectId>,
     layouts: HashMap<Ty, Rc<Layout>>,
     /// Types with their associated types worked out, and traits' methods with their impls found.
@@ -164,6 +168,7 @@ impl<'a> Lowerer<'a> {
             waiting: Vec::new(),
             tiles: tiles::State::default(),
             pointers: function_pointer::Pointers::default(),
+            texts: text::Texts::default(),
             tables: HashMap::new(),
             layouts: HashMap::new(),
             resolved: HashMap::new(),

@@ -2,11 +2,12 @@
 
 use cudarun_ptx::panic_print::VALUES;
 
-use super::place::Place;
+use super::shown::{Shape, Survey};
 use super::{Flow, Lowerer, Values};
 use crate::rust::front::ast::{Name, Report};
+use crate::rust::front::read::format;
 use crate::rust::front::tree::Term;
-use crate::rust::front::ty::{Con, Prim, Ty};
+use crate::rust::front::ty::Prim;
 use crate::rust::ir::{Check, End, Kind, SiteId, Value};
 
 #[derive(Clone, PartialEq)]
@@ -15,39 +16,19 @@ pub struct Message {
     /// In the syntax of `format!`.
     pub format: String,
     pub args: Vec<(Option<Name>, Shape)>,
+    /// Whether each of the record's values holds two of 32 bits.
+    pub is_packed: bool,
 }
 
 impl Message {
     /// The indices of the arguments that give a width or a precision.
     pub fn counts(&self) -> Vec<usize> {
         let find = |name: &str| self.args.iter().position(|(it, _)| it.as_deref() == Some(name));
-        crate::rust::front::read::format::count_arguments(&self.format, find)
+        format::count_arguments(&self.format, find)
     }
-}
-
-/// How the host rebuilds an argument from the next values.
-#[derive(Clone, PartialEq)]
-pub enum Shape {
-    Prim(Prim),
-    /// `f16`, `bf16` or an 8-bit float.
-    NarrowFloat(Name),
-    /// An index into the kernel's texts.
-    Text,
-    Tuple(Vec<Shape>),
-    Array(Box<Shape>, u64),
-    Option(Box<Shape>),
 }
 
 impl Lowerer<'_> {
-    pub(super) fn text(&self, text: &Name) -> Value {
-        let mut texts = self.constants.texts.borrow_mut();
-        let index = texts.iter().position(|known| known == text).unwrap_or_else(|| {
-            texts.push(text.clone());
-            texts.len() - 1
-        });
-        Value::i32(index as u32)
-    }
-
     fn site(&mut self, message: Message) -> SiteId {
         let site = (self.pos, message);
         // Only the last few are searched, which finds a helper's that was just inlined.
@@ -67,78 +48,63 @@ impl Lowerer<'_> {
             is_panic: true,
             format: format.into(),
             args: vec![(None, Shape::Prim(Prim::Usize)); values.len()],
+            is_packed: false,
         });
         self.push(Kind::Check(Check { holds, site, values: values.to_vec() }));
         if holds == Value::FALSE { self.finish(End::Unreachable) } else { Ok(()) }
     }
 
-    fn shape(&self, ty: &Ty) -> Option<Shape> {
-        let inner = || self.shape(ty.args().first()?).map(Box::new);
-        Some(match (ty.con, self.items.known_name(ty)) {
-            (Con::Prim(prim), _) => Shape::Prim(prim),
-            (Con::Ref(_), _) if ty.args()[0].con == Con::Str => Shape::Text,
-            (Con::Tuple, _) => {
-                Shape::Tuple(ty.args().iter().map(|part| self.shape(part)).collect::<Option<_>>()?)
-            }
-            (Con::Array, _) => Shape::Array(
-                inner()?,
-                self.length(ty).ok().filter(|&len| (1..=VALUES as u64).contains(&len))?,
-            ),
-            (_, Some(name)) if &*name == "Option" => Shape::Option(inner()?),
-            (_, Some(name)) if name.ends_with("f16") || name.starts_with("F8E") => {
-                Shape::NarrowFloat(name)
-            }
-            _ => return None,
-        })
-    }
-
-    /// An argument's shape and scalars, behind any references.
-    fn shown(&mut self, arg: &Term) -> Flow<Option<(Shape, Values)>> {
-        let (mut ty, mut place): (Ty, Place) = (self.ty(&arg.ty)?, self.place(arg, false)?);
-        if ty.con == Con::Str {
-            return Ok(Some((Shape::Text, self.address(place, &ty)?)));
+    /// The message, and the values that go with it.
+    fn message(&mut self, report: &Report, args: &[Term]) -> Flow<(Message, Values)> {
+        let find = |name: &str| report.names.iter().position(|it| it.as_deref() == Some(name));
+        let displayed = format::displayed_arguments(&report.format, find);
+        let (mut survey, mut places, mut shapes) = (Survey::default(), Vec::new(), Vec::new());
+        for (index, arg) in args.iter().enumerate() {
+            let ty = self.ty(&arg.ty)?;
+            shapes.push(
+                self.shape(&ty, &mut survey)?
+                    .filter(|it| it.has_display() || !displayed.contains(&index)),
+            );
+            places.push((self.place(arg, false)?, ty));
         }
-        while matches!(ty.con, Con::Ref(_)) && ty.args()[0].con != Con::Str {
-            place = self.deref(place, &ty)?;
-            ty = ty.args()[0].clone();
-        }
-        match self.shape(&ty) {
-            Some(shape) if !self.layout(&ty)?.is_large() => {
-                Ok(Some((shape, self.read(place, &ty)?)))
-            }
-            _ => Ok(None),
-        }
-    }
-
-    pub(super) fn report(&mut self, report: &Report, args: &[Term]) -> Flow<Values> {
-        let shown = args.iter().map(|arg| self.shown(arg)).collect::<Flow<Vec<_>>>()?;
-        let unknown = shown.iter().position(Option::is_none);
-        let (shapes, values): (Vec<_>, Vec<_>) = shown.into_iter().flatten().unzip();
-        let mut values = values.concat();
-        let message = match (&report.fallback, unknown) {
-            (_, None) if values.len() <= VALUES => Message {
-                is_panic: report.is_panic,
-                format: report.format.clone(),
-                args: report.names.iter().cloned().zip(shapes).collect(),
-            },
+        let width =
+            |is_packed| shapes.iter().flatten().map(|it| it.width(is_packed)).sum::<usize>();
+        let is_packed = survey.needs_packing || width(false) > VALUES;
+        match (&report.fallback, shapes.iter().position(Option::is_none)) {
+            (_, None) if width(true) <= 2 * VALUES => {}
             (Some(fallback), _) => {
-                values.clear();
-                Message { is_panic: true, format: fallback.clone(), args: Vec::new() }
+                let format = fallback.clone();
+                return Ok((
+                    Message { is_panic: true, format, args: Vec::new(), is_packed: false },
+                    Vec::new(),
+                ));
             }
             (None, Some(index)) => {
-                let ty = self.ty(&args[index].ty)?;
                 self.pos = args[index].pos;
                 return self.fail(format!(
-                    "a kernel cannot format a `{}`\nhelp: give its numbers one by one; tuples, short arrays and `Option`s of them work too",
-                    self.types.show(&ty)
+                    "a kernel cannot format a `{}`\nhelp: give its numbers one by one; `{{:?}}` also takes tuples, short arrays, and structs and enums that derive `Debug`",
+                    self.types.show(&places[index].1)
                 ));
             }
             (None, None) => {
                 return self.fail(format!(
-                    "a kernel's message holds at most {VALUES} values\nhelp: split it"
+                    "a kernel's message holds at most {VALUES} values of 64 bits, or twice as many of 32\nhelp: split it"
                 ));
             }
-        };
+        }
+        let (shapes, mut values): (Vec<_>, _) =
+            (shapes.into_iter().flatten().collect(), Vec::new());
+        for ((place, ty), shape) in places.into_iter().zip(&shapes) {
+            values.extend(self.gather(place, &ty, shape, is_packed)?);
+        }
+        let args = report.names.iter().cloned().zip(shapes).collect();
+        let message =
+            Message { is_panic: report.is_panic, format: report.format.clone(), args, is_packed };
+        Ok((message, if is_packed { self.packed(&values) } else { values }))
+    }
+
+    pub(super) fn report(&mut self, report: &Report, args: &[Term]) -> Flow<Values> {
+        let (message, values) = self.message(report, args)?;
         let site = self.site(message);
         if !report.is_panic {
             self.push(Kind::Print { site, values });

@@ -53,7 +53,6 @@ impl Foreign {
         let path = names.join("::");
         match &*names[0] {
             _ if names.iter().any(allocates) => "a kernel cannot allocate\nhelp: use an array, `shared` memory or a buffer from the host".into(),
-            "char" => "a kernel has no characters\nhelp: use `u8` or `u32`".into(),
             "Buffer" | "Slice" | "DevicePtr" => format!("`{path}` is for the host\nhelp: take a `&[T]` or a `&mut [T]`, for which the launcher takes a buffer"),
             "f16" | "bf16" | "half" => format!("`{path}` needs cudarun's `half` feature\nhelp: turn it on in Cargo.toml"),
             "glam" | "num_complex" => format!("`{path}` needs cudarun's `{}` feature\nhelp: turn it on in Cargo.toml", names[0].replace('_', "-")),

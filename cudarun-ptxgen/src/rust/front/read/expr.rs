@@ -422,6 +422,12 @@ impl Reader {
         let (digits, is_float) = match lit {
             Lit::Bool(it) => return (ExprKind::Literal(Literal::Bool(it.value), None), pos),
             Lit::Byte(it) => return (byte(it.value()), pos),
+            Lit::Char(it) => {
+                return (
+                    ExprKind::Literal(Literal::Int(it.value().into(), Some(Prim::Char)), None),
+                    pos,
+                );
+            }
             Lit::ByteStr(it) => {
                 let bytes = it.value().into_iter().map(|value| Expr { kind: byte(value), pos });
                 let array = Expr { kind: ExprKind::Array(bytes.collect()), pos };
@@ -433,10 +439,7 @@ impl Reader {
             Lit::Int(it) => (it.base10_digits(), suffix.is_some_and(Prim::is_float)),
             Lit::Float(it) => (it.base10_digits(), true),
             _ => {
-                return self.refuse(
-                    expr,
-                    "a kernel has no characters or C strings\nhelp: use bytes, such as `b'a'`",
-                );
+                return self.refuse(expr, "a kernel has no C strings\nhelp: use a byte string");
             }
         };
         // Patterns and macros make negative literals.

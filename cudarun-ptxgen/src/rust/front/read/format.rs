@@ -49,6 +49,21 @@ pub fn count_arguments(text: &str, find: impl Fn(&str) -> Option<usize>) -> Vec<
     found
 }
 
+/// The arguments that some hole shows in another way than `{:?}`. `find` knows the named ones.
+pub fn displayed_arguments(text: &str, find: impl Fn(&str) -> Option<usize>) -> Vec<usize> {
+    let (mut found, mut next) = (Vec::new(), 0..);
+    for piece in pieces(text).unwrap_or_default() {
+        let Piece::Hole(hole) = piece else { continue };
+        let (argument, spec) = hole.split_once(':').unwrap_or((hole, ""));
+        let index = match argument.trim() {
+            "" => next.nth(usize::from(spec.contains(".*"))),
+            argument => argument.parse().ok().or(find(argument)),
+        };
+        found.extend(index.filter(|_| !spec.trim_end().ends_with('?')));
+    }
+    found
+}
+
 /// The names that a format string takes values from, as `x` and `w` in `{x:w$}`.
 pub fn names(text: &str) -> Vec<&str> {
     let mut names = Vec::new();
@@ -79,4 +94,10 @@ fn names_are_found_in_arguments_and_counts() {
 fn counts_are_found_by_name_number_and_position() {
     let find = |name: &str| (name == "w").then_some(9);
     assert_eq!(count_arguments("{} {:$>5} {:.*} {x:0w$.0$} {0:07$.*}", find), [2, 9, 0, 7, 4]);
+}
+
+#[test]
+fn displayed_arguments_are_those_with_no_question_mark() {
+    let find = |name: &str| (name == "x").then_some(9);
+    assert_eq!(displayed_arguments("{} {:?} {:.*} {x:?>4} {1:#x?} {7:e}", find), [0, 3, 9, 7]);
 }

@@ -196,12 +196,12 @@ impl Speller<'_, '_> {
     }
 }
 
-/// An integer or a `bool` with these bits.
+/// An integer, a `char` or a `bool` with these bits.
 pub(super) fn value(bits: u64, prim: Prim, span: Span) -> TokenStream {
     let ty = primitive(prim, span);
-    if prim == Prim::Bool {
-        quote_spanned!(span=> (#bits != 0))
-    } else {
-        quote_spanned!(span=> (#bits as #ty))
+    match prim {
+        Prim::Bool => quote_spanned!(span=> (#bits != 0)),
+        Prim::Char => quote_spanned!(span=> #ty::from_u32(#bits as _).unwrap()),
+        _ => quote_spanned!(span=> (#bits as #ty)),
     }
 }
