@@ -6,7 +6,8 @@ use crate::types::Type;
 /// These and the next can be run from both ends, and know their length.
 const SOURCES: &str = "@.iter().copied(); @.iter().cloned(); (0..$Z % 12).map(|it| it as #); \
     (1..=$Z as u8 & 15).map(|it| it as #); @.chunks($n + 1).map(|it| it[it.len() - 1]); \
-    @.chunks_exact(3).map(|it| it[2]); @.windows(2).map(|it| it[1] - it[0]); [$K, $T, $T].into_iter()";
+    @.chunks_exact(3).map(|it| it[2]); @.windows(2).map(|it| it[1] - it[0]); [$K, $T, $T].into_iter(); \
+    @.rchunks($n + 1).map(|it| it[0]); core::iter::repeat_n($K, $Z % 5)";
 
 const ADAPTERS: &str = ".rev(); .rev(); .skip($n); .take($Z & 15); .step_by($n + 1); .step_by(2); \
     .enumerate().map(|(at, it)| it * at as #); .zip(&@[@.len() / 2..]).map(|(it, other)| it - other)";
@@ -18,7 +19,7 @@ const ENDS: &str = "~.sum::<#>(); ~.product::<#>(); ~.fold($K, |all, it| all * 3
     ~.last().unwrap_or($T); ~.nth($n).unwrap_or($T); (~.count() as #); \
     ~.reduce(|all, it| it - all).unwrap_or($T); ~.find(|it| *it > 3 as #).unwrap_or($T); \
     (~.position(|it| it < 1 as #).unwrap_or(99) as #); (~.any(|it| it == 2 as #) as u8 as #); \
-    (~.all(|it| it > 0 as #) as u8 as #)";
+    (~.all(|it| it > 0 as #) as u8 as #); (~.is_sorted() as u8 as #); (~.lt(@.iter().copied()) as u8 as #)";
 
 /// These need an exact length.
 const PIECEMEAL_ENDS: &str = "(~.len() as #); \

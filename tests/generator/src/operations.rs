@@ -27,6 +27,15 @@ const INTEGER_METHODS: &str = "$K.wrapping_add($T); $K.wrapping_sub($T); $K.wrap
     ($I.leading_ones() as #); ($I.trailing_ones() as #); #::from_be_bytes($K.to_le_bytes()); \
     (({ $K }).cmp(&$L) as #)";
 
+const MORE_INTEGER_METHODS: &str = "$K.to_be(); #::from_ne_bytes($K.to_be_bytes()); $K.saturating_div($D); \
+    $K.wrapping_rem_euclid($D); $K.checked_div_euclid($T).unwrap_or($T); $K.overflowing_neg().0; \
+    ($K.overflowing_pow($n).1 as #); ($K.checked_ilog10().unwrap_or(77) as #); ($K.checked_ilog($T).unwrap_or(77) as #); \
+    (core::num::Wrapping($K) * core::num::Wrapping($T)).0; (-core::num::Wrapping($K) >> $Z).0; \
+    (core::num::Saturating($K) - core::num::Saturating($T)).0; core::num::NonZero::new($K).map_or($K, |it| it.get()); \
+    core::cell::Cell::new($K).replace($T); (($I as u8).to_ascii_uppercase() as #); \
+    [$K, $T, $T].iter().try_fold(1 as #, |all, &it| all.checked_add(it)).unwrap_or($T); \
+    core::cmp::max_by_key($K, $T, |it| it & 3); ($K.to_le_bytes().rsplit(|it| *it < 9).count() as #)";
+
 const SIGNED: &str = "(-$S); $K.abs(); $K.signum(); $K.wrapping_abs(); ($K.unsigned_abs() as #); \
     $K.saturating_abs(); $K.saturating_neg(); $K.checked_abs().unwrap_or($T)";
 
@@ -39,6 +48,7 @@ const FLOAT: &str = "(-$S); ($S % $T); $K.abs(); $K.abs().sqrt(); $K.sqrt(); $K.
     $K.mul_add($T, $T); ($K.min($T) + 0.0); ($K.max($T) + 0.0); ($K.clamp(-1.5, 8.0) + 0.0); \
     $K.copysign(tame($K as f64) as #); $K.rem_euclid($T); $K.to_radians(); #::from_bits($I as _); \
     (0.1 as #); ((0.1 + 0.2) as #); (16777217 as #); $K.div_euclid($T); $K.to_degrees(); \
+    $K.next_up(); $K.next_down(); $K.midpoint($T); ($K.classify() as u8 as #); \
     (tame($F as f64).total_cmp(&-0.0) as i8 as #); ($F.is_normal() as u8 as #); core::#::consts::FRAC_PI_6";
 
 const HALF: &str =
@@ -69,7 +79,8 @@ impl Generator {
             _ if ty.is_float() => FLOAT,
             _ if ty.is_half() => HALF,
             10..14 => INTEGER,
-            14..19 => INTEGER_METHODS,
+            14..17 => INTEGER_METHODS,
+            17..19 => MORE_INTEGER_METHODS,
             _ if ty.is_signed() => SIGNED,
             _ => UNSIGNED,
         };
