@@ -29,6 +29,7 @@ tables! {
         flagged: s => overflowing_abs overflowing_neg, ();
     }
     {
+        : NonZeroU128::from(a).get();
         new: any_u32(NonZero::new(n % 3));
         new_unchecked: wide_noise(n, 0) % NonZeroU128::new_unchecked(wide_noise(n, 1) | 2);
         MIN MAX BITS: (NonZeroI16::MIN.get(), NonZeroU128::MAX.get(), NonZeroU32::BITS);
@@ -90,7 +91,9 @@ tables! {
         Is: flag => then_some, (n);
         Is: flag => then, (|| n + 1);
     }
-    {}
+    {
+        try_from: bool::try_from(n as i8 - 3).ok();
+    }
 
     mod orderings for "cmp" "cmp::Ordering" "cmp::Ord" "cmp::PartialOrd" "cmp::PartialEq" {
         use core::cmp;

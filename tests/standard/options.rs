@@ -55,6 +55,8 @@ tables! {
     }
     {
         inspect: b.inspect(|x| a = Ok(x + 1));
+        as_deref: a.as_ref().as_deref().ok().copied();
+        as_deref_mut: a.as_mut().as_deref_mut().map(|x| *x += 1).is_ok();
         inspect_err: b.inspect_err(|x| a = Err(x + 1));
     }
 }

@@ -95,6 +95,7 @@ tables! {
     }
     {
         from_fn repeat: (array::from_fn::<_, 3, _>(|at| at + n as usize), array::repeat::<_, 2>(Some(n)));
+        from into: (<[u32; 3]>::from((n, 1, 2)), { let pair: (u32, u32) = [n, 4].into(); pair });
         from_ref from_mut: { array::from_mut(&mut all[1])[0] = 9; array::from_ref(&n) };
         into_iter: { let mut items = all.into_iter(); items.nth(n as usize % 8); items.as_mut_slice().reverse(); items.as_slice().first().copied() };
     }

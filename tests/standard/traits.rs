@@ -98,6 +98,8 @@ tables! {
     }
     {
         : [ends(1..3, k), ends(1..=3, k), ends(2.., k), ends(..2, k), ends(..=2, k), ends(.., k)];
+        : ends(&1..&n, k);
+        : (|| { let first = flow(n)?; ControlFlow::Continue(first + flow(n / 2)?) })().continue_value();
         : ends((Excluded(1), Included(k)), 2);
         map_break map_continue: (flow(n).map_break(|x| x + 1).break_value(), flow(n).map_continue(|x| x + 1).continue_value());
         get: digits(n, 0).get((Excluded(k as usize), Included(3))).map(|part| part.len());

@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 
 use super::cmp::Reverse;
 use super::num::{NonZero, Saturating, Wrapping};
+use super::ops;
 use crate::intrinsics;
 
 pub trait Hash {
@@ -157,7 +158,10 @@ as_parts! {
     [T: Hash] Wrapping<T>, |it| { it.0 }
     [T: Hash] Saturating<T>, |it| { it.0 }
     [T: Hash + Copy] NonZero<T>, |it| { it.get() }
-    [T: Hash] super::ops::Range<T>, |it| { it.start, it.end }
+    [T: Hash] ops::Range<T>, |it| { it.start, it.end }
+    [T: Hash] ops::RangeInclusive<T>, |it| { it.start, it.end, it.is_exhausted }
+    [T: Hash] ops::RangeFrom<T>, |it| { it.start }
+    [T: Hash] ops::RangeTo<T>, |it| { it.end }
 }
 
 impl<T: Hash> Hash for [T] {

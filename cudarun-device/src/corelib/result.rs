@@ -1,6 +1,8 @@
 // Each of these bodies is what clippy would have it call.
 #![allow(clippy::manual_ok_err, clippy::redundant_pattern_matching)]
 
+use core::ops::{Deref, DerefMut};
+
 use super::Methods;
 pub use super::iter::result::{IntoIter, Iter, IterMut};
 
@@ -59,6 +61,20 @@ impl<T, E> Methods<Result<T, E>> {
             Ok(value) => Ok(value),
             Err(error) => Err(error),
         }
+    }
+
+    pub fn as_deref(this: &Result<T, E>) -> Result<&T::Target, &E>
+    where
+        T: Deref,
+    {
+        this.as_ref().map(T::deref)
+    }
+
+    pub fn as_deref_mut(this: &mut Result<T, E>) -> Result<&mut <T as Deref>::Target, &mut E>
+    where
+        T: DerefMut,
+    {
+        this.as_mut().map(T::deref_mut)
     }
 
     pub fn inspect<F: FnOnce(&T)>(this: Result<T, E>, f: F) -> Result<T, E> {

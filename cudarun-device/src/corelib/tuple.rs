@@ -2,6 +2,7 @@
 
 use super::clone::Clone;
 use super::cmp::{Eq, Ord, Ordering, PartialEq, PartialOrd};
+use super::convert::From;
 use super::default::Default;
 use super::hash::{Hash, Hasher};
 
@@ -86,6 +87,38 @@ macro_rules! tuples {
             }
         }
     )*};
+}
+
+/// Between a tuple of one type and an array.
+macro_rules! arrays {
+    ($($len:literal: $($name:ident $element:ident)*;)*) => {$(
+        impl<T> From<[T; $len]> for ($($element,)*) {
+            fn from([$($name),*]: [T; $len]) -> Self {
+                ($($name,)*)
+            }
+        }
+
+        impl<T> From<($($element,)*)> for [T; $len] {
+            fn from(($($name,)*): ($($element,)*)) -> Self {
+                [$($name),*]
+            }
+        }
+    )*};
+}
+
+arrays! {
+    1: a T;
+    2: a T b T;
+    3: a T b T c T;
+    4: a T b T c T d T;
+    5: a T b T c T d T e T;
+    6: a T b T c T d T e T f T;
+    7: a T b T c T d T e T f T g T;
+    8: a T b T c T d T e T f T g T h T;
+    9: a T b T c T d T e T f T g T h T i T;
+    10: a T b T c T d T e T f T g T h T i T j T;
+    11: a T b T c T d T e T f T g T h T i T j T k T;
+    12: a T b T c T d T e T f T g T h T i T j T k T l T;
 }
 
 tuples! {

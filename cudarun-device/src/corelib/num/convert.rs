@@ -1,8 +1,8 @@
 //! Conversions between numbers. The lists are the real ones, as they decide the type of the literal in
 //! `f32::from(0.5)`.
 
-use super::TryFromIntError;
-use crate::corelib::convert::{From, TryFrom};
+use super::{NonZero, TryFromIntError};
+use crate::corelib::convert::{From, Infallible, TryFrom};
 
 macro_rules! lossless {
     ($($from:ident: $($to:ident)*;)*) => {$($(
@@ -38,6 +38,48 @@ macro_rules! from_bool {
 }
 
 from_bool!(f32 f64);
+
+macro_rules! wider_nonzero {
+    ($($from:ident: $($to:ident)*;)*) => {$($(
+        impl From<NonZero<$from>> for NonZero<$to> {
+            fn from(value: NonZero<$from>) -> Self {
+                Self(value.0 as $to)
+            }
+        }
+    )*)*};
+}
+
+wider_nonzero! {
+    u8: u16 u32 u64 u128 usize i16 i32 i64 i128 isize;
+    u16: u32 u64 u128 usize i32 i64 i128;
+    u32: u64 u128 i64 i128;
+    u64: u128 i128;
+    i8: i16 i32 i64 i128 isize;
+    i16: i32 i64 i128 isize;
+    i32: i64 i128;
+    i64: i128;
+}
+
+macro_rules! to_bool {
+    ($($from:ident)*) => {$(
+        impl TryFrom<$from> for bool {
+            type Error = TryFromIntError;
+
+            fn try_from(value: $from) -> Result<bool, TryFromIntError> {
+                if value >> 1 == 0 { Ok(value == 1) } else { Err(TryFromIntError(())) }
+            }
+        }
+    )*};
+}
+
+#[cfg(not(before = "1.95"))]
+to_bool!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128);
+
+impl From<Infallible> for TryFromIntError {
+    fn from(never: Infallible) -> Self {
+        match never {}
+    }
+}
 
 macro_rules! fallible {
     ($($from:ident: $($to:ident)*;)*) => {$($(

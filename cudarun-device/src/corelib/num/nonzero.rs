@@ -10,7 +10,7 @@ use crate::corelib::ops::{BitOr, BitOrAssign, Div, DivAssign, Neg, Rem, RemAssig
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(transparent)]
-pub struct NonZero<T>(T);
+pub struct NonZero<T>(pub(super) T);
 
 impl<T: Primitive> NonZero<T> {
     pub fn new(value: T) -> Option<Self> {

@@ -81,5 +81,11 @@ ranges! {
     RangeTo<T>, |_it| Unbounded, Excluded(&_it.end);
     RangeToInclusive<T>, |_it| Unbounded, Included(&_it.end);
     RangeInclusive<T>, |it| Included(&it.start), if it.is_exhausted { Excluded(&it.end) } else { Included(&it.end) };
+    Range<&T>, |it| Included(it.start), Excluded(it.end);
+    RangeFrom<&T>, |_it| Included(_it.start), Unbounded;
+    RangeTo<&T>, |_it| Unbounded, Excluded(_it.end);
+    RangeToInclusive<&T>, |_it| Unbounded, Included(_it.end);
+    RangeInclusive<&T>, |it| Included(it.start), Included(it.end);
+    (Bound<&T>, Bound<&T>), |it| it.0, it.1;
     (Bound<T>, Bound<T>), |it| it.0.as_ref(), it.1.as_ref();
 }
