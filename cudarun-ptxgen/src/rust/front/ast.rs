@@ -167,10 +167,26 @@ pub struct Alias {
 pub struct Members {
     /// An impl's is empty.
     pub name: Name,
+    /// An impl's trait, which need not have its arguments.
+    pub of: Option<Path>,
+    pub routines: Vec<Rc<Routine>>,
+    /// That of an impl in the library is read when first needed.
+    pub header: LazyCell<Header, Box<dyn FnOnce() -> Header>>,
+}
+
+impl Deref for Members {
+    type Target = Header;
+
+    fn deref(&self) -> &Header {
+        &self.header
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Header {
     pub generics: Generics,
     /// An impl's type, and its trait.
     pub target: Option<(Type, Option<Path>)>,
-    pub routines: Vec<Rc<Routine>>,
     pub types: Vec<(Name, Option<Type>)>,
     /// A macro that may define more members.
     pub unknown_macro: Option<Name>,
@@ -255,8 +271,8 @@ pub enum ExprKind {
     If(Box<Expr>, Box<Expr>, Option<Box<Expr>>),
     Let(Pat, Box<Expr>),
     Match(Box<Expr>, Vec<Arm>),
-    /// `?`, with the arms that it stands for on an `Option` and on a `Result`.
-    Try(Box<Expr>, Vec<Arm>, Vec<Arm>),
+    /// `?`, with the arms that it stands for on an `Option`, on a `Result` and on a `ControlFlow`.
+    Try(Box<Expr>, Box<[Vec<Arm>; 3]>),
     Loop(Label, Box<Expr>),
     Break(Label, Option<Box<Expr>>),
     Continue(Label),

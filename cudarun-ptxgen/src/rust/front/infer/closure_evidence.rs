@@ -104,8 +104,10 @@ impl Checker<'_> {
         let mut impls =
             self.items.known_trait("Clone").into_iter().flat_map(|of| self.items.impls_of(of));
         impls.any(|id| {
-            // A derived impl has no position, and neither has the library's.
-            self.items.impl_(id).ast.target.as_ref().is_some_and(|it| it.0.pos != Pos::NONE)
+            let it = self.items.impl_(id);
+            // A derived impl has no position.
+            !self.items.is_library(it.scope)
+                && it.ast.target.as_ref().is_some_and(|it| it.0.pos != Pos::NONE)
                 && self
                     .types
                     .impl_env(id)

@@ -115,12 +115,17 @@ impl Checker<'_> {
     pub(super) fn question(
         &mut self,
         subject: &Expr,
-        arms: [&[ast::Arm]; 2],
+        [on_option, on_result, on_flow]: &[Vec<ast::Arm>; 3],
         hint: Option<&Ty>,
     ) -> Typed {
         let subject = self.expr(subject, None);
         let name = self.items.known_name(&self.structure(&subject.ty)?);
-        self.arms(subject, arms[usize::from(name.as_deref() == Some("Result"))], hint)
+        let arms = match name.as_deref() {
+            Some("Result") => on_result,
+            Some("ControlFlow") => on_flow,
+            _ => on_option,
+        };
+        self.arms(subject, arms, hint)
     }
 
     pub(super) fn arms(&mut self, subject: Term, arms: &[ast::Arm], hint: Option<&Ty>) -> Typed {

@@ -68,9 +68,7 @@ impl Checker<'_> {
                 let subject = self.expr(subject, None);
                 self.arms(subject, arms, hint)
             }
-            ExprKind::Try(subject, on_option, on_result) => {
-                self.question(subject, [on_option, on_result], hint)
-            }
+            ExprKind::Try(subject, arms) => self.question(subject, arms, hint),
             ExprKind::Loop(label, body) => self.repetition(label, body, hint),
             ExprKind::Break(label, value) => self.leave(label, value.as_deref()),
             ExprKind::Continue(label) => {

@@ -1,7 +1,7 @@
 //! Loads the device library, from the text of the crate `cudarun-device`.
 //!
 //! Parsing is slow in a macro, which is built unoptimised, and a kernel needs little of the library. So
-//! `outline` finds the items with a scanner of its own, and `syn` sees a function only when it is first named.
+//! `outline` finds the items with a scanner of its own, and `syn` sees a function or an impl only when it is first needed.
 
 mod macro_rules;
 mod outline;
@@ -12,8 +12,10 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::rc::Rc;
 
 use outline::{Kind, Outline};
+use scanner::Scanner;
 
-use super::ast::{Contents, Item, ItemKind, Routine, Visibility};
+use super::ast::{Contents, Item, ItemKind, Members, Path, Root, Routine, Visibility};
+use super::error::Pos;
 use super::infer::Bodies;
 use super::lower::Constants;
 use super::names::{Items, UnitSource};
@@ -67,9 +69,16 @@ fn contents(outlines: Vec<Outline>) -> Result<Contents, String> {
                 let kind = ItemKind::Routine(Routine::unread(&name, Visibility::Public, source));
                 own.push(Item { kind, visibility });
             }
+            Kind::Container(mut header, inner) if header.starts_with("impl") => {
+                let of = implemented_trait(&header);
+                header.push('{');
+                let routines = routines(inner, true, &mut header);
+                let members = Members::unread(of, routines, header + "}");
+                own.push(Item { kind: ItemKind::Impl(Rc::new(members)), visibility });
+            }
             Kind::Container(header, inner) => {
                 text.extend([&header, "{"]);
-                members.push(routines(inner, header.starts_with("impl"), &mut text));
+                members.push(routines(inner, false, &mut text));
                 text.push('}');
             }
             Kind::Other(source) => text += &source,
@@ -80,6 +89,24 @@ fn contents(outlines: Vec<Outline>) -> Result<Contents, String> {
     let mut contents = Reader::for_library().library_module(&mut file.items, members);
     contents.items.append(&mut own);
     Ok(contents)
+}
+
+/// The path before the `for` in an impl's header, without its arguments.
+fn implemented_trait(header: &str) -> Option<Path> {
+    let (mut scanner, mut names, mut depth) = (Scanner::new(header), Vec::new(), 0);
+    loop {
+        match scanner.token() {
+            "" | "where" => return None,
+            "<" => depth += 1,
+            "<<" => depth += 2,
+            ">" => depth -= 1,
+            ">>" => depth -= 2,
+            _ if depth > 0 => {}
+            "for" => return Some(Path::new(Root::Here, &names, Pos::NONE)),
+            "impl" | "::" => {}
+            name => names.push(name),
+        }
+    }
 }
 
 /// The functions and constants of a trait or an impl. Its types go to `text`.
@@ -150,6 +177,7 @@ mod tests {
                 .types
                 .impl_env(id)
                 .unwrap_or_else(|error| panic!("{}", error.problems()[0].message));
+            assert!(env.self_ty.is_some());
             assert!(
                 env.implements.as_ref().is_none_or(|it| items.impls_of(it.of).any(|of| of == id))
             );

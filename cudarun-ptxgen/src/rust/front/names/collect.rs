@@ -42,7 +42,7 @@ impl Items {
         }
         for id in (first_impl..self.impls.len() as u32).map(ImplId) {
             let it = self.impl_(id);
-            let path = it.ast.target.as_ref().and_then(|(_, path)| path.as_ref());
+            let path = it.ast.of.as_ref();
             if let Some(of) = path.and_then(|path| Resolver::new(self).trait_at(it.scope, path)) {
                 self.index(root).impls.entry(of).or_default().push(id);
             }
@@ -163,8 +163,7 @@ impl Items {
     }
 
     fn container(&mut self, scope: ScopeId, owner: Owner, ast: &Rc<ast::Members>) -> Rc<Container> {
-        let (is_trait_impl, unit) =
-            (matches!(ast.target, Some((_, Some(_)))), self.scope(scope).unit);
+        let (is_trait_impl, unit) = (ast.of.is_some(), self.scope(scope).unit);
         let routines = ast.routines.iter().map(|routine| {
             let id = self.add_routine(scope, owner, routine);
             if !is_trait_impl {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::ty::LIBRARY;
 use crate::rust::front::ast::{
-    Adt, Item, ItemKind, Members, Name, Path, Root, Routine, Type, TypeKind, Visibility,
+    Adt, Header, Item, ItemKind, Members, Name, Path, Root, Routine, Type, TypeKind, Visibility,
 };
 use crate::rust::front::error::Pos;
 use crate::rust::front::ty::Prim;
@@ -82,14 +82,9 @@ pub fn derive(
         associated_types(adt, &field.ty, &mut bounded);
     }
     generics.bounds.extend(bounded.into_iter().map(|ty| (ty, of.clone())));
-    let members = Members {
-        name: "".into(),
-        generics,
-        target: Some((Type { kind: TypeKind::Path(own), pos: Pos::NONE }, Some(of))),
-        routines: routines.into_iter().collect(),
-        types: Vec::new(),
-        unknown_macro: None,
-    };
+    let target = Some((Type { kind: TypeKind::Path(own), pos: Pos::NONE }, Some(of)));
+    let header = Header { generics, target, ..Header::default() };
+    let members = Members::new("".into(), routines.into_iter().collect(), header);
     Some(Item { kind: ItemKind::Impl(Rc::new(members)), visibility: Visibility::PRIVATE })
 }
 

@@ -10,8 +10,8 @@ use super::attributes::is_kernel;
 use super::marks::mark;
 use super::{Reader, name};
 use crate::rust::front::ast::{
-    Alias, Body, Contents, Definition, Expr, ExprKind, Item, ItemKind, Members, Name, Path, Root,
-    Routine, Segment, Space, Type, TypeKind, Visibility,
+    Alias, Body, Contents, Definition, Expr, ExprKind, Header, Item, ItemKind, Members, Name, Path,
+    Root, Routine, Segment, Space, Type, TypeKind, Visibility,
 };
 use crate::rust::front::error::Pos;
 
@@ -261,10 +261,14 @@ impl Reader {
                 _ => {}
             }
         }
-        Members { name: name(&it.ident), generics, target: None, routines, types, unknown_macro }
+        Members::new(
+            name(&it.ident),
+            routines,
+            Header { generics, target: None, types, unknown_macro },
+        )
     }
 
-    fn impl_members(&mut self, it: &mut syn::ItemImpl) -> Members {
+    pub(super) fn impl_members(&mut self, it: &mut syn::ItemImpl) -> Members {
         let target = (self.ty(&it.self_ty), it.trait_.as_ref().map(|(path, _)| self.path(path)));
         let (mut routines, mut types, mut unknown_macro) =
             (self.unread.next().unwrap_or_default(), Vec::new(), None);
@@ -293,7 +297,11 @@ impl Reader {
             }
         }
         let generics = self.generics(&it.generics);
-        Members { name: "".into(), generics, target: Some(target), routines, types, unknown_macro }
+        Members::new(
+            "".into(),
+            routines,
+            Header { generics, target: Some(target), types, unknown_macro },
+        )
     }
 }
 

@@ -10,8 +10,8 @@ use syn::{FnArg, ReceiverKind, ReturnType, TraitItem, TypeParamBound};
 use super::Reader;
 use super::marks::Mark;
 use crate::rust::front::ast::{
-    Block, Body, Definition, Expr, ExprKind, Generics, Name, Pat, PatKind, Routine, Type, TypeKind,
-    Visibility,
+    Block, Body, Definition, Expr, ExprKind, Generics, Header, Members, Name, Pat, PatKind, Path,
+    Routine, Type, TypeKind, Visibility,
 };
 use crate::rust::front::error::Pos;
 use crate::rust::front::ty::Con;
@@ -36,6 +36,27 @@ impl Routine {
     pub fn unread(name: &str, visibility: Visibility, text: String) -> Rc<Self> {
         let read = move || Reader::for_library().definition(&text);
         Rc::new(Self { name: name.into(), visibility, definition: LazyCell::new(Box::new(read)) })
+    }
+}
+
+impl Members {
+    pub fn new(name: Name, routines: Vec<Rc<Routine>>, header: Header) -> Self {
+        let of = header.target.as_ref().and_then(|(_, of)| of.clone());
+        Self { name, of, routines, header: LazyCell::new(Box::new(|| header)) }
+    }
+
+    /// An impl of the library's. `text` has no members but its types.
+    pub fn unread(of: Option<Path>, routines: Vec<Rc<Routine>>, text: String) -> Self {
+        let read = move || {
+            let Ok(mut it) = syn::parse_str::<syn::ItemImpl>(&text) else {
+                return Header::default();
+            };
+            let generics = it.generics.clone();
+            Header::clone(
+                &Reader::for_library().within(&generics, |this| this.impl_members(&mut it)),
+            )
+        };
+        Self { name: "".into(), of, routines, header: LazyCell::new(Box::new(read)) }
     }
 }
 

@@ -62,15 +62,12 @@ impl At {
     }
 
     /// `variant(#value)`
-    fn holding(self, variant: &str) -> Pat {
-        self.pat(PatKind::Tuple(
-            Some(self.library(&[variant])),
-            vec![self.binding("#value", false)],
-        ))
+    fn holding(self, variant: &[&str]) -> Pat {
+        self.pat(PatKind::Tuple(Some(self.library(variant)), vec![self.binding("#value", false)]))
     }
 
     /// `variant(#value) => #value, other => return result`
-    fn value_or_return(self, variant: &str, other: Pat, result: Expr) -> Vec<Arm> {
+    fn value_or_return(self, variant: &[&str], other: Pat, result: Expr) -> Vec<Arm> {
         let leave = self.expr(ExprKind::Return(Some(Box::new(result))));
         let arms = [(self.holding(variant), self.local("#value")), (other, leave)];
         arms.map(|(pat, body)| Arm { pat, guard: None, body }).into()
@@ -125,8 +122,13 @@ impl Reader {
                 let (operand, at) = (self.boxed(&mut it.expr), At(self.at(it.question_token.span)));
                 let none = at.expr(ExprKind::Path(at.library(&["None"])));
                 let error = at.call(&["Err"], vec![at.call(&["From", "from"], vec![at.local("#value")])]);
-                let on_option = at.value_or_return("Some", at.pat(PatKind::Wild), none);
-                (ExprKind::Try(operand, on_option, at.value_or_return("Ok", at.holding("Err"), error)), at.0)
+                let stop = at.call(&["ControlFlow", "Break"], vec![at.local("#value")]);
+                let arms = [
+                    at.value_or_return(&["Some"], at.pat(PatKind::Wild), none),
+                    at.value_or_return(&["Ok"], at.holding(&["Err"]), error),
+                    at.value_or_return(&["ControlFlow", "Continue"], at.holding(&["ControlFlow", "Break"]), stop),
+                ];
+                (ExprKind::Try(operand, Box::new(arms)), at.0)
             }
             syn::Expr::Infer(it) => {
                 let at = At(self.at(it.underscore_token.span));
