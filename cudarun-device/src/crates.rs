@@ -6,6 +6,8 @@ pub use crate::complexlib as num_complex;
 pub use crate::glamlib as glam;
 #[cfg(feature = "half")]
 pub use crate::halflib as half;
+#[cfg(feature = "bytemuck")]
+pub use crate::podlib as bytemuck;
 pub use crate::{corelib as core, corelib as std};
 
 pub mod cudarun {
@@ -15,6 +17,8 @@ pub mod cudarun {
     pub use crate::glamlib as glam;
     #[cfg(feature = "half")]
     pub use crate::halflib as half;
+    #[cfg(feature = "bytemuck")]
+    pub use crate::podlib as bytemuck;
     pub use crate::{device, tile};
 
     /// The compiler knows which types have it.

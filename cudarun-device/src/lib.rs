@@ -2,8 +2,8 @@
 //!
 //! Two compilers read these files. rustc checks them, and builds [`device`] for the host. The kernel
 //! compiler reads them as text, from [`source`], with `cfg(kernel)` set. To it, the crates `core` and
-//! `std` are the module `corelib`, `half` is `halflib`, `glam` is `glamlib` and `num_complex` is `complexlib`.
-//! So `x.min(y)` here is the real method under
+//! `std` are the module `corelib`, `half` is `halflib`, `glam` is `glamlib`, `num_complex` is
+//! `complexlib` and `bytemuck` is `podlib`. So `x.min(y)` here is the real method under
 //! rustc, and `corelib`'s in a kernel.
 //!
 //! The kernel compiler expands a `macro_rules!` only if it has one rule, and only where an item or a
@@ -28,6 +28,8 @@ pub mod halflib;
 mod intrinsics;
 #[cfg(any(kernel, feature = "corelib"))]
 pub mod math;
+#[cfg(all(feature = "bytemuck", any(kernel, feature = "corelib")))]
+pub mod podlib;
 mod random;
 #[cfg(not(kernel))]
 pub mod source;

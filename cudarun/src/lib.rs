@@ -41,6 +41,7 @@
 //! | `compiler`, a default | kernels written in Rust |
 //! | `emulator`, a default | `Gpu::emulated`, and the fallback of [`Gpu::auto`] |
 //! | `half` | `f16` and `bf16`, from the `half` crate |
+//! | `bytemuck` | any `Pod` type in buffers, and that crate's casts in kernels |
 //! | `glam`, `num-complex` | the types of that crate, in buffers and in kernels |
 //! | `jit`, `blas`, `rand`, `fft`, `sparse`, `nccl`, `dlpack` | the module of that name |
 //! | `cli` | the `cargo cudarun` command |
@@ -93,6 +94,8 @@ pub mod tile;
 #[path = "private.rs"]
 pub mod __private;
 
+#[cfg(feature = "bytemuck")]
+pub use bytemuck;
 #[cfg(feature = "glam")]
 pub use glam;
 #[cfg(feature = "half")]

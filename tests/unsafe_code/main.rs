@@ -11,6 +11,7 @@ mod harness;
 mod casts;
 mod layouts;
 mod memories;
+mod pod;
 mod pointers;
 mod values;
 

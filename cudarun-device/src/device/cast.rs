@@ -27,13 +27,16 @@ impl std::fmt::Display for CastError {
 #[cfg(not(kernel))]
 impl std::error::Error for CastError {}
 
+/// Whether an `A` is also aligned for a `B`.
+pub(crate) fn is_aligned_for<A, B>(at: *const A) -> bool {
+    align_of::<B>() <= align_of::<A>()
+        || intrinsics::misalignment(intrinsics::thin(at), align_of::<B>() - 1) == 0
+}
+
 /// How many `B`s a slice of `A`s is.
 pub(crate) fn cast_len<A, B>(slice: &[A]) -> Result<usize, CastError> {
-    let (start, size) = (intrinsics::thin(slice.as_ptr()), size_of::<B>());
-    let bytes = size_of_val(slice);
-    if align_of::<B>() > align_of::<A>()
-        && intrinsics::misalignment(start, align_of::<B>() - 1) != 0
-    {
+    let (bytes, size) = (size_of_val(slice), size_of::<B>());
+    if !is_aligned_for::<A, B>(slice.as_ptr()) {
         Err(CastError::Misaligned)
     } else if size == size_of::<A>() {
         Ok(slice.len())

@@ -14,6 +14,8 @@ mod host;
 mod memory;
 mod number;
 mod part;
+#[cfg(feature = "bytemuck")]
+mod plain;
 #[cfg(not(kernel))]
 mod ptx;
 /// It stands for the macro, so that importing that is no error.
@@ -30,6 +32,8 @@ pub use cast::{CastError, cast_slice, cast_slice_mut, try_cast_slice, try_cast_s
 pub use float::Float;
 pub use memory::{dynamic_shared, dynamic_shared_uninit, shared, shared_uninit};
 pub use number::Number;
+#[cfg(feature = "bytemuck")]
+pub use plain::Plain;
 pub use shaped::{Shaped, ShapedMut};
 pub use vector::*;
 

@@ -8,16 +8,23 @@ use crate::private;
 
 /// The features that are on. A large one is left out of code that does not name it, since reading it takes time.
 pub fn needed(item: &TokenStream, sources: &[Source]) -> Vec<&'static str> {
-    let text: Vec<String> = match cfg!(any(feature = "glam", feature = "num-complex")) {
-        true => sources.iter().map(|it| &it.items).chain([item]).map(ToString::to_string).collect(),
-        false => Vec::new(),
-    };
+    let text: Vec<String> =
+        match cfg!(any(feature = "bytemuck", feature = "glam", feature = "num-complex")) {
+            true => {
+                sources.iter().map(|it| &it.items).chain([item]).map(ToString::to_string).collect()
+            }
+            false => Vec::new(),
+        };
     let names = |is_its: fn(&str) -> bool| {
         let is_gap = |c: char| !c.is_alphanumeric() && c != '_';
         text.iter().flat_map(|it| it.split(is_gap)).any(is_its)
     };
     let all = [
         ("half", cfg!(feature = "half")),
+        (
+            "bytemuck",
+            cfg!(feature = "bytemuck") && names(|word| matches!(word, "bytemuck" | "Plain")),
+        ),
         ("glam", cfg!(feature = "glam") && names(is_of_glam)),
         ("num-complex", cfg!(feature = "num-complex") && names(is_of_complex)),
     ];

@@ -4,6 +4,7 @@ use super::table::Table;
 use crate::rust::front::error::{Pos, Result};
 use crate::rust::front::tree::{CallKind, Capture};
 use crate::rust::front::ty::{BodyId, Con, Predicate, Ty};
+use crate::rust::front::types::UNCHECKED;
 
 /// What is known so far of a closure in the body being inferred.
 #[derive(Clone, Default)]
@@ -28,7 +29,7 @@ impl Table<'_> {
         Some(match (name, subject.con) {
             ("Sized", _) => answer(self.is_sized(subject)),
             // Where an impl depends on one of these, rustc confirms it.
-            ("DeviceCopy" | "Send" | "Sync" | "Unpin", _) => answer(true),
+            _ if UNCHECKED.contains(&name) => answer(true),
             ("Copy" | "Clone", Con::Closure(body, index)) => {
                 Builtin::IfParts(self.closure(body, index, subject).fields.unwrap_or_default())
             }

@@ -135,7 +135,7 @@ mod tests {
     use crate::rust::front::ast::Body;
     use crate::rust::front::names::{Def, LIBRARY, Owner};
 
-    const FEATURES: &[&str] = &["half", "glam", "num-complex"];
+    const FEATURES: &[&str] = &["bytemuck", "half", "glam", "num-complex"];
 
     /// rustc has checked each body against the real `core`. This checks that ours has all that they use.
     #[test]

@@ -55,7 +55,7 @@ impl Foreign {
             _ if names.iter().any(allocates) => "a kernel cannot allocate\nhelp: use an array, `shared` memory or a buffer from the host".into(),
             "Buffer" | "Slice" | "DevicePtr" => format!("`{path}` is for the host\nhelp: take a `&[T]` or a `&mut [T]`, for which the launcher takes a buffer"),
             "f16" | "bf16" | "half" => format!("`{path}` needs cudarun's `half` feature\nhelp: turn it on in Cargo.toml"),
-            "glam" | "num_complex" => format!("`{path}` needs cudarun's `{}` feature\nhelp: turn it on in Cargo.toml", names[0].replace('_', "-")),
+            "bytemuck" | "glam" | "num_complex" => format!("`{path}` needs cudarun's `{}` feature\nhelp: turn it on in Cargo.toml", names[0].replace('_', "-")),
             "core" | "std" | "cudarun" => {
                 let help = names.iter().find_map(|name| in_place_of(name));
                 format!("a kernel cannot use `{path}`\nhelp: {}", help.unwrap_or("the manual's page on the kernel language lists what it can"))

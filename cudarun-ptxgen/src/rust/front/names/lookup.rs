@@ -239,7 +239,10 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn crate_named(&self, name: &str) -> Option<Def> {
-        let is_known = matches!(name, "core" | "std" | "cudarun" | "half" | "glam" | "num_complex");
+        let is_known = matches!(
+            name,
+            "core" | "std" | "cudarun" | "bytemuck" | "half" | "glam" | "num_complex"
+        );
         is_known.then(|| self.items.library_module(&[name]).map(Def::Module))?
     }
 

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::hash::Hash;
 use std::rc::Rc;
 
-pub use signature::{Env, OutsideBound, Signature};
+pub use signature::{Env, OutsideBound, Signature, UNCHECKED};
 pub use written::{Anonymous, HUGE_TYPE};
 
 use super::ast::{Path, Space};

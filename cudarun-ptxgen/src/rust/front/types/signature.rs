@@ -9,7 +9,8 @@ use crate::rust::front::names::{Def, Foreign, Owner, Resolver};
 use crate::rust::front::ty::{AdtId, Con, ImplId, Predicate, RoutineId, ScopeId, TraitId, Ty};
 
 /// The library's traits that we take every type to have.
-const UNCHECKED: [&str; 4] = ["DeviceCopy", "Send", "Sync", "Unpin"];
+pub const UNCHECKED: [&str; 8] =
+    ["AnyBitPattern", "DeviceCopy", "NoUninit", "Pod", "Send", "Sync", "Unpin", "Zeroable"];
 
 /// What the names in an item's types mean.
 #[derive(Clone)]
