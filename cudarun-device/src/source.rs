@@ -24,6 +24,7 @@ pub static FILES: &[(&str, &str)] = files! {
     "corelib/cmp.rs"
     "corelib/convert.rs"
     "corelib/default.rs"
+    "corelib/ffi.rs"
     "corelib/hash.rs"
     "corelib/hint.rs"
     "corelib/iter/accumulate.rs"

@@ -31,6 +31,8 @@ mod manual {
     struct Runtime;
     #[doc = include_str!("../../docs/memory.md")]
     struct Memory;
+    #[doc = include_str!("../../docs/unsafe-code.md")]
+    struct UnsafeCode;
     #[doc = include_str!("../../docs/graphs-and-futures.md")]
     struct GraphsAndFutures;
     #[doc = include_str!("../../docs/safety.md")]

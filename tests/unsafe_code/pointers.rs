@@ -20,6 +20,7 @@ cases! {
         }
 
         pub static TABLE: [u32; 6] = [0x0102_0304, 0x8090_a0b0, 7, 0xffff_fffe, 0x3f80_0000, 9];
+        pub static HEADER: Header = Header { kind: 3, flags: 4, len: 5, weight: 6.0 };
         pub const NOTHING: *const u32 = ptr::null();
 
         pub fn words(n: u32) -> [u32; 6] {
@@ -82,6 +83,7 @@ cases! {
             log.see(TABLE.as_ptr().cast::<i16>().add(at / 2).read_volatile());
         }
         log.see(NOTHING.is_null());
+        log.see((ptr::eq(&HEADER, &HEADER), &raw const HEADER.len as usize - &raw const HEADER as usize));
     }
 
     fn copies(n, log) {
@@ -150,6 +152,15 @@ cases! {
         log.see(ptr::dangling::<u64>().addr());
         let some = ptr::without_provenance::<[u8; 6]>(1000 + n as usize);
         log.see([1, 2, 8, 64].map(|align| some.align_offset(align)));
+    }
+
+    fn a_type_that_is_erased_and_put_back_needs_no_layout(n, log) {
+        let all = words(n);
+        let mut context = (1u8, &all[..3], Some(n));
+        let erased = &raw mut context as *mut core::ffi::c_void;
+        let own = unsafe { &mut *erased.cast::<(u8, &[u32], Option<u32>)>() };
+        own.2 = own.1.last().copied();
+        log.see((context.0, context.2));
     }
 
     fn null_and_lists(n, log) {

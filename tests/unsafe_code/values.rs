@@ -70,6 +70,33 @@ cases! {
             Record { tag: n as u8, size: noise(n, 0) as u32, scale: n as f64 / 3.0, rest: [-1, n as i16, 3] }
         }
 
+        pub struct Stack<T, const N: usize> {
+            items: [MaybeUninit<T>; N],
+            len: usize,
+        }
+
+        impl<T, const N: usize> Stack<T, N> {
+            const EMPTY: MaybeUninit<T> = MaybeUninit::uninit();
+
+            pub const fn new() -> Self {
+                Self { items: [Self::EMPTY; N], len: 0 }
+            }
+
+            pub fn insert(&mut self, index: usize, value: T) {
+                assert!(index <= self.len && self.len < N);
+                unsafe {
+                    let at = self.items.as_mut_ptr().add(index) as *mut T;
+                    at.copy_to(at.add(1), self.len - index);
+                    at.write(value);
+                }
+                self.len += 1;
+            }
+
+            pub fn as_slice(&self) -> &[T] {
+                unsafe { core::slice::from_raw_parts(self.items.as_ptr().cast(), self.len) }
+            }
+        }
+
         pub fn bump(cell: &UnsafeCell<u32>) {
             unsafe { *cell.get() += 3 };
         }
@@ -183,7 +210,34 @@ cases! {
             log.see(pair.assume_init_ref());
             let (number, pointer): ((u8, f64), *const u8) = mem::zeroed();
             log.see((number, pointer.is_null()));
+            log.see(mem::zeroed::<[Option<&u32>; 2]>());
         }
+    }
+
+    fn partly_initialised(n, log) {
+        let mut all: [MaybeUninit<u64>; 90] = unsafe { MaybeUninit::uninit().assume_init() };
+        let mut pairs = [MaybeUninit::<[u16; 2]>::uninit(); 70];
+        for index in 0..=n as usize {
+            all[index] = MaybeUninit::new(noise(n, index as u64));
+            pairs[index].write([index as u16, 3]);
+        }
+        let (moved, at) = (all, n as usize / 2);
+        log.see(unsafe { (moved[at].assume_init(), pairs[at].assume_init()) });
+    }
+
+    fn a_stack_of_any_type(n, log) {
+        let mut stack = Stack::<(u8, Option<u32>), 9>::new();
+        for round in 0..n % 10 {
+            stack.insert((n % (round + 1)) as usize, (round as u8, n.checked_sub(9 * round)));
+        }
+        log.see(stack.as_slice());
+    }
+
+    fn characters(n, log) {
+        let text = ["héllo", "kernel"][n as usize % 2];
+        log.see((unsafe { *text.as_ptr().add(2) }, size_of_val(text)));
+        log.see(unsafe { transmute::<&str, &[u8]>(text) });
+        log.see((unsafe { transmute::<char, u32>('é') }, size_of::<Option<char>>()));
     }
 
     fn wrappers(n, log) {
@@ -200,6 +254,23 @@ cases! {
             log.see(len);
         }
     }
+}
+
+#[cudarun::kernel]
+fn scratch(x: &mut [u32]) {
+    use core::mem::MaybeUninit;
+    let mut all: [MaybeUninit<u32>; 100] = unsafe { MaybeUninit::uninit().assume_init() };
+    let mut more = [MaybeUninit::<u32>::uninit(); 100];
+    all[x[0] as usize].write(1);
+    more[x[1] as usize].write(2);
+    x[0] = unsafe { all[x[2] as usize].assume_init() + more[x[3] as usize].assume_init() };
+}
+
+#[test]
+fn what_is_uninitialised_is_neither_filled_nor_copied() {
+    let ptx = crate::ptx("values::scratch");
+    let count = |text| ptx.matches(text).count();
+    assert_eq!([count("\t.local"), count("st.local"), count("ld.local")], [2; 3], "{ptx}");
 }
 
 #[test]

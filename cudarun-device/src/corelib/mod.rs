@@ -21,6 +21,7 @@ pub mod clone;
 pub mod cmp;
 pub mod convert;
 pub mod default;
+pub mod ffi;
 pub mod hash;
 pub mod hint;
 pub mod iter;

@@ -20,7 +20,12 @@ pub fn thin<T: ?Sized>(at: *const T) -> *const () {
 }
 
 pub fn to_address(at: *const ()) -> usize {
-    at.expose_provenance()
+    at.addr()
+}
+
+/// A pointer that is only its address.
+pub fn nowhere<T>(address: usize) -> *mut T {
+    std::ptr::without_provenance_mut(address)
 }
 
 pub fn distance(to: *const (), from: *const ()) -> isize {

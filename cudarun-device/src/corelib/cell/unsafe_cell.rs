@@ -35,6 +35,11 @@ impl<T> Methods<UnsafeCell<T>> {
         unsafe { &mut *Self::get(this) }
     }
 
+    pub fn from_mut(value: &mut T) -> &mut UnsafeCell<T> {
+        // SAFETY: it is transparent.
+        unsafe { intrinsics::reference_mut(intrinsics::cast(core::ptr::from_mut(value))) }
+    }
+
     pub fn raw_get(cell: *const UnsafeCell<T>) -> *mut T {
         intrinsics::cast(cell.cast_mut())
     }

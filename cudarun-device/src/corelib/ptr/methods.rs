@@ -79,7 +79,7 @@ macro_rules! pointers {
             }
 
             pub fn expose_provenance(this: *$kind T) -> usize {
-                Self::addr(this)
+                this as *const () as usize
             }
 
             pub fn with_addr(this: *$kind T, address: usize) -> *$kind T {

@@ -22,7 +22,7 @@ macro_rules! makers {
         }
 
         pub fn $without_provenance<T>(address: usize) -> *$kind T {
-            address as *$kind T
+            intrinsics::nowhere::<T>(address)
         }
 
         pub fn $with_exposed_provenance<T>(address: usize) -> *$kind T {

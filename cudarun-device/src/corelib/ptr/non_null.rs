@@ -84,7 +84,8 @@ impl<T: ?Sized> NonNull<T> {
 
     #[cfg(not(before = "1.89"))]
     pub fn expose_provenance(self) -> NonZero<usize> {
-        self.addr()
+        // SAFETY: the pointer is not null.
+        unsafe { NonZero::new_unchecked(self.pointer.expose_provenance()) }
     }
 
     pub fn with_addr(self, address: NonZero<usize>) -> Self {

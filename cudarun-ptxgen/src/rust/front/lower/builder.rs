@@ -152,11 +152,16 @@ impl Lowerer<'_> {
             true => Some((self.slot(ty)?, ty.clone())),
             false => None,
         };
+        let mut undefined = None;
         let values = self.block(|this, label| {
             let exit = Exit { label, into: into.clone() };
-            body(this, &exit).and_then(|values| this.carry(&exit, values))
+            let values = body(this, &exit)?;
+            if this.jumps[label.index()].0 == 0 && this.are_undefined(&values) {
+                undefined = Some(values.clone());
+            }
+            this.carry(&exit, values)
         })?;
-        Ok(into.map_or(values, |(at, _)| vec![at]))
+        Ok(undefined.or(into.map(|(at, _)| vec![at])).unwrap_or(values))
     }
 
     fn carry(&mut self, exit: &Exit, values: Values) -> Flow<Values> {

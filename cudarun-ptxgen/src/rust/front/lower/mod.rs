@@ -120,6 +120,7 @@ struct Lowerer<'a> {
     reliance: Reliance,
     /// Whether the user's code has had a raw pointer so far.
     has_raw_pointers: bool,
+    raw: reinterpret::State,
 }
 
 struct Frame {
@@ -174,6 +175,7 @@ impl<'a> Lowerer<'a> {
             resolved: HashMap::new(),
             reliance: Reliance::default(),
             has_raw_pointers: false,
+            raw: reinterpret::State::default(),
         }
     }
 

@@ -206,6 +206,9 @@ impl Lowerer<'_> {
         values: &[Value],
     ) -> Flow<()> {
         let layout = self.layout(ty)?;
+        if self.are_undefined(values) {
+            return Ok(());
+        }
         if layout.is_large() {
             return self.copy((to, most), (values[0], ALIGNED), ty);
         }
@@ -317,6 +320,19 @@ impl Lowerer<'_> {
             return self.at(term, |this| this.named_place(term, is_mutable));
         }
         let (values, ty) = (self.value(term)?, self.ty(&term.ty)?);
+        // A static has one address.
+        if self.settings.pins_variables && !is_mutable && matches!(term.kind, TermKind::Constant(_))
+        {
+            let layout = self.layout(&ty)?;
+            let cells =
+                layout.cells.iter().zip(&values).map(|(&(at, cell), &value)| (at, cell, value));
+            if !layout.is_large()
+                && !layout.has_unsafe_cell
+                && let Some(table) = self.table(layout.size, layout.align, cells)
+            {
+                return Ok(Place::Memory(table));
+            }
+        }
         self.hold(&ty, values, is_mutable)
     }
 

@@ -2,11 +2,22 @@
 //!
 //! A small value goes through a local variable, which the passes turn into shifts.
 
+use std::collections::HashSet;
+
 use super::layout::Layout;
 use super::place::Place;
 use super::{Flow, Lowerer, Values};
 use crate::rust::front::ty::{Con, Prim, Ty};
 use crate::rust::ir::{Binary, Cell, Intrinsic, Kind, Object, Op, Storage, Value};
+
+#[derive(Default)]
+pub struct State {
+    /// The values of `MaybeUninit::uninit`, which need not be stored. A large one is a table that stands for it.
+    undefined: HashSet<Value>,
+    /// The pointees that casts have left out, and those that others have put back. Any two may be the same memory.
+    erased: Vec<Ty>,
+    recovered: Vec<Ty>,
+}
 
 /// The array of the widest unsigned integers that has a layout's bytes, and needs no more than its alignment.
 pub fn words(layout: &Layout) -> Ty {
@@ -35,6 +46,7 @@ impl Lowerer<'_> {
         let first = args.first().and_then(|it| it.first()).copied().unwrap_or(Value::FALSE);
         Ok(Some(match name {
             "raw_const" | "raw_mut" | "rewrap" | "raw_slice" => args.concat(),
+            "nowhere" => vec![self.op(Op::intrinsic(Intrinsic::FromAddress, &[first]))],
             "thin" => vec![first],
             "raw_len" => vec![args[0][1]],
             "same_metadata" => vec![match (args[0].get(1), args[1].get(1)) {
@@ -53,7 +65,7 @@ impl Lowerer<'_> {
             "size_of_val" | "align_of_val" => {
                 let element = match ty.con {
                     Con::Slice => ty.args()[0].clone(),
-                    Con::Str if args[0].len() == 2 => Ty::of(Prim::U8),
+                    Con::Str => Ty::of(Prim::U8),
                     _ => ty.clone(),
                 };
                 let (size, align) = self.host_size(&element)?;
@@ -110,10 +122,12 @@ impl Lowerer<'_> {
     pub(super) fn cast_pointer(&mut self, values: Values, from: &Ty, to: &Ty) -> Flow<Values> {
         match (from.prim(), to.prim()) {
             (_, Some(prim)) => {
+                self.repoint(&from.args()[0], &Ty::UNIT)?;
                 let address = self.op(Op::intrinsic(Intrinsic::ToAddress, &values[..1]));
                 self.cast_number(Prim::Usize, prim, &[address])
             }
             (Some(prim), _) => {
+                self.repoint(&Ty::UNIT, &to.args()[0])?;
                 let address = self.cast_number(prim, Prim::Usize, &values)?;
                 self.function.has_unchecked_access = true;
                 Ok(vec![self.op(Op::intrinsic(Intrinsic::FromAddress, &address))])
@@ -135,10 +149,24 @@ impl Lowerer<'_> {
                 self.function.has_unchecked_access = true;
                 let bytes =
                     |ty: &Ty| if ty.con == Con::Str { Ty::of(Prim::U8) } else { ty.clone() };
-                self.reinterpret(&bytes(source), &bytes(target))?;
+                self.repoint(&bytes(source), &bytes(target))?;
                 Ok(values[..count].to_vec())
             }
         }
+    }
+
+    /// Notes a change of pointee. A `()` or a `c_void` has no bytes to see, and only carries an address.
+    fn repoint(&mut self, from: &Ty, to: &Ty) -> Flow<()> {
+        let is_opaque =
+            |ty: &Ty| *ty == Ty::UNIT || self.items.known_name(ty).as_deref() == Some("c_void");
+        let (own, known, others) = match (is_opaque(from), is_opaque(to)) {
+            (false, false) => return self.reinterpret(from, to).map(drop),
+            (true, true) => return Ok(()),
+            (false, true) => (from, &mut self.raw.erased, self.raw.recovered.clone()),
+            (true, false) => (to, &mut self.raw.recovered, self.raw.erased.clone()),
+        };
+        known.extend((!known.contains(own)).then(|| own.clone()));
+        others.iter().try_for_each(|other| self.reinterpret(own, other).map(drop))
     }
 
     /// What a type is a row of, inside any wrappers that add no bytes.
@@ -205,10 +233,23 @@ impl Lowerer<'_> {
     }
 
     fn undefined(&mut self, ty: &Ty) -> Flow<Values> {
-        match self.layout(ty)? {
-            layout if layout.is_large() => self.slot(ty).map(|at| vec![at]),
-            layout => Ok(layout.cells.iter().map(|(_, cell)| Value::Const(cell.ty(), 0)).collect()),
-        }
+        let layout = self.layout(ty)?;
+        let values: Values = if layout.is_large() {
+            let Layout { size, align, .. } = *layout;
+            let storage = Storage::Table(vec![0; size as usize]);
+            vec![Value::Address(self.function.new_object(Object { storage, size, align }), 0)]
+        } else {
+            let zero = |cell: Cell| Op::copy(Value::Const(cell.ty(), 0));
+            let each = layout.cells.iter();
+            each.map(|&(_, cell)| self.define(cell.ty(), |to| Kind::Let(to, zero(cell)))).collect()
+        };
+        self.raw.undefined.extend(&values);
+        Ok(values)
+    }
+
+    pub(super) fn are_undefined(&self, values: &[Value]) -> bool {
+        let known = &self.raw.undefined;
+        !known.is_empty() && !values.is_empty() && values.iter().all(|it| known.contains(it))
     }
 
     /// Allows a union's fields to be seen as each other.
@@ -279,6 +320,9 @@ impl Lowerer<'_> {
                 self.fill(at, &field.ty, byte)
             });
         }
+        if byte == Value::i32(0) && self.is_none_when_zero(ty) {
+            return self.assemble(ty, 0, Vec::new()).and_then(|none| self.store(at, ty, &none));
+        }
         if !matches!(ty.con, Con::Pointer(_)) {
             self.expose_bytes(ty)?;
         }
@@ -292,6 +336,21 @@ impl Lowerer<'_> {
             self.push(Kind::Store { cell, at, value });
         }
         Ok(())
+    }
+
+    /// Whether it is one of the `Option`s whose `None` Rust promises to be all zeros.
+    fn is_none_when_zero(&self, ty: &Ty) -> bool {
+        let is_never_zero = |inner: &Ty| match inner.con {
+            Con::Ref(_) => !matches!(inner.args()[0].con, Con::Slice | Con::Str),
+            con => {
+                con == Con::FunctionPointer
+                    || matches!(
+                        self.items.known_name(inner).as_deref(),
+                        Some("NonNull" | "NonZero")
+                    )
+            }
+        };
+        self.items.known_name(ty).as_deref() == Some("Option") && is_never_zero(&ty.args()[0])
     }
 
     /// Aligned cells that hold all of a value.

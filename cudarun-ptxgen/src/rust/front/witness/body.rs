@@ -183,8 +183,14 @@ impl Copier<'_, '_> {
             }
             // With the decoy in scope, only an inherent member is not ambiguous.
             (Some(Finding::Inherent(name)), path_or_call) => {
+                // `[Self::EMPTY; N]` needs no `Copy`, as long as its element stays a constant.
+                let items = self.witness.items;
+                let is_constant = items.members_named(name).any(|id| {
+                    !items.is_library(items.routine(id).scope) && items.routine(id).ast.is_constant
+                });
+                let stays = (is_constant && path_or_call.len() == 1).then(|| quote!(const));
                 let decoy = self.decoy(name);
-                quote_spanned!(span=> ({ #decoy #(#path_or_call)* }))
+                quote_spanned!(span=> (#stays { #decoy #(#path_or_call)* }))
             }
             (Some(Finding::OfPrimitive(prim, _, false)), [path, args @ ..]) => {
                 let (ty, rest) = (primitive(*prim, span), path.clone().into_iter().skip(1));
