@@ -3,12 +3,12 @@ use cudarun::prelude::*;
 #[kernels]
 pub mod m {
     #[allow(dead_code)]
-    fn black_box(_: u32) -> u32 { 77 }
+    fn ready(_: u32) -> u32 { 77 }
 
     #[kernel]
     pub fn k(x: &mut [u32]) {
-        use core::hint::*;
-        x[0] = black_box(x[1]);
+        use core::future::*;
+        let _ready = ready(x[1]);
     }
 }
 

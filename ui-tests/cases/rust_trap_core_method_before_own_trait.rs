@@ -2,11 +2,11 @@ use cudarun::prelude::*;
 
 #[kernels]
 pub mod m {
-    trait Hints { fn unzip(&self) -> ((), ()) { panic!("not the one of `Iterator`") } }
-    impl<I: Iterator> Hints for I {}
+    trait Copies { fn to_owned(&mut self) -> u32 { 0 } }
+    impl Copies for u32 {}
 
     #[kernel]
-    pub fn k(x: &mut [u32]) { let ((), ()): ((), ()) = x.iter().map(|_| ((), ())).unzip(); }
+    pub fn k(x: &mut [u32]) { x[0] = x[1].to_owned(); }
 }
 
 fn main() {}

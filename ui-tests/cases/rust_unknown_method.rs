@@ -2,7 +2,7 @@ use cudarun::prelude::*;
 
 #[kernel]
 pub fn k(x: &mut [u32]) {
-    x.select_nth_unstable(1);
+    x.sort_by_cached_key(|it| it / 2);
 }
 
 fn main() {}
