@@ -23,6 +23,7 @@ mod missing;
 mod numbers;
 mod options;
 mod slices;
+mod text;
 mod traits;
 mod walk;
 
@@ -34,5 +35,6 @@ const TABLES: &[&[table::Table]] = &[
     numbers::TABLES,
     options::TABLES,
     slices::TABLES,
+    text::TABLES,
     traits::TABLES,
 ];

@@ -1,14 +1,11 @@
 //! `mem`, `ptr` and `Cell`. An address differs between the two sides, so the rows show distances and contents.
 
 tables! {
-    mod values for "mem" "mem::ManuallyDrop" "mem::MaybeUninit" {
-        use core::mem::{self, ManuallyDrop, MaybeUninit};
+    mod values for "mem" {
+        use core::mem;
     }
     |n| (mut a, mut b, k) = (n, !n, n as usize % 5), state (a, b);
-    {
-        Is: MaybeUninit::new(n) => assume_init assume_init_read assume_init_ref assume_init_mut, ();
-        Is: MaybeUninit::<u32>::uninit() => write, (n);
-    }
+    {}
     {
         size_of align_of min_align_of: (mem::size_of::<[u16; 3]>(), mem::align_of::<u128>(), mem::min_align_of::<f32>());
         size_of_val align_of_val min_align_of_val: (mem::size_of_val(&[n; 4][k..]), mem::align_of_val(&n), mem::min_align_of_val(&[1u16][..]));
@@ -17,10 +14,30 @@ tables! {
         replace take: (mem::replace(&mut a, 5), mem::take(&mut b));
         swap: mem::swap(&mut a, &mut b);
         transmute transmute_copy: (mem::transmute::<u32, [u16; 2]>(b), mem::transmute_copy::<_, u64>(&[a, b, 3]));
-        zeroed: (mem::zeroed::<[f32; 2]>(), MaybeUninit::<u64>::zeroed().assume_init());
+        zeroed: mem::zeroed::<[f32; 2]>();
+    }
+
+    mod maybe_uninit for "mem::MaybeUninit" {
+        use core::mem::MaybeUninit;
+    }
+    |n| () = (), state ();
+    {
+        Is: MaybeUninit::new(n) => assume_init assume_init_read assume_init_ref assume_init_mut, ();
+        Is: MaybeUninit::<u32>::uninit() => write, (n);
+    }
+    {
+        new zeroed: [MaybeUninit::new(n), MaybeUninit::zeroed()].map(|it| it.assume_init());
+        uninit as_ptr as_mut_ptr: { let mut room = MaybeUninit::<u32>::uninit(); room.as_mut_ptr().write(n); *room.as_ptr() };
+    }
+
+    mod manually_drop for "mem::ManuallyDrop" {
+        use core::mem::ManuallyDrop;
+    }
+    |n| () = (), state ();
+    {}
+    {
         new into_inner: ManuallyDrop::into_inner(ManuallyDrop::new(n));
         take: ManuallyDrop::take(&mut ManuallyDrop::new(n));
-        uninit as_ptr as_mut_ptr: { let mut room = MaybeUninit::<u32>::uninit(); room.as_mut_ptr().write(n); *room.as_ptr() };
     }
 
     mod raw_slices for "slice" {
@@ -42,7 +59,7 @@ tables! {
         align_to_mut: all.align_to_mut::<u8>().1[k] = 1;
     }
 
-    mod pointers for "pointer" "ptr" {
+    mod pointers for "pointer" {
         use core::ptr;
 
         fn target<T: Copy>(at: *const T) -> T {
@@ -73,9 +90,19 @@ tables! {
         cast cast_mut cast_const: *all.as_ptr().cast_mut().cast::<u16>().cast_const().add(k);
         addr: all.as_ptr().add(k).addr() - all.as_ptr().addr();
         as_array: ptr::slice_from_raw_parts(all.as_ptr(), k).as_array::<2>().map(target);
-        as_mut_array slice_from_raw_parts_mut: ptr::slice_from_raw_parts_mut(all.as_mut_ptr(), k).as_mut_array::<2>().map(|it| (*it)[1] = 0);
+        as_mut_array: ptr::slice_from_raw_parts_mut(all.as_mut_ptr(), k).as_mut_array::<2>().map(|it| (*it)[1] = 0);
+        expose_provenance: all.as_ptr().add(k).expose_provenance() - all.as_ptr().addr();
+    }
+
+    mod pointer_functions for "ptr" {
+        use core::ptr;
+    }
+    |n| (mut all, mut other, k) = ([n, !n, 7, n * 9, 1], [3, n], n as usize % 3), state (all, other);
+    {}
+    {
         slice_from_raw_parts: &*ptr::slice_from_raw_parts(all.as_ptr(), k);
-        expose_provenance with_exposed_provenance: *ptr::with_exposed_provenance::<u32>(all.as_ptr().expose_provenance() + 4 * k);
+        slice_from_raw_parts_mut: (*ptr::slice_from_raw_parts_mut(all.as_mut_ptr(), k)).reverse();
+        with_exposed_provenance: *ptr::with_exposed_provenance::<u32>(all.as_ptr().expose_provenance() + 4 * k);
         with_exposed_provenance_mut: *ptr::with_exposed_provenance_mut::<u32>(all.as_mut_ptr().expose_provenance() + 4 * k) = 0;
         without_provenance without_provenance_mut: (ptr::without_provenance::<u8>(k).addr(), ptr::without_provenance_mut::<u8>(k).is_null());
         null null_mut: (ptr::null::<u32>().is_null(), ptr::null_mut::<u32>().as_mut());

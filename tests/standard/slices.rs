@@ -82,6 +82,7 @@ tables! {
         Is: text[..len % 2] => eq_ignore_ascii_case, (b"k");
     }
     {
+        utf8_chunks: Forwards(text[..len].utf8_chunks().map(|chunk| (chunk.valid().as_bytes(), chunk.invalid())));
         escape_ascii: (text[..len].escape_ascii().count(), text[..len].escape_ascii().rev().fold(0u64, |all, x| all * 31 + x as u64));
     }
 

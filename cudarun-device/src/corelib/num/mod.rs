@@ -7,6 +7,7 @@ mod integer;
 pub(super) mod modules;
 mod nonzero;
 mod overflow;
+mod parse;
 mod primitive;
 mod promised;
 mod signed;
@@ -16,6 +17,7 @@ pub mod wide;
 mod wrappers;
 
 pub use nonzero::*;
+pub use parse::{IntErrorKind, ParseIntError};
 pub use wrappers::{Saturating, Wrapping};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -52,6 +52,13 @@ macro_rules! views {
     };
 }
 
+fn check_lengths(ours: usize, theirs: usize) {
+    assert!(
+        theirs == ours,
+        "copy_from_slice: source slice length ({theirs}) does not match destination slice length ({ours})"
+    );
+}
+
 // Each index is the same in both slices.
 #[allow(clippy::manual_memcpy, clippy::needless_range_loop)]
 impl<T> Methods<[T]> {
@@ -80,11 +87,12 @@ impl<T> Methods<[T]> {
         }
     }
 
+    /// Its panic is the real one's for a type that clones by copying.
     pub fn clone_from_slice(this: &mut [T], from: &[T])
     where
         T: Clone,
     {
-        assert!(this.len() == from.len(), "destination and source slices have different lengths");
+        check_lengths(this.len(), from.len());
         for index in 0..this.len() {
             this[index].clone_from(&from[index]);
         }
@@ -101,12 +109,8 @@ impl<T> Methods<[T]> {
     where
         T: Copy,
     {
-        let (theirs, ours) = (from.len(), this.len());
-        assert!(
-            theirs == ours,
-            "copy_from_slice: source slice length ({theirs}) does not match destination slice length ({ours})"
-        );
-        for index in 0..ours {
+        check_lengths(this.len(), from.len());
+        for index in 0..this.len() {
             this[index] = from[index];
         }
     }

@@ -1,11 +1,13 @@
 //! Strings. Only `index` and `utf8` make one, each beside its check.
 
+mod chunks;
 mod index;
 mod iter;
 mod pattern;
 mod traits;
 mod utf8;
 
+pub use chunks::{Utf8Chunk, Utf8Chunks};
 pub use iter::{Bytes, CharIndices, Chars, Lines, Split, SplitAsciiWhitespace, SplitWhitespace};
 pub use traits::{FromStr, ParseBoolError};
 pub use utf8::{Utf8Error, from_utf8, from_utf8_mut, from_utf8_unchecked, from_utf8_unchecked_mut};
