@@ -6,8 +6,8 @@
 //! `complexlib` and `bytemuck` is `podlib`. So `x.min(y)` here is the real method under
 //! rustc, and `corelib`'s in a kernel.
 //!
-//! The kernel compiler expands a `macro_rules!` only if it has one rule, and only where an item or a
-//! member can stand. Its fragments are `expr`, `ident`, `literal`, `tt` and `ty`. No
+//! The kernel compiler expands a `macro_rules!` only where an item or a member can stand, and with no
+//! hygiene. Its fragments are `expr`, `ident`, `literal`, `tt` and `ty`. No
 //! function's body holds an item.
 //!
 //! Use this crate through cudarun. Its own API may change in any release.

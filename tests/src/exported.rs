@@ -10,4 +10,12 @@ pub mod inner {
         assert!(room.len() > 1, "too short");
         if cfg!(test) { 0 } else { 42 }
     }
+
+    /// Adds the answer to its argument.
+    #[macro_export]
+    macro_rules! answer_to {
+        ($e:expr) => {
+            $e + $crate::exported::answer(&[0.0; 2])
+        };
+    }
 }

@@ -1,6 +1,6 @@
 //! Puts the output together: the items as they were, rustc's confirmations, and a launcher for each kernel.
 
-use cudarun_ptxgen::rust::front::{Compiler, DEVICE_NAMES, Diagnostic, Module, is_kernel, quiet};
+use cudarun_ptxgen::rust::front::{Compiler, DEVICE_NAMES, Diagnostic, is_kernel, quiet};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
@@ -32,29 +32,7 @@ fn compiler(
     used: Vec<Path>,
     features: &[&'static str],
 ) -> syn::Result<(Compiler, Vec<Item>)> {
-    let modules = sources.iter().enumerate().map(|(index, source)| {
-        let place = |key: &String| sources.iter().position(|it| it.key == *key);
-        let is_own = index + 1 == sources.len();
-        Ok(Module {
-            name: Some(source.name.clone()).filter(|name| !name.is_empty()),
-            key: source.key.clone(),
-            crate_name: source.crate_name.clone(),
-            items: if is_own {
-                Vec::new()
-            } else {
-                syn::parse2::<syn::File>(source.items.clone())?.items
-            },
-            true_cfgs: source.true_cfgs.clone(),
-            uses: source
-                .uses
-                .iter()
-                .filter_map(|(name, key)| Some((name.clone(), place(key)?)))
-                .collect(),
-        })
-    });
-    let mut modules = modules.collect::<syn::Result<Vec<_>>>()?;
-    let own = modules.len() - 1;
-    modules[own].items = items;
+    let (mut modules, own) = (source::modules(sources, items)?, sources.len() - 1);
     let compiler = compile::guarded(|| Compiler::new(&mut modules, used, features));
     let compiler = compiler.and_then(|it| it).map_err(|why| Error::new(Span::call_site(), why))?;
     Ok((compiler, modules.swap_remove(own).items))
@@ -64,7 +42,7 @@ fn lone(mut function: ItemFn, gathered: Gathered) -> syn::Result<TokenStream> {
     let arguments = &gathered.arguments;
     let paths = Options::parse(arguments.clone()).map_or(Vec::new(), |options| options.uses);
     function.attrs.insert(0, syn::parse_quote!(#[kernel(#arguments)]));
-    let sources = source::with_own(&gathered, &paths, None, TokenStream::new());
+    let sources = source::with_own(&gathered, &paths, None);
     let features = features::needed(&gathered.item, &sources);
     let (mut compiler, items) = compiler(&sources, vec![Item::Fn(function)], paths, &features)?;
     let (own, witness) =
@@ -88,8 +66,8 @@ fn whole(
         Err(error) => (Vec::new(), Some(error)),
     };
     let Some((braces, items)) = module.content.take() else { return Ok(TokenStream::new()) };
-    let sources =
-        source::with_own(&gathered, &paths, Some(&module.ident), source::exportable(&items));
+    let mut sources = source::with_own(&gathered, &paths, Some(&module.ident));
+    let exported = source::exportable(&module.attrs, &items);
 
     // A path in `uses` means what it does beside the module, so that is where it is imported.
     let aliases: Vec<_> = (paths.iter())
@@ -110,12 +88,7 @@ fn whole(
         let name = path.segments.last();
         quote!(#[allow(unused_imports)] use super::#alias as #name;)
     });
-    let added = [
-        inside.collect(),
-        features::witness(&features),
-        device_imports(&compiler),
-        source::export(&module.vis, &sources),
-    ];
+    let imports: TokenStream = inside.chain([device_imports(&compiler)]).collect();
     for item in &mut items {
         // Its only use may have been `#[kernel]`, which is gone.
         if let Item::Use(it) = item
@@ -126,7 +99,11 @@ fn whole(
     }
     let form = if gathered.used.len() < paths.len() { Form::Incomplete } else { Form::Module };
     let own = transform(&mut compiler, items, form);
-    module.content = Some((braces, [own].into_iter().chain(added).map(Item::Verbatim).collect()));
+    if let Some(last) = sources.last_mut() {
+        last.items = exported;
+    }
+    let all = [own, imports, features::witness(&features), source::export(&module.vis, &sources)];
+    module.content = Some((braces, all.map(Item::Verbatim).into()));
     let error = error.map(Error::into_compile_error);
     // `std` is getting an `erf` of its own.
     Ok(quote! {

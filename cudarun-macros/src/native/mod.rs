@@ -10,6 +10,7 @@ mod cycles;
 mod expansion;
 mod features;
 mod launcher;
+mod macros;
 mod options;
 mod shaped;
 mod sites;

@@ -3,20 +3,17 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use cudarun_ptxgen::rust::front::is_kernel;
+use cudarun_ptxgen::rust::front::{EXPORT, Module, UNIT_TYPE, is_kernel};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Ident, Item, LitStr, Path, Token, Visibility};
+use syn::{Attribute, Ident, Item, LitStr, Path, Token, Visibility};
 
 use super::stages::Gathered;
 use super::tokens;
 use crate::private;
-
-/// The name of the macro that has a module's source. If a path in `uses` is no such module, rustc shows it.
-pub const EXPORT: &str = "__the_kernels_attribute";
 
 /// As tokens it is `{ ["key", "name", "crate"] ["cfg", ..] ["name", "key", ..] items }`.
 #[derive(Clone)]
@@ -65,13 +62,8 @@ pub fn name_of(path: &Path) -> String {
     path.segments.last().map_or(String::new(), |last| last.ident.unraw().to_string())
 }
 
-/// The sources that a module or a lone kernel needs, each once, and then its own.
-pub fn with_own(
-    gathered: &Gathered,
-    paths: &[Path],
-    name: Option<&Ident>,
-    items: TokenStream,
-) -> Vec<Source> {
+/// The sources that a module or a lone kernel needs, each once, and then its own with no items.
+pub fn with_own(gathered: &Gathered, paths: &[Path], name: Option<&Ident>) -> Vec<Source> {
     let uses = paths.iter().zip(&gathered.used);
     let uses =
         uses.filter_map(|(path, sources)| Some((name_of(path), sources.last()?.key.clone())));
@@ -88,9 +80,32 @@ pub fn with_own(
         crate_name,
         true_cfgs: gathered.true_cfgs.clone(),
         uses: uses.collect(),
-        items,
+        items: TokenStream::new(),
     });
     all
+}
+
+/// The last source stands for `own`.
+pub fn modules(sources: &[Source], mut own: Vec<Item>) -> syn::Result<Vec<Module>> {
+    let place = |key: &String| sources.iter().position(|it| it.key == *key);
+    let each = sources.iter().enumerate().map(|(index, source)| {
+        let file: syn::File = syn::parse2(source.items.clone())?;
+        let uses = source.uses.iter().filter_map(|(name, key)| Some((name.clone(), place(key)?)));
+        Ok(Module {
+            name: Some(source.name.clone()).filter(|name| !name.is_empty()),
+            key: source.key.clone(),
+            crate_name: source.crate_name.clone(),
+            items: if index + 1 == sources.len() { std::mem::take(&mut own) } else { file.items },
+            true_cfgs: source.true_cfgs.clone(),
+            uses: uses.collect(),
+            has_macro_use: file.attrs.iter().any(is_macro_use),
+        })
+    });
+    each.collect()
+}
+
+fn is_macro_use(attr: &Attribute) -> bool {
+    attr.path().is_ident("macro_use")
 }
 
 /// What tells the crate being compiled from others. A package's library and its program may have one name.
@@ -111,29 +126,30 @@ fn new_key(crate_name: &str, name: &Ident) -> String {
 /// The items that let other modules use this one. Its own source is the last.
 pub fn export(visibility: &Visibility, sources: &[Source]) -> TokenStream {
     let (private, key) = (private(), sources.last().map_or("", |own| &own.key));
-    let (name, export) = (format_ident!("__cudarun_{key}"), Ident::new(EXPORT, Span::call_site()));
+    let name = format_ident!("__cudarun_{key}");
+    let [export, unit_type] = [EXPORT, UNIT_TYPE].map(|it| Ident::new(it, Span::call_site()));
     let (attribute, reach) = match visibility {
         Visibility::Public(_) => (quote!(#[macro_export]), quote!(pub)),
         _ => (quote!(), quote!(pub(crate))),
     };
     quote! {
         #[doc(hidden)]
-        #[allow(dead_code, unreachable_pub, missing_debug_implementations, missing_copy_implementations)]
-        pub struct __TheModuleNamedInUses;
-        #[doc(hidden)]
-        #[allow(unused_macros, non_local_definitions, clippy::crate_in_macro_def, clippy::macro_metavars_in_unsafe)]
-        #attribute
-        macro_rules! #name {
-            ($($rest:tt)*) => { #private::resume! { [#(#sources)*] $($rest)* } };
+        #[allow(unused, unreachable_pub, non_local_definitions, clippy::redundant_pub_crate, clippy::crate_in_macro_def, clippy::macro_metavars_in_unsafe)]
+        pub mod #export {
+            #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
+            pub struct #unit_type;
+            #[doc(hidden)]
+            #attribute
+            macro_rules! #name {
+                ($($rest:tt)*) => { #private::resume! { [#(#sources)*] $($rest)* } };
+            }
+            #reach use #name as source;
         }
-        #[doc(hidden)]
-        #[allow(unused_imports, unreachable_pub, clippy::redundant_pub_crate)]
-        #reach use #name as #export;
     }
 }
 
 /// What other modules need of `items`. They must see every name and impl that this module's own call sees.
-pub fn exportable(items: &[Item]) -> TokenStream {
+pub fn exportable(attrs: &[Attribute], items: &[Item]) -> TokenStream {
     let each = items.iter().map(|item| match (item, item.to_token_stream()) {
         (Item::Fn(it), tokens)
             if it.attrs.iter().any(|attr| is_kernel(attr.path()))
@@ -148,5 +164,6 @@ pub fn exportable(items: &[Item]) -> TokenStream {
         }
         (_, tokens) => tokens,
     });
-    tokens::without_dollars(each.collect())
+    let macro_use = attrs.iter().any(is_macro_use).then(|| quote!(#![macro_use]));
+    tokens::without_dollars(macro_use.into_iter().chain(each).collect())
 }

@@ -1,16 +1,17 @@
 //! Gathers what one macro call cannot see, by having rustc call back.
 //!
 //! First, rustc evaluates each `cfg` predicate of the item, as a `cfg_attr` on it. Then each module in
-//! `uses` has its exported macro call `resume!` with its tokens.
+//! `uses` has its exported macro call `resume!` with its tokens. Last, its own macros are expanded.
 
-use cudarun_ptxgen::rust::front::cfg_key;
+use cudarun_ptxgen::rust::front::{EXPORT, cfg_key};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Attribute, Error, Ident, LitStr, Path};
 
+use super::macros::{self, Expanded};
 use super::options::Options;
-use super::source::{EXPORT, Source, strings};
+use super::source::{Source, strings};
 use super::{cycles, expansion, tokens};
 use crate::private;
 
@@ -97,8 +98,12 @@ fn gather(gathered: Gathered) -> TokenStream {
     let cycle = tokens::module_name(item).and_then(|name| cycles::wait(&name, next).err());
     // It goes on without that module, so that the others can too.
     let Some(next) = next.filter(|_| cycle.is_none()) else {
-        return expansion::expand(gathered, cycle);
+        return match macros::expanded(&gathered, &paths) {
+            Some(Expanded::Whole(item)) => expansion::expand(Gathered { item, ..gathered }, cycle),
+            Some(Expanded::Undecided(item)) => start(gathered.arguments, item),
+            None => expansion::expand(gathered, cycle),
+        };
     };
     let export = Ident::new(EXPORT, syn::spanned::Spanned::span(next));
-    quote!(#next::#export! { [#([#(#used)*])*] [#(#true_cfgs),*] (#arguments) #item })
+    quote!(#next::#export::source! { [#([#(#used)*])*] [#(#true_cfgs),*] (#arguments) #item })
 }

@@ -1,6 +1,6 @@
 //! Walks over raw tokens, which reach inside macro calls as a syntax tree cannot.
 
-use cudarun_ptxgen::rust::front::{cfg_key, split_predicate};
+use cudarun_ptxgen::rust::front::{DOLLAR, cfg_key, split_predicate};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::{Error, Expr};
@@ -119,11 +119,11 @@ pub fn module_name(item: &TokenStream) -> Option<Ident> {
     }
 }
 
-/// A `$` would upset the macro that carries a module's source. It is only in macros, which kernels cannot call.
+/// A `$` would upset the macro that carries a module's source.
 pub fn without_dollars(tokens: TokenStream) -> TokenStream {
     let each = tokens.into_iter().map(|token| match &token {
         TokenTree::Group(it) => regrouped(it.delimiter(), without_dollars(it.stream()), it.span()),
-        _ if is_punct(Some(&token), "$") => Ident::new("dollar", token.span()).into(),
+        _ if is_punct(Some(&token), "$") => Ident::new(DOLLAR, token.span()).into(),
         _ => token,
     });
     each.collect()

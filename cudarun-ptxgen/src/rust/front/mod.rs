@@ -2,6 +2,7 @@
 //!
 //! | Stage | Takes | Gives |
 //! |---|---|---|
+//! | `macros` | `syn`'s tree | the same, with the module's own macros expanded |
 //! | `read` | `syn`'s tree | our syntax tree |
 //! | `names` | that | `Items`, and what each path means |
 //! | `types` | `Items` | `Types`: each item's signature |
@@ -16,6 +17,7 @@ mod evidence;
 mod infer;
 mod library;
 mod lower;
+mod macros;
 mod memo;
 mod names;
 mod parameter;
@@ -31,6 +33,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 
 pub use lower::{Message, Passing, Record, Shape, TileUse, Tiling};
+pub use macros::{DOLLAR, expand_macros};
 pub use names::DEVICE_NAMES;
 pub use read::{cfg_key, is_kernel, split_predicate};
 pub use ty::Prim;
@@ -48,6 +51,11 @@ use ty::{Con, RoutineId, ScopeId, Ty};
 use types::{Anonymous, Env};
 use witness::{Witness, Witnesses};
 
+/// The module in each unit that has its source and a type of its own. If a path in `uses` leads to no unit, rustc shows
+/// this name. It is a module since that may hide one from a glob, which a macro may not.
+pub const EXPORT: &str = "__the_kernels_attribute";
+pub const UNIT_TYPE: &str = "TheModuleNamedInUses";
+
 /// The contents of a `#[kernels]` module, or a lone kernel.
 #[derive(Default)]
 pub struct Module {
@@ -61,6 +69,8 @@ pub struct Module {
     pub true_cfgs: Vec<String>,
     /// The modules that it uses: the name that it knows each by, and its earlier place in the list.
     pub uses: Vec<(String, usize)>,
+    /// Whether its macros stay in scope after it.
+    pub has_macro_use: bool,
 }
 
 pub struct Compiler {

@@ -3,9 +3,9 @@
 //! Parsing is slow in a macro, which is built unoptimised, and a kernel needs little of the library. So
 //! `outline` finds the items with a scanner of its own, and `syn` sees a function or an impl only when it is first needed.
 
-mod macro_rules;
 mod outline;
 mod scanner;
+mod text;
 
 use std::cell::RefCell;
 use std::collections::hash_map::{Entry, HashMap};

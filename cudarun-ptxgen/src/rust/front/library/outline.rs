@@ -2,8 +2,9 @@
 
 mod release;
 
-use super::macro_rules::Macro;
 use super::scanner::{Scanner, inside, is_group};
+use super::text;
+use crate::rust::front::macros::Macro;
 
 pub struct Outline {
     /// What stands in the parentheses after `pub`, if it has that word.
@@ -25,7 +26,7 @@ struct Outliner<'f> {
     files: &'f [(&'f str, &'f str)],
     features: &'f [&'f str],
     /// Those in scope, the innermost last.
-    macros: Vec<(String, Macro)>,
+    macros: Vec<(String, Macro<str>)>,
 }
 
 #[derive(Default)]
@@ -138,7 +139,7 @@ impl<'f> Outliner<'f> {
 
     fn expand(&self, name: &str, input: &str) -> Result<String, String> {
         let found = self.macros.iter().rfind(|(known, _)| known == name);
-        let text = found.and_then(|(_, rules)| rules.expand(input));
+        let text = found.and_then(|(_, rules)| text::expand(rules, input));
         text.ok_or_else(|| format!("no macro in scope matches `{name}!({input})`"))
     }
 

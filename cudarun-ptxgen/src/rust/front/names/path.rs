@@ -141,7 +141,30 @@ impl Resolver<'_> {
             self.assume_path(scope, path, taken, unit);
             return Some((Def::Module(unit), taken));
         }
+        if let Some(taken) = self.back_into_unit(scope, path) {
+            let unit = items.scope(scope).unit;
+            self.assume_path(scope, path, taken, unit);
+            return Some((Def::Module(unit), taken));
+        }
         found.or_else(|| Some((Foreign::at(vec![first.clone()], false), 1)))
+    }
+
+    /// How many segments lead back to the unit that `scope` is in, as in `crate::its_name::item`.
+    fn back_into_unit(&mut self, scope: ScopeId, path: &Path) -> Option<usize> {
+        let (unit, names) = (self.items.scope(scope).unit, path.names());
+        let own = self.items.scope(unit).name.as_ref()?;
+        matches!(&*names[0], "crate" | "super").then_some(())?;
+        let taken = names.iter().position(|name| name == own)? + 1;
+        // Another module may have that name, and other items.
+        let start = self.lookups.len();
+        let has = |name| {
+            [Space::Types, Space::Values]
+                .into_iter()
+                .any(|it| self.in_scope(unit, name, it).is_some())
+        };
+        let is_own = names.get(taken).is_none_or(has);
+        self.lookups.truncate(start);
+        is_own.then_some(taken)
     }
 
     fn assume_path(&mut self, scope: ScopeId, path: &Path, taken: usize, module: ScopeId) {

@@ -8,13 +8,15 @@ use syn::{Attribute, Meta, Token};
 use super::Reader;
 
 /// The attributes that are no macros, and the tools that have their own.
-const INERT: [&str; 32] = [
+const INERT: &[&str] = &[
     "allow",
     "automatically_derived",
     "cfg",
     "clippy",
     "cold",
     "collapse_debuginfo",
+    "crate_name",
+    "crate_type",
     "default",
     "deny",
     "deprecated",
@@ -23,6 +25,7 @@ const INERT: [&str; 32] = [
     "doc",
     "expect",
     "export_name",
+    "feature",
     "forbid",
     "ignore",
     "inline",
@@ -32,12 +35,15 @@ const INERT: [&str; 32] = [
     "must_use",
     "no_implicit_prelude",
     "no_mangle",
+    "no_std",
     "non_exhaustive",
     "path",
+    "recursion_limit",
     "repr",
     "rust_analyzer",
     "rustfmt",
     "track_caller",
+    "type_length_limit",
     "unsafe",
     "used",
     "warn",

@@ -377,6 +377,8 @@ impl Reader {
         let last = block.stmts.len().saturating_sub(1);
         for (index, statement) in block.stmts.iter_mut().enumerate() {
             let (expr, has_semicolon) = match statement {
+                // A stray `;`
+                Stmt::Expr(syn::Expr::Verbatim(tokens), Some(_)) if tokens.is_empty() => continue,
                 Stmt::Expr(expr, end) => {
                     if !self.is_there(expr) {
                         continue;

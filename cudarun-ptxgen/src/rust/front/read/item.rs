@@ -15,7 +15,7 @@ use crate::rust::front::ast::{
 };
 use crate::rust::front::error::Pos;
 
-fn attributes(item: &syn::Item) -> &[Attribute] {
+pub fn attributes(item: &syn::Item) -> &[Attribute] {
     macro_rules! of {
         ($($kind:ident)*) => { match item { $(syn::Item::$kind(it) => &it.attrs,)* _ => &[] } };
     }
@@ -154,12 +154,16 @@ impl Reader {
             }
             syn::Item::Macro(syn::ItemMacro { ident: Some(ident), .. }) => {
                 self.own_macros.push(name(ident));
+                self.defined_macros.push(name(ident));
                 return Ok(None);
             }
             syn::Item::Use(_) => return Ok(None),
             syn::Item::Static(_) => return Err("a kernel cannot reach a `static mut`, which is in the host's memory\nhelp: pass it a buffer".into()),
             syn::Item::Mod(_) => return Err("a kernel cannot see into another file's module\nhelp: put a `#[kernels] mod` in that file, and name it in `uses(..)`".into()),
-            syn::Item::ExternCrate(_) => return Err("a kernel cannot follow an `extern crate`\nhelp: write `use` in its place".into()),
+            syn::Item::ExternCrate(it) => {
+                let path = Path::new(Root::Crates, &[&name(&it.ident)], self.at(it.ident.span()));
+                ItemKind::Use(Some(name(it.rename.as_ref().map_or(&it.ident, |it| &it.1))), path)
+            }
             _ => {
                 self.open.has_macros = true;
                 return Ok(None);

@@ -17,6 +17,7 @@ use crate::rust::front::ast::{
     Arm, Asm, AsmPiece, Expr, ExprKind, Literal, Name, Operator, PatKind, Report,
 };
 use crate::rust::front::error::Pos;
+use crate::rust::front::macros::{MAX_CALLS, MAX_TOKENS};
 
 const KNOWN: [&str; 15] = [
     "assert",
@@ -79,9 +80,13 @@ impl Reader {
                 "vec" | "format" => "a kernel cannot allocate\nhelp: use an array, `shared` memory or a buffer from the host".into(),
                 "dbg" | "eprint" | "eprintln" => format!("a kernel has no `{word}!`\nhelp: use `println!`"),
                 "asm" => "`asm!` is for the host\nhelp: use `ptx!`".into(),
+                _ if self.defined_macros.iter().any(|it| **it == *word) => format!(
+                    "cudarun cannot expand this call of `{word}!`\nhelp: it must match a rule in any edition, with at most \
+                     {MAX_CALLS} calls within each other and {MAX_TOKENS} tokens in all"
+                ),
                 _ => format!(
-                    "a kernel cannot call this `{word}!`, as macros reach cudarun unexpanded\nhelp: use a function, or \
-                     put the macro around the whole kernel; the standard `assert!`, `panic!`, `println!`, `matches!` and their kin work"
+                    "a kernel cannot see the definition of `{word}!`\nhelp: put its `macro_rules!` in the `#[kernels]` module, or in \
+                     one that it names in `uses(..)`; the standard `assert!`, `panic!`, `println!`, `matches!` and their kin work"
                 ),
             };
             return self.refuse(&call.path, &why);

@@ -28,6 +28,7 @@ use syn::ext::IdentExt;
 pub use addresses::module_of_macro;
 pub use attributes::{cfg_key, is_kernel, split_predicate};
 pub use derive::STANDARD as STANDARD_DERIVES;
+pub use item::attributes as item_attributes;
 
 use super::ast::{Contents, Name, Routine};
 use super::error::Pos;
@@ -56,6 +57,8 @@ pub struct Reader {
     open: Contents,
     /// Macros that the module defines or imports.
     own_macros: Vec<Name>,
+    /// Those that any unit so far defines. A call that is left could not be expanded.
+    defined_macros: Vec<Name>,
     /// Those that the body being read calls.
     called_macros: Vec<(Name, Pos)>,
     /// The const parameters of the items around this point.

@@ -9,6 +9,7 @@ use syn::parse::Parser;
 use syn::{Attribute, Meta};
 
 use super::{Reader, STANDARD_DERIVES};
+use crate::rust::front::macros::KEY;
 
 impl Reader {
     /// How many impls are written in `tokens`. `None` if a macro there could make more.
@@ -21,6 +22,13 @@ impl Reader {
                     let attrs = Attribute::parse_outer.parse2(quote!(# #group)).ok()?;
                     self.active(&attrs).iter().all(makes_nothing).then_some(0)?
                 }
+                // Neither a definition nor its witness makes anything.
+                ([.., TokenTree::Ident(word), _, _], TokenTree::Group(_))
+                    if word == "macro_rules" =>
+                {
+                    0
+                }
+                (_, TokenTree::Group(group)) if is_key(group.stream()) => 0,
                 (before, TokenTree::Group(group)) => {
                     if let [path @ .., TokenTree::Ident(name), bang] = before
                         && is_punct(bang, '!')
@@ -40,6 +48,10 @@ impl Reader {
         }
         Some(count)
     }
+}
+
+fn is_key(tokens: TokenStream) -> bool {
+    matches!(tokens.into_iter().next(), Some(TokenTree::Ident(it)) if it.to_string().starts_with(KEY))
 }
 
 fn is_punct(token: &TokenTree, wanted: char) -> bool {

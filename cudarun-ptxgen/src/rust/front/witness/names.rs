@@ -15,6 +15,7 @@ use crate::rust::front::read::{STANDARD_DERIVES, module_of_macro};
 use crate::rust::front::tree::{Body, Local};
 use crate::rust::front::ty::{Con, ScopeId, Ty};
 use crate::rust::front::types::Env;
+use crate::rust::front::{EXPORT, UNIT_TYPE};
 
 /// Compiles only if two paths lead to one item, since a glob may not hide another item from an import. The
 /// first holds here, and the second, with its imports, two modules further in.
@@ -281,9 +282,21 @@ impl Witness<'_> {
         unit: ScopeId,
         span: Span,
     ) -> Option<TokenStream> {
-        let (name, private): (Name, _) = ("__TheModuleNamedInUses".into(), private(span));
-        let (own, name) = (self.speller(scope, span).inside(unit, &name)?, Ident::new(&name, span));
-        Some(quote_spanned!(span=> #private::same_type::<#path::#name, #own>();))
+        let (own, private) = (self.unit_type(scope, unit, span)?, private(span));
+        let (module, name) = (Ident::new(EXPORT, span), Ident::new(UNIT_TYPE, span));
+        Some(quote_spanned!(span=> #private::same_type::<#path::#module::#name, #own>();))
+    }
+
+    /// That type, as code in `scope` names it.
+    pub(super) fn unit_type(
+        &self,
+        scope: ScopeId,
+        unit: ScopeId,
+        span: Span,
+    ) -> Option<TokenStream> {
+        let (module, name) =
+            (self.speller(scope, span).inside(unit, &EXPORT.into())?, Ident::new(UNIT_TYPE, span));
+        Some(quote_spanned!(span=> #module::#name))
     }
 
     /// The standard derives that a type has must be the standard ones.
