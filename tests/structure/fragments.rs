@@ -67,7 +67,7 @@ twins! {
         macro_rules! as_expr { ($e:expr) => { kind!($e) }; }
         macro_rules! as_type { ($t:ty) => { kind!($t) }; }
         macro_rules! count { () => { 0 }; ($t:tt $($rest:tt)*) => { 1 + count!($($rest)*) }; }
-        macro_rules! each { ($($s:stmt);*) => { $($s;)* }; }
+        macro_rules! each { ($($s:stmt);*) => { $($s)* }; }
         macro_rules! small { () => { 0 | 1 | 2 }; }
         macro_rules! test { ($e:expr, $p:pat $(if $guard:expr)?) => { match $e { whole @ $p $(if $guard)? => whole, _ => 99 } }; }
         macro_rules! pair { ($t:ty) => { ($t, [$t; square!(1 + 1)]) }; }
@@ -96,7 +96,7 @@ twins! {
     fn repetitions_nest_and_recurse(n, log) {
         log.see(sum!(n, 2 * n, n << 3,));
         log.see(rows!(n, 1; 2; 3, n + 4, 5));
-        log.see::<u32>(count!(a <<= 'b ..= (c d) -1 "e"));
+        log.see(count!(a <<= 'b ..= (c d) -1 "e"));
     }
 
     fn the_first_rule_that_matches_is_taken(n, log) {

@@ -70,6 +70,17 @@ mod reporting {
         below!(x, "it");
     }
 
+    macro_rules! positive {
+        ($name:ident, $code:literal) => {
+            assert!($name > 0, concat!(stringify!($name), " is {}, code ", $code), $name)
+        };
+    }
+
+    #[kernel]
+    pub fn check_sign(count: i32) {
+        positive!(count, -0x10);
+    }
+
     pub fn for_the_host(x: u32) -> String {
         macro_rules! first {
             () => {
@@ -87,4 +98,11 @@ fn a_format_string_sees_its_own_macro_s_variables() {
     let error = reporting::check(gpu.grid(1, 1), 12).and_then(|()| gpu.sync()).unwrap_err();
     assert!(error.to_string().contains("it is not below 10: 12"), "{error}");
     assert_eq!(reporting::for_the_host(1), "2 [1, 2]");
+}
+
+#[test]
+fn a_macro_can_make_its_message() {
+    let gpu = Gpu::auto().unwrap();
+    let error = reporting::check_sign(gpu.grid(1, 1), -2).and_then(|()| gpu.sync()).unwrap_err();
+    assert!(error.to_string().contains("count is -2, code -16"), "{error}");
 }

@@ -39,7 +39,7 @@ pub fn arguments(call: &syn::Macro) -> Option<Vec<Argument>> {
         "print" | "println" | "eprint" | "eprintln" => 0,
         "assert" | "write" | "writeln" => 1,
         "assert_eq" | "assert_ne" => 2,
-        "dbg" | "matches" | "ptx" | "vec" => usize::MAX,
+        "addr_of" | "addr_of_mut" | "dbg" | "matches" | "ptx" | "vec" => usize::MAX,
         _ => return None,
     };
     let read = |input: ParseStream<'_>| {

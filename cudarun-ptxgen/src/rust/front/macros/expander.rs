@@ -13,7 +13,7 @@ use syn::{Attribute, Expr, ImplItem, Item, Pat, Stmt, TraitItem, Type};
 
 use super::arguments::{Argument, arguments};
 use super::hygiene::Expansion;
-use super::rules::{Edition, Fragment, Part};
+use super::rules::{Edition, Fragment, Part, Source};
 use super::scopes::{Definition, Scopes};
 use super::tokens::{self, Form, Kind, Token};
 use super::{MAX_CALLS, MAX_TOKENS, fragment, operands};
@@ -258,7 +258,11 @@ impl Expander {
                 }
                 Part::Argument(kind, tokens) => {
                     output.push(Token::opaque(kind, place));
-                    output.extend_from_slice(fragment::unwrapped(tokens).unwrap_or(tokens));
+                    let tokens = fragment::unwrapped(tokens).unwrap_or(tokens);
+                    // Its own brackets are not needless, even if they now stand alone.
+                    let is_group = tokens.len() > 1 && tokens.split_token().1.is_empty();
+                    output.extend(tokens.first().filter(|_| is_group).map(as_expanded));
+                    output.extend_from_slice(&tokens[usize::from(is_group)..]);
                     output.push(Token::close(place));
                 }
                 Part::Crate => output.extend_from_slice(&definition.crate_path),

@@ -349,11 +349,12 @@ impl Reader {
             };
             let has_types = items(block).any(is_type);
             let impls = has_types.then(|| self.count_impls(joined(&block.stmts)));
-            let impls_before = self.impls_read;
+            let (impls_before, outer_macros) = (self.impls_read, self.own_macros.len());
             let (mut contents, ()) = self.scope(|this| {
                 this.items(items(block), false);
                 this.statements(block, &mut read, is_cast);
             });
+            self.own_macros.truncate(outer_macros);
             items(block).for_each(|item| self.mark_item(item, is_body));
             contents.may_hide_impls =
                 impls.is_some_and(|it| it != Some(self.impls_read - impls_before));

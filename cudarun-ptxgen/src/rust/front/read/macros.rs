@@ -19,7 +19,7 @@ use crate::rust::front::ast::{
 use crate::rust::front::error::Pos;
 use crate::rust::front::macros::{MAX_CALLS, MAX_TOKENS};
 
-const KNOWN: [&str; 15] = [
+const KNOWN: [&str; 17] = [
     "assert",
     "assert_eq",
     "assert_ne",
@@ -34,6 +34,8 @@ const KNOWN: [&str; 15] = [
     "println",
     "matches",
     "cfg",
+    "concat",
+    "stringify",
     "ptx",
 ];
 
@@ -101,6 +103,7 @@ impl Reader {
             )),
             "matches" => self.matches(call, at),
             "ptx" => self.asm(call),
+            "concat" | "stringify" => self.made_string(call).map(|it| ExprKind::Literal(Literal::Text(it.into()), None)),
             "addr_of" | "addr_of_mut" => self.addr_of(call, word == "addr_of_mut", at),
             "offset_of" => self.offset_of(call, at),
             // A kernel means what a release build does.
@@ -217,8 +220,7 @@ impl Reader {
         mut args: impl Iterator<Item = &'a mut syn::Expr>,
     ) -> syn::Result<Formatted> {
         let Some(first) = args.next() else { return Ok(Formatted::default()) };
-        let text: LitStr = syn::parse2(first.to_token_stream())?;
-        let (format, mut read) = (text.value(), Formatted::default());
+        let ((format, span), mut read) = (self.string(first)?, Formatted::default());
         for arg in args {
             let (known_as, value) = match arg {
                 syn::Expr::Assign(it) => {
@@ -232,7 +234,7 @@ impl Reader {
         for captured in format::names(&format) {
             if !read.names.contains(&Some(captured.into())) {
                 read.names.push(Some(captured.into()));
-                read.args.push(At(self.at(text.span())).local(captured));
+                read.args.push(At(self.at(span)).local(captured));
             }
         }
         Ok(Formatted { format: Some(format), ..read })

@@ -10,6 +10,7 @@ mod derive;
 mod expr;
 pub(super) mod format;
 mod item;
+mod literal_macros;
 mod macros;
 pub mod marks;
 mod pattern;
