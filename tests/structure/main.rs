@@ -4,6 +4,7 @@
 #[path = "../language/harness.rs"]
 mod harness;
 
+mod constants;
 mod exports;
 mod fragments;
 mod hygiene;

@@ -9,7 +9,7 @@ use cudarun_ptxgen::rust::forms::{Declared, Failure, Job, Made};
 use cudarun_ptxgen::rust::front::{Compiler, Diagnostic, Message, Passing, Request};
 use cudarun_ptxgen::rust::ir::Location;
 use cudarun_ptxgen::syntax::instances::Instance;
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
 use syn::{Safety, Signature};
 
 use super::bounds::Bounds;
@@ -29,6 +29,8 @@ pub struct Built {
     pub param_bytes: usize,
     pub sites: Vec<(Location, Message)>,
     pub texts: Vec<String>,
+    /// The bits of the constants from outside, as expressions.
+    pub handed: Vec<TokenStream>,
 }
 
 fn at(span: Span, message: String) -> Vec<Diagnostic> {
@@ -108,7 +110,19 @@ pub fn build(
                 Failure::Refused(diagnostics) => diagnostics,
                 Failure::Internal(why) => at(name.span(), our_fault(&why)),
             })?;
-        Ok(Built { instance, symbol, bounds, images, tiled, passing, param_bytes, sites, texts })
+        let handed = compiler.handed();
+        Ok(Built {
+            handed,
+            instance,
+            symbol,
+            bounds,
+            images,
+            tiled,
+            passing,
+            param_bytes,
+            sites,
+            texts,
+        })
     })
     .map_err(|why| at(name.span(), why))?
 }

@@ -1,5 +1,7 @@
 //! Puts the output together: the items as they were, rustc's confirmations, and a launcher for each kernel.
 
+use std::rc::Rc;
+
 use cudarun_ptxgen::rust::front::{Compiler, DEVICE_NAMES, Diagnostic, is_kernel, quiet};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -8,6 +10,7 @@ use syn::{AttrStyle, Attribute, Error, Item, ItemFn, ItemMod, Meta, Path};
 
 use super::compile::{self, Built};
 use super::options::Options;
+use super::outside::Declarations;
 use super::source::{self, Source, name_of};
 use super::stages::Gathered;
 use super::{features, launcher};
@@ -31,8 +34,10 @@ fn compiler(
     items: Vec<Item>,
     used: Vec<Path>,
     features: &[&'static str],
+    declarations: &Rc<Declarations>,
 ) -> syn::Result<(Compiler, Vec<Item>)> {
     let (mut modules, own) = (source::modules(sources, items)?, sources.len() - 1);
+    modules[own].type_hints = Some(declarations.hints());
     let compiler = compile::guarded(|| Compiler::new(&mut modules, used, features));
     let compiler = compiler.and_then(|it| it).map_err(|why| Error::new(Span::call_site(), why))?;
     Ok((compiler, modules.swap_remove(own).items))
@@ -44,7 +49,13 @@ fn lone(mut function: ItemFn, gathered: Gathered) -> syn::Result<TokenStream> {
     function.attrs.insert(0, syn::parse_quote!(#[kernel(#arguments)]));
     let sources = source::with_own(&gathered, &paths, None);
     let features = features::needed(&gathered.item, &sources);
-    let (mut compiler, items) = compiler(&sources, vec![Item::Fn(function)], paths, &features)?;
+    let (mut compiler, items) = compiler(
+        &sources,
+        vec![Item::Fn(function)],
+        paths,
+        &features,
+        &Declarations::new(&gathered.item),
+    )?;
     let (own, witness) =
         (transform(&mut compiler, items, Form::Lone), features::witness(&features));
     Ok(quote!(#own #witness))
@@ -75,7 +86,8 @@ fn whole(
         .collect();
     let used = aliases.iter().map(|alias| syn::parse_quote!(super::#alias)).collect();
     let features = features::needed(&gathered.item, &sources);
-    let (mut compiler, mut items) = compiler(&sources, items, used, &features)?;
+    let declarations = Declarations::new(&gathered.item);
+    let (mut compiler, mut items) = compiler(&sources, items, used, &features, &declarations)?;
     error = error.or(compiler
         .attribute_macro(&module.attrs)
         .map(|why| Error::new(module.ident.span(), why)));
@@ -100,7 +112,7 @@ fn whole(
     let form = if gathered.used.len() < paths.len() { Form::Incomplete } else { Form::Module };
     let own = transform(&mut compiler, items, form);
     if let Some(last) = sources.last_mut() {
-        last.items = exported;
+        last.items = [declarations.exported(), exported].into_iter().collect();
     }
     let all = [own, imports, features::witness(&features), source::export(&module.vis, &sources)];
     module.content = Some((braces, all.map(Item::Verbatim).into()));
@@ -270,9 +282,11 @@ fn written(compiler: &Compiler, function: &ItemFn, outcome: Outcome, is_lone: bo
         let scope = (!ours.is_empty()).then(|| built.instance.scope())?;
         Some(quote!({ #scope #(::core::assert!((#written) as u64 == #ours, "a kernel works out another value for an option than rustc does");)* }))
     });
+    let carrier = compiler.beside_launcher();
     let (error, quiet) = (outcome.error.map(Error::into_compile_error), quiet());
     quote! {
         #error
+        #carrier
         #launcher
         const _: () = {
             #(#root)*

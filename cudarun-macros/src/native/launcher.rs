@@ -13,7 +13,7 @@ use syn::{Attribute, Error, Expr, FnArg, Ident, ItemFn, Pat, ReturnType, Safety,
 use super::arguments::Arguments;
 use super::compile::Built;
 use super::shaped::{self, ShapedType};
-use super::{sites, tiled};
+use super::{outside, sites, tiled};
 use crate::launcher::{choose_instance, local};
 use crate::private;
 use crate::requires::Conditions;
@@ -291,11 +291,12 @@ fn description(
         });
         let images = images.iter().map(|image| {
             let [mark, ptx] = [&mark, &image.ptx].map(|text| Literal::byte_string(text.as_bytes()));
-            let target = image.target.to_string();
+            let (target, filling) =
+                (image.target.to_string(), outside::filling(&image.ptx, &built.handed));
             quote!(#private::Image {
                 target: #target,
                 format: #private::Format::Ptx,
-                bytes: const { &#private::Marked::new(#mark, #ptx) }.body(),
+                bytes: const { &#private::Marked::new(#mark, #ptx) #filling }.body(),
             })
         });
         quote! {{

@@ -12,6 +12,7 @@ mod features;
 mod launcher;
 mod macros;
 mod options;
+mod outside;
 mod shaped;
 mod sites;
 mod source;

@@ -12,7 +12,7 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident, Item, LitStr, Path, Token, Visibility};
 
 use super::stages::Gathered;
-use super::tokens;
+use super::{outside, tokens};
 use crate::private;
 
 /// As tokens it is `{ ["key", "name", "crate"] ["cfg", ..] ["name", "key", ..] items }`.
@@ -99,6 +99,7 @@ pub fn modules(sources: &[Source], mut own: Vec<Item>) -> syn::Result<Vec<Module
             true_cfgs: source.true_cfgs.clone(),
             uses: uses.collect(),
             has_macro_use: file.attrs.iter().any(is_macro_use),
+            type_hints: outside::imported_hints(&file.attrs),
         })
     });
     each.collect()

@@ -7,6 +7,7 @@ mod compare;
 mod foreign;
 #[cfg(feature = "glam")]
 mod glam_layouts;
+mod handed;
 mod message;
 mod probe;
 mod shown;
@@ -16,6 +17,7 @@ mod witness;
 pub use foreign::{Foreign, ForeignField, ForeignKind};
 #[cfg(feature = "glam")]
 pub use glam_layouts::plain_glam;
+pub use handed::{Handed, taken_for};
 pub use message::Check;
 pub use probe::{ByValue, Choose, Chosen, Probe};
 pub use shown::*;

@@ -50,6 +50,20 @@ impl<const LABEL: usize, const BODY: usize> Marked<LABEL, BODY> {
         Self { mark: Marked::MARK, lengths, label: *label, body: *body }
     }
 
+    /// Writes each word as 16 hexadecimal digits, from its place in the body on.
+    pub const fn with_words(mut self, mut words: &[(usize, u64)]) -> Self {
+        while let [(start, word), rest @ ..] = words {
+            let mut digit = 0;
+            while digit < 16 {
+                self.body[*start + digit] =
+                    b"0123456789abcdef"[(*word >> (60 - 4 * digit)) as usize % 16];
+                digit += 1;
+            }
+            words = rest;
+        }
+        self
+    }
+
     pub const fn body(&self) -> &[u8] {
         &self.body
     }

@@ -1,9 +1,9 @@
 //! What inference concludes about a body that code out of our sight could make untrue. `witness` has rustc
 //! confirm each of these. Its types are the body's own.
 
-use super::ast::Name;
-use super::error::Pos;
-use super::ty::{AdtId, ImplId, Prim, ScopeId, TraitId, Ty};
+use super::ast::{Name, Path};
+use super::error::{Error, Pos};
+use super::ty::{AdtId, ImplId, Prim, RoutineId, ScopeId, TraitId, Ty};
 
 #[derive(Default)]
 pub struct Evidence {
@@ -14,6 +14,7 @@ pub struct Evidence {
     pub absences: Vec<Absence>,
     pub fields: Vec<FieldUse>,
     pub premises: Vec<Premise>,
+    pub outside: Vec<Outside>,
 }
 
 pub enum Finding {
@@ -98,4 +99,24 @@ pub struct Premise {
     pub of: ImplId,
     pub args: Vec<Ty>,
     pub pos: Pos,
+}
+
+/// A path that leads out of our sight was taken for a constant of a number's type.
+pub struct Outside {
+    pub path: Path,
+    pub scope: ScopeId,
+    pub ty: Ty,
+    /// Whether that type comes only from how it is used.
+    pub is_guessed: bool,
+    /// What to say if it is no number.
+    pub refusal: Error,
+}
+
+/// A number whose value rustc hands over.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Handed {
+    pub routine: RoutineId,
+    /// Its place among the [`Outside`]s of that body. With none, it is the whole constant.
+    pub index: Option<usize>,
+    pub prim: Prim,
 }

@@ -32,6 +32,7 @@ use std::rc::Rc;
 use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 
+pub use infer::TypeHints;
 pub use lower::{Message, Passing, Record, Shape, TileUse, Tiling};
 pub use macros::{DOLLAR, expand_macros};
 pub use names::DEVICE_NAMES;
@@ -71,6 +72,8 @@ pub struct Module {
     pub uses: Vec<(String, usize)>,
     /// Whether its macros stay in scope after it.
     pub has_macro_use: bool,
+    /// For the constants from outside that it names.
+    pub type_hints: Option<TypeHints>,
 }
 
 pub struct Compiler {
@@ -136,7 +139,7 @@ impl Compiler {
         let library = library::bodies(features)?;
         let (mut items, mut reader) = ((*library.types.items).clone(), Reader::default());
         let (mut roots, count) = (Vec::new(), modules.len());
-        for module in modules {
+        for module in &mut *modules {
             (reader.true_cfgs, reader.is_marking) =
                 (module.true_cfgs.clone(), roots.len() + 1 == count);
             let uses = module
@@ -154,7 +157,10 @@ impl Compiler {
         reader.is_marking = false;
         let (home, constants) =
             (*roots.last().ok_or("there is no module")?, Rc::new(Constants::default()));
-        let bodies = library.fork(items.into(), constants.clone());
+        let mut bodies = library.fork(items.into(), constants.clone());
+        let hints = modules.iter().map(|module| module.type_hints.clone());
+        bodies.type_hints =
+            roots.iter().zip(hints).filter_map(|(root, it)| Some((*root, it?))).collect();
         Ok(Self { reader, bodies, constants, home, used, witnesses: Witnesses::default() })
     }
 
@@ -253,6 +259,23 @@ impl Compiler {
     /// What a [`Shape::Text`] is an index into. It only grows.
     pub fn texts(&self) -> Vec<String> {
         self.constants.texts.borrow().iter().map(|text| text.to_string()).collect()
+    }
+
+    /// An expression for the bits of each constant from outside, in the order that the PTX numbers them. It only grows.
+    pub fn handed(&self) -> Vec<TokenStream> {
+        let witness = Witness::new(&self.bodies, &self.reader, self.home, &self.used);
+        self.constants
+            .handed
+            .borrow()
+            .iter()
+            .map(|it| witness.bits(*it).unwrap_or_default())
+            .collect()
+    }
+
+    /// The item that those need beside a lone kernel's launcher.
+    pub fn beside_launcher(&self) -> Option<TokenStream> {
+        Witness::new(&self.bodies, &self.reader, self.home, &self.used)
+            .lone_carrier(&self.constants.handed.borrow())
     }
 
     pub fn compile_as(

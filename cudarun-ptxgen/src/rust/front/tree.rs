@@ -94,6 +94,8 @@ pub enum TermKind {
     Local(LocalId),
     /// A constant's `Con::Routine`, or a const parameter.
     Constant(Ty),
+    /// One of the constants from outside that this body names, by its place in the evidence.
+    Outside(super::ty::RoutineId, usize),
     /// A function, whose type says it all.
     Function,
     /// A tuple, an array, a struct or a variant: its fields by number, and where the others come from.

@@ -223,7 +223,7 @@ impl Uses<'_, '_> {
                 let access = self.consuming(&term.ty);
                 self.access(term, access)
             }
-            Literal(_) | Constant(_) | Function | Continue(_) | Failed => {}
+            Literal(_) | Constant(_) | Outside(..) | Function | Continue(_) | Failed => {}
             Build(_, fields, base) => {
                 self.values(fields.iter().map(|(_, field)| field));
                 base.iter().for_each(|base| self.rest_of(base, fields));

@@ -15,6 +15,7 @@ mod expr;
 mod guess;
 mod method;
 mod operator;
+mod outside;
 mod path;
 mod pattern;
 mod probe;
@@ -24,6 +25,7 @@ mod table;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+pub use outside::TypeHints;
 use table::Table;
 
 use super::ast::{self, Name, Space};
@@ -32,7 +34,7 @@ use super::evidence::{Evidence, Finding};
 use super::memo::Memo;
 use super::names::Items;
 use super::tree::{Body, Closure, Local, LocalId, Pattern, TargetId, Term};
-use super::ty::{BodyId, Con, RoutineId, Ty};
+use super::ty::{BodyId, Con, RoutineId, ScopeId, Ty};
 use super::types::{Anonymous, Env, Types};
 
 /// That of an array's length or a const argument, whose closures can never be called.
@@ -45,6 +47,8 @@ pub trait Evaluate {
 
 pub struct Bodies {
     pub types: Types,
+    /// By the roots of their units.
+    pub type_hints: Vec<(ScopeId, TypeHints)>,
     evaluator: Rc<dyn Evaluate>,
     bodies: Memo<RoutineId, Rc<Body>>,
     /// The functions and constants that each body names, even one that has errors.
@@ -61,6 +65,8 @@ struct Checker<'a> {
     env: Env,
     /// Whether it is the library's code, or a derive's.
     is_library: bool,
+    /// Whether it goes by the hints at the types of constants from outside.
+    takes_hints: bool,
     locals: Vec<Local>,
     /// The variables in scope, innermost last.
     visible: Vec<LocalId>,
@@ -97,6 +103,7 @@ impl Bodies {
     pub fn new(types: Types, evaluator: Rc<dyn Evaluate>) -> Self {
         Self {
             types,
+            type_hints: Vec::new(),
             evaluator,
             bodies: Memo::default(),
             callees: RefCell::default(),
@@ -117,7 +124,7 @@ impl Bodies {
 
     /// The typed body of a function or a constant.
     pub fn body(&self, id: RoutineId) -> Result<Rc<Body>> {
-        let (items, work) = (&self.types.items, || self.types.settled(|| self.check(id)));
+        let (items, work) = (&self.types.items, || self.types.settled(|| self.check(id, true)));
         let it = items.routine(id);
         self.bodies.get(id, (items.is_library(it.scope), it.ast.pos), work)
     }
@@ -165,22 +172,28 @@ impl Bodies {
         self.evaluated.borrow().clone()
     }
 
-    fn check(&self, routine: RoutineId) -> Result<Rc<Body>> {
-        let (mut checker, params, value) = self.infer(routine, false)?;
+    fn check(&self, routine: RoutineId, takes_hints: bool) -> Result<Rc<Body>> {
+        let (mut checker, params, value) = self.infer(routine, false, takes_hints)?;
         self.callees.borrow_mut().extend(checker.callees.iter().map(|&callee| (routine, callee)));
         if value.is_ok() && checker.errors.problems().is_empty() && checker.may_follow_guess()? {
             // Its own errors are those that rustc would give if there were a second impl.
-            let (mut wary, ..) = self.infer(routine, true)?;
+            let (mut wary, ..) = self.infer(routine, true, takes_hints)?;
             let _ = wary.table.settle();
             wary.check_pattern_literals()?;
         }
-        checker.finish(params, value).map(Rc::new)
+        // A hint may be for another constant of the same name.
+        let has_hints = checker.evidence.outside.iter().any(|it| !it.is_guessed);
+        checker.finish(params, value).map(Rc::new).or_else(|error| match has_hints {
+            true => self.check(routine, false).map_err(|_| error),
+            false => Err(error),
+        })
     }
 
     fn infer(
         &self,
         routine: RoutineId,
         withholds_guesses: bool,
+        takes_hints: bool,
     ) -> Result<(Checker<'_>, Vec<Pattern>, Result<Term>)> {
         let (it, signature) = (self.types.items.routine(routine), self.types.signature(routine)?);
         let ast::Body::Present(expr) = &it.ast.body else {
@@ -195,7 +208,7 @@ impl Bodies {
         let mut checker = Checker::new(self, BodyId(routine.0), &signature.env);
         // A derived impl is in the user's scope, but has no position.
         checker.is_library |= it.ast.pos == Pos::NONE;
-        checker.table.withholds_guesses = withholds_guesses;
+        (checker.table.withholds_guesses, checker.takes_hints) = (withholds_guesses, takes_hints);
         checker.table.assume(&signature.env)?;
         checker.output = match signature.output.con {
             Con::Opaque(_) => checker.table.fresh(),
@@ -226,6 +239,7 @@ impl<'a> Checker<'a> {
             table: Table::new(bodies, Some(id), viewer),
             env: env.clone(),
             is_library: items.is_library(env.scope),
+            takes_hints: false,
             locals: Vec::new(),
             visible: Vec::new(),
             targets: Vec::new(),
@@ -323,8 +337,8 @@ impl<'a> Checker<'a> {
     fn finish(mut self, params: Vec<Pattern>, value: Result<Term>) -> Result<Body> {
         let mut errors = std::mem::take(&mut self.errors);
         let value = value.inspect_err(|error| errors.extend(error.clone()));
-        let value = errors.unless_empty(value)??;
-        self.conclude()?;
+        let value = errors.unless_empty(value).and_then(|value| self.conclude().and(value));
+        let value = self.settle_outside(value)?;
         let solution = self.table.solution();
         self.analyse_closures()?;
         self.note_absences()?;

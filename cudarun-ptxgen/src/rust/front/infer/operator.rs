@@ -67,7 +67,7 @@ impl Checker<'_> {
     }
 
     /// A number behind at most one reference.
-    fn scalar(&self, ty: &Ty) -> Option<Ty> {
+    pub(super) fn scalar(&self, ty: &Ty) -> Option<Ty> {
         let ty = self.table.shallow(ty);
         let ty = if ty.con == Con::Ref(false) { ty.args()[0].clone() } else { ty };
         self.table.is_scalar(&ty).then_some(ty)
@@ -92,6 +92,7 @@ impl Checker<'_> {
             self.overload(op, assigns, [&left.ty, &wanted, &output], pos)?;
         }
         let right = Box::new(self.coerced(right, &wanted)?);
+        self.guess_operands(op, &left, &right);
         match self.scalar(&left.ty).zip(self.scalar(&right.ty)) {
             Some((a, b))
                 if matches!(op, Operator::Shl | Operator::Shr)

@@ -30,7 +30,11 @@ impl Checker<'_> {
                 return Ok((TermKind::Constant(Con::Param(index).into()), ty));
             }
         }
-        match self.meaning(path, Space::Values)? {
+        let meaning = match self.meaning(path, Space::Values) {
+            Ok(meaning) => meaning,
+            Err(error) => return self.outside(path, error),
+        };
+        match meaning {
             Meaning::Variant(ty, variant) => Ok(match ty.con {
                 Con::Adt(id)
                     if self.items.adt(id).ast.variants[variant as usize].form == Form::Tuple =>

@@ -9,6 +9,7 @@ use super::layout::cell;
 use super::{Claim, Flow, Lowerer, Reliance, Settings, Stop, Values};
 use crate::rust::front::ast::Name;
 use crate::rust::front::error::{Error, Pos, Result};
+use crate::rust::front::evidence::Handed;
 use crate::rust::front::infer::{Bodies, Evaluate};
 use crate::rust::front::memo::Memo;
 use crate::rust::front::tree::Body;
@@ -27,6 +28,8 @@ pub struct Constants {
     values: Memo<Ty, Rc<Constant>>,
     /// The string literals, which a message names by their indices.
     pub texts: RefCell<Vec<Name>>,
+    /// The constants from outside, which the PTX has by their places here.
+    pub handed: RefCell<Vec<Handed>>,
     /// What a function pointer is an index into: a function's type, with the pointer's.
     pub(super) functions: RefCell<Vec<(Ty, Ty)>>,
     /// The layouts that rustc has yet to confirm. A constant is worked out once, so no one kernel has them.
@@ -105,10 +108,19 @@ impl Lowerer<'_> {
             });
         }
         let (item, constants, mut is_new) = (self.implementation(&item)?, self.constants, false);
+        if let Con::Routine(id) = item.con
+            && let Some(handed) = self.bodies.handed_whole(id)
+        {
+            return self.handed_whole(handed);
+        }
         let constant = constants.values.get(item.clone(), (false, self.pos), || {
             is_new = true;
             constants.run(self.bodies, self.pos, |this| this.call(&item, Vec::new())).map(Rc::new)
-        })?;
+        });
+        let constant = match constant {
+            Ok(constant) => constant,
+            Err(error) => return self.unevaluated(&item, ty, error),
+        };
         if is_new
             || !constant.reliance.routines.iter().all(|it| self.reliance.routines.contains(it))
         {

@@ -72,6 +72,7 @@ impl Lowerer<'_> {
             }
             TermKind::Literal(literal) => self.literal(literal, ty),
             TermKind::Constant(constant) => self.constant(constant, ty),
+            TermKind::Outside(routine, index) => self.outside(*routine, *index, ty),
             TermKind::Function => Ok(Vec::new()),
             TermKind::Build(variant, fields, base) => {
                 self.build(ty, *variant, fields, base.as_deref())

@@ -18,6 +18,7 @@ mod intrinsic;
 mod kernel;
 mod layout;
 mod nested_for;
+mod outside;
 mod pattern;
 mod place;
 mod reinterpret;
@@ -45,7 +46,7 @@ pub use shown::{Record, Shape};
 pub use tiles::{TileUse, Tiling};
 
 use super::error::{Error, Pos};
-use super::evidence::Premise;
+use super::evidence::{Handed, Premise};
 use super::infer::Bodies;
 use super::names::Items;
 use super::tree::{Body, TargetId};
@@ -78,6 +79,7 @@ pub struct Reliance {
     /// The user's functions and constants in it.
     pub routines: Vec<RoutineId>,
     pub premises: Vec<Premise>,
+    pub handed: Vec<Handed>,
 }
 
 struct Lowerer<'a> {

@@ -27,7 +27,8 @@ impl Reader {
             // In a macro, rustc prints the tokens.
             Some(word) if word == "stringify" => Ok(call.tokens.to_string()),
             Some(word) if word == "concat" => {
-                let parts = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?;
+                let parts =
+                    call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?;
                 parts.iter().map(|part| self.concatenated(part)).collect()
             }
             _ => Err(syn::Error::new_spanned(call, "expected a string literal")),

@@ -103,7 +103,9 @@ impl Reader {
             )),
             "matches" => self.matches(call, at),
             "ptx" => self.asm(call),
-            "concat" | "stringify" => self.made_string(call).map(|it| ExprKind::Literal(Literal::Text(it.into()), None)),
+            "concat" | "stringify" => {
+                self.made_string(call).map(|it| ExprKind::Literal(Literal::Text(it.into()), None))
+            }
             "addr_of" | "addr_of_mut" => self.addr_of(call, word == "addr_of_mut", at),
             "offset_of" => self.offset_of(call, at),
             // A kernel means what a release build does.

@@ -9,6 +9,7 @@
 //! | `body` | literals' types, methods, indexing and captures, in a copy of the body that is never reached |
 //! | `items` | that a type lacks a member, that it has no `Drop`, that a field is visible, that an impl's bounds hold, and constants' values |
 //! | `layouts` | the sizes and offsets that Rust does not promise |
+//! | `outside` | the types of constants from outside, whose values it hands over too |
 //!
 //! Each module confirms all of its own code that a kernel could use, since other modules may use it.
 
@@ -16,6 +17,7 @@ mod body;
 mod items;
 mod layouts;
 mod names;
+mod outside;
 mod packing;
 mod spell;
 
@@ -34,7 +36,7 @@ use super::names::{Def, Items};
 use super::read::Reader;
 use super::read::marks::{Mark, replace_marks};
 use super::tree::Body;
-use super::ty::ScopeId;
+use super::ty::{RoutineId, ScopeId};
 use super::types::Types;
 
 /// An identifier for any name, even a keyword.
@@ -73,6 +75,8 @@ pub struct Witnesses {
     /// Statements that raise errors, by the marks of their functions.
     errors: HashMap<Pos, TokenStream>,
     bodies: HashMap<Pos, Rc<Body>>,
+    /// The bodies that a kernel reaches, among those with a constant from outside whose type is a guess.
+    reached: HashSet<RoutineId>,
     /// What has been written, as text.
     seen: HashSet<(Pos, String)>,
 }
@@ -122,6 +126,7 @@ impl<'a> Witness<'a> {
             body.evidence.absences.iter().try_for_each(|it| self.absence(it).map(drop))?;
             body.evidence.fields.iter().try_for_each(|it| self.field(it).map(drop))?;
         }
+        self.outside_of_kernel(all, reliance)?;
         for premise in &reliance.premises {
             self.premise(premise)?.into_iter().for_each(|(scope, it)| self.add(all, scope, it));
         }
@@ -134,7 +139,9 @@ impl<'a> Witness<'a> {
             match def {
                 Def::Routine(id) if self.items.routine(id).ast.pos != Pos::NONE => {
                     let it = self.items.routine(id);
-                    let Ok(body) = self.bodies.body(id) else {
+                    self.bodies.handed_whole(id).into_iter().for_each(|it| self.export(all, it));
+                    let body = self.bodies.body(id).ok();
+                    let Some(body) = body.filter(|body| self.outside_of_body(all, id, body)) else {
                         // Even there, another macro of that name could give a block's type an impl.
                         if self.items.scope(it.scope).is_block() {
                             self.macros(it).into_iter().for_each(|(to, it)| self.add(all, to, it));

@@ -1,4 +1,4 @@
-//! A thread's place in its launch.
+//! A thread's place in its launch, and what else only its launcher knows.
 
 rows! {
     position:
@@ -67,6 +67,12 @@ rows! {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
         uniformity: Never, bounds: Within(0, 31), cost: Cheap, sm: 10, isa: (1, 3),
         fold: None, ptx: Text("mov.u32 $0, %laneid;"),
+    }
+    /// 64 bits of a constant from outside the module, by their number. The launcher has rustc fill in the digits.
+    HandedWord = "handed_word" [] (I32) -> (I64) {
+        form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
+        uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 10, isa: (1, 0),
+        fold: None, ptx: Text("mov.b64 $0, 0x0000000000000000; // handed word $1"),
     }
     DynamicSharedBytes = "dynamic_shared_bytes" [] () -> (I32) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
