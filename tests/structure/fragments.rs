@@ -68,7 +68,7 @@ twins! {
         macro_rules! as_type { ($t:ty) => { kind!($t) }; }
         macro_rules! count { () => { 0 }; ($t:tt $($rest:tt)*) => { 1 + count!($($rest)*) }; }
         macro_rules! each { ($($s:stmt);*) => { $($s)* }; }
-        macro_rules! small { () => { 0 | 1 | 2 }; }
+        macro_rules! small { () => { 0 | 2 | 5 }; }
         macro_rules! test { ($e:expr, $p:pat $(if $guard:expr)?) => { match $e { whole @ $p $(if $guard)? => whole, _ => 99 } }; }
         macro_rules! pair { ($t:ty) => { ($t, [$t; square!(1 + 1)]) }; }
         macro_rules! call { ($f:path, $t:ty, $p:pat_param => $b:block) => {{ let $p = $f(<$t>::default()); $b }}; }

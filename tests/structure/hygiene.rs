@@ -5,7 +5,7 @@ use cudarun::prelude::*;
 crate::fragments::twins! {
     names {
         macro_rules! doubled { ($e:expr) => {{ let x = 2; x * $e }}; }
-        macro_rules! swap { ($a:ident, $b:ident) => { let t = $a; $a = $b; $b = t; }; }
+        macro_rules! advance { ($a:ident, $b:ident) => { let t = $a; $a = $b; $b += t; }; }
         macro_rules! largest {
             ($e:expr) => { $e };
             ($e:expr, $($rest:expr),+) => {{ let (a, b) = ($e, largest!($($rest),+)); if a > b { a } else { b } }};
@@ -27,7 +27,7 @@ crate::fragments::twins! {
     fn a_macro_s_variable_hides_nothing(n, log) {
         let (x, mut t, mut a) = (n, n + 1, 5);
         log.see(doubled!(x + doubled!(x)));
-        swap!(t, a);
+        advance!(t, a);
         log.see([t, a, largest!(x, a, t)]);
         log.see(gather!([] n, n + 1, n + 2));
         log.see(or_else!(n.checked_sub(5), Some(x)));

@@ -147,7 +147,11 @@ impl Reader {
                 self.mark_impl(item, &members);
                 ItemKind::Impl(Rc::new(members))
             }
-            syn::Item::Mod(syn::ItemMod { ident, content: Some((_, items)), .. }) => {
+            syn::Item::Mod(syn::ItemMod { attrs, vis, ident, content: Some((_, items)), .. }) => {
+                // Its window lets other crates reach it, which must not make rustc ask for its docs.
+                if self.is_marking && !matches!(vis, syn::Visibility::Public(_)) {
+                    attrs.push(syn::parse_quote!(#[cfg_attr(not(doc), doc(hidden))]));
+                }
                 let (contents, ()) = self.scope(|this| this.items(items.iter_mut(), false));
                 items.extend(self.is_marking.then(|| syn::Item::Verbatim(mark(contents.mark, []))));
                 ItemKind::Module(name(ident), contents)

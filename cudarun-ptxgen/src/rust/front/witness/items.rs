@@ -34,6 +34,8 @@ fn respelt(
                 && name != "super";
             if follows || is_keyword || is(Some(at + 1), "=") {
                 Some(token.clone().into())
+            } else if name == "Self" && is(Some(at + 1), ":") && is(Some(at + 2), ":") {
+                replace(name).map(|ty| quote!(<#ty>))
             } else {
                 replace(name)
             }
@@ -321,7 +323,7 @@ impl Witness<'_> {
             let tokens = respelt(tokens.clone(), &mut |name| match name == "Self" {
                 true => {
                     let own: &Ty = it.env.self_ty.as_ref()?;
-                    self.speller(it.env.scope, span).ty(own).map(|ty| quote!(<#ty>))
+                    self.speller(it.env.scope, span).ty(own)
                 }
                 false => Some(name.to_token_stream()),
             })?;
