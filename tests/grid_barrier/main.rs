@@ -1,6 +1,7 @@
 //! `grid::sync`: what it orders, whom it waits for, and the launches that it gets.
 
 use cudarun::__private::{compiled_images, general};
+use cudarun::half::f16;
 use cudarun::prelude::*;
 use cudarun::{EmulatorOptions, ErrorKind, Kernel, Result};
 use cudarun_tests::assert_fails;
@@ -52,6 +53,49 @@ mod kernels {
             notes[2 * i + 1] += counts[round as usize] + heard;
         }
     }
+}
+
+#[kernels]
+mod tiled {
+    use cudarun::half::f16;
+    use cudarun::prelude::*;
+    use cudarun::tile::{self, Tile};
+
+    fn multiply(a: Shaped<f16, 2>, b: Shaped<f16, 2>, c: ShapedMut<f16, 2>) {
+        for ([row, col], out) in c.tiles::<64, 64>() {
+            let mut sum = Tile::<f32, 64, 64>::splat(0.0);
+            tile::pipeline(
+                a.shape()[1].div_ceil(32),
+                |step| (a.window::<64, 32>([row, step * 32]), b.window::<64, 32>([col, step * 32])),
+                |_, (a, b)| sum.add_product(a, b.transposed()),
+            );
+            out.store(sum.cast());
+        }
+    }
+
+    #[kernel(block = 128)]
+    pub fn two_layers(x: Shaped<f16, 2>, mut hidden: ShapedMut<f16, 2>, y: ShapedMut<f16, 2>) {
+        multiply(x, x, hidden.reborrow());
+        grid::sync();
+        multiply(hidden.as_shaped(), x, y);
+    }
+}
+
+#[test]
+fn tiles_read_what_other_blocks_stored() -> Result<()> {
+    const N: usize = 128;
+    let gpu = Gpu::auto()?;
+    let x: Vec<u32> = (0..N * N).map(|i| (i % 23 == 0).into()).collect();
+    let product = |a: &[u32]| -> Vec<u32> {
+        let dot = |i: usize| (0..N).map(|k| a[i / N * N + k] * x[i % N * N + k]).sum();
+        (0..N * N).map(dot).collect()
+    };
+    let halves = |all: &[u32]| Vec::from_iter(all.iter().map(|&it| f16::from_f32(it as f32)));
+    let (input, mut hidden, mut y) = (gpu.upload(&halves(&x))?, gpu.zeros(N * N)?, gpu.zeros(N * N)?);
+    let shape = [N, N];
+    tiled::two_layers(gpu.fitted(), input.shaped(shape), hidden.shaped_mut(shape), y.shaped_mut(shape))?;
+    assert!(y.to_vec()? == halves(&product(&product(&x))));
+    Ok(())
 }
 
 fn folded(mut x: Vec<u32>, rounds: u32) -> Vec<u32> {

@@ -16,7 +16,8 @@ const ENDING: [Intrinsic; 4] =
 
 pub fn run(function: &mut Function) {
     let points_to = PointsTo::of(function);
-    let reads_tiles = |kind: &Kind| match kind {
+    // After a grid barrier, another block may write what is being copied.
+    let needs_copies = |kind: &Kind| match kind {
         Kind::Load { at, .. } | Kind::LoadMany { at, .. } => {
             matches!(points_to.space(*at), Space::Shared | Space::Generic)
         }
@@ -25,6 +26,7 @@ pub fn run(function: &mut Function) {
             Intrinsic::WarpgroupProduct
                 | Intrinsic::LoadMatrices
                 | Intrinsic::LoadTransposedMatrices
+                | Intrinsic::GridBarrier
         ),
         _ => false,
     };
@@ -43,7 +45,7 @@ pub fn run(function: &mut Function) {
             let rest = &mut nodes[start..];
             let free = rest
                 .iter()
-                .take_while(|node| !node.kind.has(reads_tiles) && !node.kind.may_leave());
+                .take_while(|node| !node.kind.has(needs_copies) && !node.kind.may_leave());
             if let Some(last) = free.into_iter().position(starts_copies) {
                 rest[..=last].rotate_left(ENDING.len());
             }
