@@ -10,6 +10,7 @@ mod expressions;
 mod items;
 mod iterators;
 mod lanes;
+mod library_types;
 mod literals;
 mod loops;
 mod nests;
