@@ -80,6 +80,17 @@ cases! {
         log.see(matches!(cell.xz().signum(), IVec2 { x: 1, .. }));
     }
 
+    fn narrow_parts_and_borrows(n, log) {
+        let mut pixel = (point(n, 1).extend(1.0).abs() * 99.0).as_u8vec4().saturating_add(U8Vec4::splat(9));
+        pixel.as_mut()[n as usize % 4] ^= 1;
+        log.all((I64Vec4::from(pixel) << 40u32).wzyx().to_array());
+        let mut frame = Affine3A::from_mat4(camera::rh::view::look_at_mat4(point(n, 2), Vec3::ZERO, UP));
+        frame.w_axis = frame.w_axis + frame.x_axis;
+        let parts: &[f32; 3] = frame.translation.as_ref();
+        log.see(&parts[1..]);
+        log.all(camera::lh::proj::vulkan::orthographic(-1.0, 2.0, -3.0, 4.0, 0.1, n as f32).to_cols_array());
+    }
+
     fn transforms(n, log) {
         let turn = Quat::from_vec4(point(n, 1).extend(0.5)).normalize();
         let mut model = Mat4::from_scale_rotation_translation(Vec3::splat(2.0), turn, point(n, 4));

@@ -12,4 +12,5 @@ mod harness;
 mod buffers;
 mod complex;
 mod graphics;
+mod messages;
 mod philox;

@@ -91,9 +91,15 @@ fn tiles_read_what_other_blocks_stored() -> Result<()> {
         (0..N * N).map(dot).collect()
     };
     let halves = |all: &[u32]| Vec::from_iter(all.iter().map(|&it| f16::from_f32(it as f32)));
-    let (input, mut hidden, mut y) = (gpu.upload(&halves(&x))?, gpu.zeros(N * N)?, gpu.zeros(N * N)?);
+    let (input, mut hidden, mut y) =
+        (gpu.upload(&halves(&x))?, gpu.zeros(N * N)?, gpu.zeros(N * N)?);
     let shape = [N, N];
-    tiled::two_layers(gpu.fitted(), input.shaped(shape), hidden.shaped_mut(shape), y.shaped_mut(shape))?;
+    tiled::two_layers(
+        gpu.fitted(),
+        input.shaped(shape),
+        hidden.shaped_mut(shape),
+        y.shaped_mut(shape),
+    )?;
     assert!(y.to_vec()? == halves(&product(&product(&x))));
     Ok(())
 }

@@ -30,12 +30,28 @@ macro_rules! rows {
     ($fields:tt $($ty:ident $part:ident)*) => { $(rows!(@ $ty $part $fields);)* };
 }
 
-rows!([x 0 y 1] Vec2 f32 DVec2 f64 IVec2 i32 UVec2 u32);
-rows!([x 0 y 1 z 2] Vec3 f32 Vec3A f32 DVec3 f64 IVec3 i32 UVec3 u32);
-rows!([x 0 y 1 z 2 w 3] Vec4 f32 DVec4 f64 IVec4 i32 UVec4 u32 Quat f32 DQuat f64);
+rows!([x 0 y 1] Vec2 f32 DVec2 f64);
+rows!([x 0 y 1 z 2] Vec3 f32 Vec3A f32 DVec3 f64);
+rows!([x 0 y 1 z 2 w 3] Vec4 f32 DVec4 f64 Quat f32 DQuat f64);
 rows!([x_axis 0 y_axis 1] Mat2 Vec2 DMat2 DVec2);
 rows!([x_axis 0 y_axis 1 z_axis 2] Mat3 Vec3 Mat3A Vec3A DMat3 DVec3);
 rows!([x_axis 0 y_axis 1 z_axis 2 w_axis 3] Mat4 Vec4 DMat4 DVec4);
+
+macro_rules! integers {
+    ($($part:ident $two:ident $three:ident $four:ident)*) => {
+        rows!([x 0 y 1] $($two $part)*);
+        rows!([x 0 y 1 z 2] $($three $part)*);
+        rows!([x 0 y 1 z 2 w 3] $($four $part)*);
+    };
+}
+
+integers! {
+    i8 I8Vec2 I8Vec3 I8Vec4 u8 U8Vec2 U8Vec3 U8Vec4
+    i16 I16Vec2 I16Vec3 I16Vec4 u16 U16Vec2 U16Vec3 U16Vec4
+    i32 IVec2 IVec3 IVec4 u32 UVec2 UVec3 UVec4
+    i64 I64Vec2 I64Vec3 I64Vec4 u64 U64Vec2 U64Vec3 U64Vec4
+    isize ISizeVec2 ISizeVec3 ISizeVec4 usize USizeVec2 USizeVec3 USizeVec4
+}
 
 macro_rules! affine {
     ($($ty:ident $linear:ident $matrix:ident $column:ident)*) => {$(

@@ -186,3 +186,18 @@ from! {
     Affine3, Affine3A, |a| Self::from_mat3_translation(a.matrix3, a.translation);
     Affine3A, Affine3, |a| Self::from_mat3_translation(Mat3::from(a.matrix3), a.translation.to_vec3());
 }
+
+macro_rules! casts {
+    ($($ty:ident $name:ident $to:ident $part:ident)*) => {$(
+        impl $ty {
+            pub fn $name(&self) -> $to {
+                $to::from_cols_array(&self.to_cols_array().map(|it| it as $part))
+            }
+        }
+    )*};
+}
+
+casts! {
+    Affine2 as_daffine2 DAffine2 f64 Affine3 as_daffine3 DAffine3 f64 Affine3A as_daffine3 DAffine3 f64
+    DAffine2 as_affine2 Affine2 f32 DAffine3 as_affine3 Affine3 f32 DAffine3 as_affine3a Affine3A f32
+}

@@ -1,48 +1,7 @@
-//! From one kind of vector to another, and to and from arrays and tuples.
+//! Between vectors of different lengths, and to and from arrays, tuples and masks.
 
 use super::masks::*;
 use super::vectors::*;
-
-/// The `as_` methods of one type.
-macro_rules! casts {
-    ($ty:ident $fields:tt $($name:ident $to:ident $part:ident)*) => {
-        impl $ty {
-            $(cast!($name $to $part $fields);)*
-        }
-    };
-}
-
-macro_rules! cast {
-    ($name:ident $to:ident $part:ident [$($field:ident)*]) => {
-        pub fn $name(self) -> $to {
-            $to::new($(self.$field as $part),*)
-        }
-    };
-}
-
-/// Between the four kinds of one length.
-macro_rules! kinds {
-    ($fields:tt $single:ident $as_single:ident $double:ident $as_double:ident
-        $signed:ident $as_signed:ident $unsigned:ident $as_unsigned:ident) => {
-        casts!($single $fields $as_double $double f64 $as_signed $signed i32 $as_unsigned $unsigned u32);
-        casts!($double $fields $as_single $single f32 $as_signed $signed i32 $as_unsigned $unsigned u32);
-        casts!($signed $fields $as_single $single f32 $as_double $double f64 $as_unsigned $unsigned u32);
-        casts!($unsigned $fields $as_single $single f32 $as_double $double f64 $as_signed $signed i32);
-        from! {
-            $single, $double, |v| v.$as_double();
-            $signed, $double, |v| v.$as_double();
-            $unsigned, $double, |v| v.$as_double();
-        }
-    };
-}
-
-kinds!([x y] Vec2 as_vec2 DVec2 as_dvec2 IVec2 as_ivec2 UVec2 as_uvec2);
-kinds!([x y z] Vec3 as_vec3 DVec3 as_dvec3 IVec3 as_ivec3 UVec3 as_uvec3);
-kinds!([x y z w] Vec4 as_vec4 DVec4 as_dvec4 IVec4 as_ivec4 UVec4 as_uvec4);
-casts!(Vec3A [x y z] as_dvec3 DVec3 f64 as_ivec3 IVec3 i32 as_uvec3 UVec3 u32);
-casts!(DVec3 [x y z] as_vec3a Vec3A f32);
-casts!(IVec3 [x y z] as_vec3a Vec3A f32);
-casts!(UVec3 [x y z] as_vec3a Vec3A f32);
 
 /// What turns into a vector with as many parts.
 macro_rules! plain {
@@ -115,7 +74,8 @@ macro_rules! lengths {
     )*};
 }
 
-lengths!(f32 Vec2 Vec3 Vec4 f64 DVec2 DVec3 DVec4 i32 IVec2 IVec3 IVec4 u32 UVec2 UVec3 UVec4);
+lengths!(f32 Vec2 Vec3 Vec4 f64 DVec2 DVec3 DVec4);
+with_integers!(lengths);
 three!(f32 Vec2 Vec3A Vec4);
 
 from! {

@@ -23,7 +23,7 @@ macro_rules! plane {
     )*};
 }
 
-plane!(Vec2 f32 DVec2 f64 IVec2 i32);
+plane!(Vec2 f32 DVec2 f64 I8Vec2 i8 I16Vec2 i16 IVec2 i32 I64Vec2 i64 ISizeVec2 isize);
 
 macro_rules! plane_angles {
     ($($ty:ident $part:ident)*) => {$(
@@ -68,7 +68,12 @@ macro_rules! cross {
     )*};
 }
 
-cross!(Vec3 Vec3A DVec3 IVec3 UVec3);
+macro_rules! integer_cross {
+    ($($part:ident $two:ident $three:ident $four:ident)*) => { cross!($($three)*); };
+}
+
+cross!(Vec3 Vec3A DVec3);
+with_integers!(integer_cross);
 
 macro_rules! space {
     ($($ty:ident $part:ident $two:ident $three:ident $four:ident $quat:ident)*) => {$(

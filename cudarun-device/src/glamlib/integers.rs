@@ -1,5 +1,7 @@
 //! What only the vectors of integers have.
 
+use core::hash::{Hash, Hasher};
+
 use super::vectors::*;
 
 /// The parts' own method, with a vector of type `$other`.
@@ -28,7 +30,7 @@ macro_rules! checked {
 }
 
 macro_rules! integer {
-    ($ty:ident $unsigned:ident [$($field:ident)*]) => {
+    ($ty:ident $unsigned:ident $size:ident [$($field:ident)*]) => {
         impl $ty {
             each_part!($ty [$($field)*] wrapping_add wrapping_sub wrapping_mul wrapping_div
                 saturating_add saturating_sub saturating_mul saturating_div);
@@ -38,26 +40,34 @@ macro_rules! integer {
                 $unsigned::new($(self.$field.abs_diff(other.$field)),*)
             }
 
-            pub fn manhattan_distance(self, other: Self) -> u32 {
+            pub fn manhattan_distance(self, other: Self) -> $size {
                 self.gaps(other).element_sum()
             }
 
-            pub fn checked_manhattan_distance(self, other: Self) -> Option<u32> {
+            pub fn checked_manhattan_distance(self, other: Self) -> Option<$size> {
                 let gaps = self.gaps(other);
-                Some(0u32)$(.and_then(|sum| sum.checked_add(gaps.$field)))*
+                Some(0)$(.and_then(|sum: $size| sum.checked_add(gaps.$field)))*
             }
 
-            pub fn chebyshev_distance(self, other: Self) -> u32 {
+            pub fn chebyshev_distance(self, other: Self) -> $size {
                 self.gaps(other).max_element()
+            }
+        }
+
+        impl Eq for $ty {}
+
+        impl Hash for $ty {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                $(Hash::hash(&self.$field, state);)*
             }
         }
     };
 }
 
-macro_rules! integers {
-    ($($signed:ident $unsigned:ident $fields:tt)*) => {$(
-        integer!($signed $unsigned $fields);
-        integer!($unsigned $unsigned $fields);
+macro_rules! pairs {
+    ($size:ident $($signed:ident $unsigned:ident $fields:tt)*) => {$(
+        integer!($signed $unsigned $size $fields);
+        integer!($unsigned $unsigned $size $fields);
 
         impl $signed {
             each_part!($unsigned $fields wrapping_add_unsigned wrapping_sub_unsigned
@@ -72,4 +82,10 @@ macro_rules! integers {
     )*};
 }
 
-integers!(IVec2 UVec2 [x y] IVec3 UVec3 [x y z] IVec4 UVec4 [x y z w]);
+macro_rules! kinds {
+    ($($part:ident $two:ident $three:ident $four:ident $size:ident $u2:ident $u3:ident $u4:ident)*) => {
+        $(pairs!($size $two $u2 [x y] $three $u3 [x y z] $four $u4 [x y z w]);)*
+    };
+}
+
+with_integers!(kinds);

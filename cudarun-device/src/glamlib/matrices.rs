@@ -263,7 +263,7 @@ macro_rules! fours {
         }
 
         impl $column {
-            fn without(self, index: usize) -> $three {
+            pub(super) fn without(self, index: usize) -> $three {
                 let pick = |place: usize, here: $part, next: $part| if place < index { here } else { next };
                 $three::new(pick(0, self.x, self.y), pick(1, self.y, self.z), pick(2, self.z, self.w))
             }

@@ -165,7 +165,23 @@ macro_rules! on_vec3a {
     )*};
 }
 
+/// Hands a macro each kind of integer with its vectors. The signed and the unsigned take turns.
+macro_rules! with_integers {
+    ($apply:ident) => {
+        $apply! {
+            i8 I8Vec2 I8Vec3 I8Vec4 u8 U8Vec2 U8Vec3 U8Vec4
+            i16 I16Vec2 I16Vec3 I16Vec4 u16 U16Vec2 U16Vec3 U16Vec4
+            i32 IVec2 IVec3 IVec4 u32 UVec2 UVec3 UVec4
+            i64 I64Vec2 I64Vec3 I64Vec4 u64 U64Vec2 U64Vec3 U64Vec4
+            isize ISizeVec2 ISizeVec3 ISizeVec4 usize USizeVec2 USizeVec3 USizeVec4
+        }
+    };
+}
+
 mod affine;
+mod borrows;
+mod camera_matrices;
+mod casts;
 mod conversions;
 mod euler;
 mod floats;
@@ -181,6 +197,7 @@ pub mod swizzles;
 mod transforms;
 mod vectors;
 
+pub use camera_matrices::{double as dcamera, single as camera};
 pub use prelude::*;
 
 pub mod prelude {

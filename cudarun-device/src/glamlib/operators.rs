@@ -9,30 +9,36 @@ pub trait Operand<V> {
     fn widened(operand: Self) -> V;
 }
 
-/// The same for a shift.
-pub trait Distance<V> {
-    fn widened(operand: Self) -> V;
+/// How far a shift moves the part at each index.
+pub trait Distance: Copy {
+    fn distance_at(distance: Self, index: usize) -> u32;
+}
+
+impl<D: Distance> Distance for &D {
+    fn distance_at(distance: Self, index: usize) -> u32 {
+        D::distance_at(*distance, index)
+    }
 }
 
 macro_rules! operands {
-    ($class:ident $ty:ident |$a:ident| $($from:ident $value:expr;)*) => {$(
-        impl $class<$ty> for $from {
+    ($ty:ident |$a:ident| $($from:ident $value:expr;)*) => {$(
+        impl Operand<$ty> for $from {
             fn widened($a: Self) -> $ty {
                 $value
             }
         }
 
-        impl $class<$ty> for &$from {
+        impl Operand<$ty> for &$from {
             fn widened(operand: Self) -> $ty {
-                <$from as $class<$ty>>::widened(*operand)
+                <$from as Operand<$ty>>::widened(*operand)
             }
         }
     )*};
 }
 
 macro_rules! operators {
-    ($class:ident $ty:ident |$a:ident, $b:ident| $($op:ident $method:ident $assign:ident $assign_method:ident $value:expr;)*) => {$(
-        impl<R: $class<$ty>> $op<R> for $ty {
+    ($ty:ident |$a:ident, $b:ident| $($op:ident $method:ident $assign:ident $assign_method:ident $value:expr;)*) => {$(
+        impl<R: Operand<$ty>> $op<R> for $ty {
             type Output = $ty;
 
             fn $method(self, other: R) -> $ty {
@@ -40,7 +46,7 @@ macro_rules! operators {
             }
         }
 
-        impl<R: $class<$ty>> $op<R> for &$ty {
+        impl<R: Operand<$ty>> $op<R> for &$ty {
             type Output = $ty;
 
             fn $method(self, other: R) -> $ty {
@@ -48,7 +54,7 @@ macro_rules! operators {
             }
         }
 
-        impl<R: $class<$ty>> core::ops::$assign<R> for $ty {
+        impl<R: Operand<$ty>> core::ops::$assign<R> for $ty {
             fn $assign_method(&mut self, other: R) {
                 *self = <$ty as $op<R>>::$method(*self, other);
             }
@@ -58,8 +64,8 @@ macro_rules! operators {
 
 macro_rules! arithmetic {
     ($part:ident |$a:ident, $b:ident| $remainder:expr; $($ty:ident)*) => {$(
-        operands!(Operand $ty |a| $ty a; $part $ty::splat(a););
-        operators! { Operand $ty |$a, $b|
+        operands!($ty |a| $ty a; $part $ty::splat(a););
+        operators! { $ty |$a, $b|
             Add add AddAssign add_assign $a + $b; Sub sub SubAssign sub_assign $a - $b;
             Mul mul MulAssign mul_assign $a * $b; Div div DivAssign div_assign $a / $b;
             Rem rem RemAssign rem_assign $remainder;
@@ -76,31 +82,76 @@ arithmetic!(f32 |a, b| a % b; Vec2 Vec3);
 // With SIMD a remainder has the divisor's sign.
 arithmetic!(f32 |a, b| a - ((a / b).floor() + 0.0) * b; Vec3A Vec4);
 arithmetic!(f64 |a, b| a % b; DVec2 DVec3 DVec4);
-arithmetic!(i32 |a, b| a % b; IVec2 IVec3 IVec4);
-arithmetic!(u32 |a, b| a % b; UVec2 UVec3 UVec4);
 
 macro_rules! negation {
     ($($ty:ident)*) => { $(unary!(Neg neg: $ty, |v| v.map(|a| -a));)* };
 }
 
-negation!(Vec2 Vec3 Vec3A Vec4 DVec2 DVec3 DVec4 IVec2 IVec3 IVec4);
+negation!(Vec2 Vec3 Vec3A Vec4 DVec2 DVec3 DVec4);
 
-/// `$other` has the other signedness, and `$cast` makes a `$ty` of it.
-macro_rules! bitwise {
-    ($part:ident: $($ty:ident $other:ident $cast:ident)*) => {$(
-        operators! { Operand $ty |a, b|
-            BitAnd bitand BitAndAssign bitand_assign a & b; BitOr bitor BitOrAssign bitor_assign a | b;
-            BitXor bitxor BitXorAssign bitxor_assign a ^ b;
+macro_rules! shifts {
+    ($ty:ident $fields:tt $($op:ident $method:ident $assign:ident $assign_method:ident $sign:tt)*) => {$(
+        shift!($ty $fields $op $method $sign);
+
+        impl<D: Distance> $op<D> for &$ty {
+            type Output = $ty;
+
+            fn $method(self, distance: D) -> $ty {
+                <$ty as $op<D>>::$method(*self, distance)
+            }
         }
-        operands! { Distance $ty |a|
-            $ty a; $other a.$cast(); i32 $ty::splat(a as $part); u32 $ty::splat(a as $part);
-            u8 $ty::splat(a as $part); u64 $ty::splat(a as $part);
-        }
-        operators!(Distance $ty |a, b| Shl shl ShlAssign shl_assign a << b; Shr shr ShrAssign shr_assign a >> b;);
-        unary!(Not not: $ty, |v| v.map(|a| !a));
-        impl Eq for $ty {}
+
+        assigning!($ty: $op $method $assign $assign_method);
     )*};
 }
 
-bitwise!(i32: IVec2 UVec2 as_ivec2 IVec3 UVec3 as_ivec3 IVec4 UVec4 as_ivec4);
-bitwise!(u32: UVec2 IVec2 as_uvec2 UVec3 IVec3 as_uvec3 UVec4 IVec4 as_uvec4);
+macro_rules! shift {
+    ($ty:ident [$($field:ident $index:literal)*] $op:ident $method:ident $sign:tt) => {
+        impl<D: Distance> $op<D> for $ty {
+            type Output = $ty;
+
+            fn $method(self, distance: D) -> $ty {
+                $ty::new($(self.$field $sign D::distance_at(distance, $index)),*)
+            }
+        }
+    };
+}
+
+macro_rules! bitwise {
+    ($($ty:ident $fields:tt)*) => {$(
+        operators! { $ty |a, b|
+            BitAnd bitand BitAndAssign bitand_assign a & b; BitOr bitor BitOrAssign bitor_assign a | b;
+            BitXor bitxor BitXorAssign bitxor_assign a ^ b;
+        }
+        shifts!($ty $fields Shl shl ShlAssign shl_assign << Shr shr ShrAssign shr_assign >>);
+        unary!(Not not: $ty, |v| v.map(|a| !a));
+
+        impl Distance for $ty {
+            fn distance_at(distance: Self, index: usize) -> u32 {
+                distance[index] as _
+            }
+        }
+    )*};
+}
+
+macro_rules! integers {
+    ($($part:ident $two:ident $three:ident $four:ident)*) => {$(
+        arithmetic!($part |a, b| a % b; $two $three $four);
+        bitwise!($two [x 0 y 1] $three [x 0 y 1 z 2] $four [x 0 y 1 z 2 w 3]);
+
+        impl Distance for $part {
+            fn distance_at(distance: Self, _: usize) -> u32 {
+                distance as _
+            }
+        }
+    )*};
+}
+
+macro_rules! signed {
+    ($($part:ident $two:ident $three:ident $four:ident $a:ident $b:ident $c:ident $d:ident)*) => {
+        negation!($($two $three $four)*);
+    };
+}
+
+with_integers!(integers);
+with_integers!(signed);

@@ -51,6 +51,13 @@ macro_rules! all_signed {
 all_signed! {
     f32 is_sign_negative Vec2 Vec3 Vec4 BVec4A
     f64 is_sign_negative DVec2 DVec3 DVec4 BVec4
-    i32 is_negative IVec2 IVec3 IVec4 BVec4
 }
 signed!(Vec3A f32 BVec3A is_sign_negative NEG_X 0 NEG_Y 1 NEG_Z 2);
+
+macro_rules! integers {
+    ($($part:ident $two:ident $three:ident $four:ident $a:ident $b:ident $c:ident $d:ident)*) => {
+        all_signed!($($part is_negative $two $three $four BVec4)*);
+    };
+}
+
+with_integers!(integers);

@@ -184,5 +184,6 @@ macro_rules! kinds {
     )*};
 }
 
-kinds!(f32 Vec2 Vec3 Vec4 f64 DVec2 DVec3 DVec4 i32 IVec2 IVec3 IVec4 u32 UVec2 UVec3 UVec4);
+kinds!(f32 Vec2 Vec3 Vec4 f64 DVec2 DVec3 DVec4);
+with_integers!(kinds);
 swizzled!(Vec3A f32 Vec3Swizzles [x 0 y 1 z 2] [x] Vec2 Vec2 Vec4 Vec4);

@@ -19,6 +19,12 @@ macro_rules! twos {
             pub fn from_mat3(m: $mat3) -> Self {
                 Self::from_cols(m.x_axis.truncate(), m.y_axis.truncate())
             }
+
+            pub fn from_mat3_minor(m: $mat3, column: usize, row: usize) -> Self {
+                assert!(column < 3 && row < 3, "index out of bounds");
+                let kept = |at: usize| m.col(at + (at >= column) as usize).extend(0.0).without(row).truncate();
+                Self::from_cols(kept(0), kept(1))
+            }
         }
     )*};
 }
@@ -64,6 +70,12 @@ macro_rules! threes {
             pub fn from_mat4(m: $mat4) -> Self {
                 let column = |v: $four| $column::new(v.x, v.y, v.z);
                 Self::from_cols(column(m.x_axis), column(m.y_axis), column(m.z_axis))
+            }
+
+            pub fn from_mat4_minor(m: $mat4, column: usize, row: usize) -> Self {
+                assert!(column < 4 && row < 4, "index out of bounds");
+                let kept = |at: usize| $column::from(m.col(at + (at >= column) as usize).without(row));
+                Self::from_cols(kept(0), kept(1), kept(2))
             }
 
             /// A rotation, as its diagonal and its symmetric and antisymmetric parts. The last two are listed
@@ -156,6 +168,10 @@ macro_rules! fours {
 fours!(Mat4 f32 Vec3 Vec4 Mat3 Quat DMat4 f64 DVec3 DVec4 DMat3 DQuat);
 
 impl Mat2 {
+    pub fn from_mat3a_minor(m: Mat3A, column: usize, row: usize) -> Self {
+        Self::from_mat3_minor(Mat3::from(m), column, row)
+    }
+
     pub fn from_mat3a(m: Mat3A) -> Self {
         Self::from_mat3(Mat3::from(m))
     }

@@ -204,30 +204,42 @@ macro_rules! reductions {
 }
 
 macro_rules! twos {
-    ($($ty:ident $make:ident $part:ident $align:literal)*) => {$(
-        vector!($ty $make $part BVec2 $align [2] x 0 X with_x y 1 Y with_y);
+    ($($ty:ident $make:ident $part:ident)*) => {$(
+        vector!($ty $make $part BVec2 1 [2] x 0 X with_x y 1 Y with_y);
         reductions!($ty $part |v, f| f(v.x, v.y), f(v.x, v.y), v.x + v.y, v.x + v.y);
     )*};
 }
 
 macro_rules! threes {
-    ($($ty:ident $make:ident $part:ident $align:literal)*) => {$(
-        vector!($ty $make $part BVec3 $align [3] x 0 X with_x y 1 Y with_y z 2 Z with_z);
+    ($($ty:ident $make:ident $part:ident)*) => {$(
+        vector!($ty $make $part BVec3 1 [3] x 0 X with_x y 1 Y with_y z 2 Z with_z);
         reductions!($ty $part |v, f| f(f(v.x, v.y), v.z), v.reduce(f), v.x + v.y + v.z, v.element_sum());
     )*};
 }
 
 macro_rules! fours {
-    ($($ty:ident $make:ident $part:ident $align:literal)*) => {$(
-        vector!($ty $make $part BVec4 $align [4] x 0 X with_x y 1 Y with_y z 2 Z with_z w 3 W with_w);
+    ($($ty:ident $make:ident $part:ident)*) => {$(
+        vector!($ty $make $part BVec4 1 [4] x 0 X with_x y 1 Y with_y z 2 Z with_z w 3 W with_w);
         reductions!($ty $part |v, f|
             f(f(f(v.x, v.y), v.z), v.w), f(f(v.x, v.y), f(v.z, v.w)), v.x + v.y + v.z + v.w, v.element_sum());
     )*};
 }
 
-twos!(Vec2 vec2 f32 4 DVec2 dvec2 f64 8 IVec2 ivec2 i32 4 UVec2 uvec2 u32 4);
-threes!(Vec3 vec3 f32 4 DVec3 dvec3 f64 8 IVec3 ivec3 i32 4 UVec3 uvec3 u32 4);
-fours!(DVec4 dvec4 f64 8 IVec4 ivec4 i32 4 UVec4 uvec4 u32 4);
+twos! {
+    Vec2 vec2 f32 DVec2 dvec2 f64 I8Vec2 i8vec2 i8 U8Vec2 u8vec2 u8
+    I16Vec2 i16vec2 i16 U16Vec2 u16vec2 u16 IVec2 ivec2 i32 UVec2 uvec2 u32
+    I64Vec2 i64vec2 i64 U64Vec2 u64vec2 u64 ISizeVec2 isizevec2 isize USizeVec2 usizevec2 usize
+}
+threes! {
+    Vec3 vec3 f32 DVec3 dvec3 f64 I8Vec3 i8vec3 i8 U8Vec3 u8vec3 u8
+    I16Vec3 i16vec3 i16 U16Vec3 u16vec3 u16 IVec3 ivec3 i32 UVec3 uvec3 u32
+    I64Vec3 i64vec3 i64 U64Vec3 u64vec3 u64 ISizeVec3 isizevec3 isize USizeVec3 usizevec3 usize
+}
+fours! {
+    DVec4 dvec4 f64 I8Vec4 i8vec4 i8 U8Vec4 u8vec4 u8 I16Vec4 i16vec4 i16
+    U16Vec4 u16vec4 u16 IVec4 ivec4 i32 UVec4 uvec4 u32 I64Vec4 i64vec4 i64
+    U64Vec4 u64vec4 u64 ISizeVec4 isizevec4 isize USizeVec4 usizevec4 usize
+}
 
 vector!(Vec3A vec3a f32 BVec3A 16 [3 spare = z] x 0 X with_x y 1 Y with_y z 2 Z with_z);
 reductions!(Vec3A f32 |v, f| f(f(v.x, v.y), v.z), v.reduce(f), v.x + v.y + (v.z + 0.0), v.x + v.y + v.z);

@@ -40,6 +40,6 @@ macro_rules! tests {
 
 tests! {
     vectors: float_vectors integer_vectors masks geometry conversions swizzles scalars;
-    transforms: matrices rotations quaternions euler_angles affine_transforms layouts;
+    transforms: matrices rotations quaternions euler_angles affine_transforms cameras layouts;
     complex: complex_arithmetic complex_functions;
 }

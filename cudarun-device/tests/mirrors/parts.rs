@@ -18,10 +18,13 @@ macro_rules! parts {
     )*};
 }
 
-parts!(|it| vec![it.into()]; f32 f64 i32 u32);
-parts!(|it| vec![it as u32 as f64]; bool usize);
+parts!(|it| vec![it]; f64);
+parts!(|it| vec![it.into()]; f32 i8 u8 i16 u16 i32 u32);
+parts!(|it| vec![((it as u64) >> 32) as f64, it as u32 as f64]; i64 u64 isize usize);
+parts!(|it| vec![it as u32 as f64]; bool);
 parts!(|it| it.bitmask().parts(); BVec2 BVec3 BVec3A BVec4 BVec4A);
 parts!(|it| it.to_array().parts(); Vec2 Vec3 Vec3A Vec4 DVec2 DVec3 DVec4 IVec2 IVec3 IVec4 UVec2 UVec3 UVec4 Quat DQuat);
+parts!(|it| it.to_array().parts(); I8Vec2 U8Vec2 I8Vec4 U8Vec4 I16Vec3 U16Vec3 I64Vec2 U64Vec2 I64Vec3 U64Vec3 ISizeVec4 USizeVec4);
 parts!(|it| it.to_cols_array().parts(); Mat2 Mat3 Mat3A Mat4 DMat2 DMat3 DMat4 Affine2 Affine3 Affine3A DAffine2 DAffine3);
 
 impl<T: Parts, const N: usize> Parts for [T; N] {

@@ -53,6 +53,8 @@ pub fn rotations(t: &mut Trace) {
             let big = $mat4::from_cols_array(&from_fn(|_| t.float() as $part));
             let m = $mat3::from_mat4(big);
             see!(t: $mat2::from_angle(s), $mat2::from_scale_angle(u.xy(), s), $mat2::from_mat3(m));
+            let [i, j] = from_fn(|_| t.bits() as usize);
+            see!(t: $mat2::from_mat3_minor(m, i % 3, j % 3), $mat3::from_mat4_minor(big, i % 4, j % 4), *big.as_ref());
             $(
                 see!(t: $any3::from_quat(q), $any3::from_axis_angle(u, s), $any3::from_angle(s), $any3::from_scale(u.xy()));
                 see!(t: $any3::from_rotation_x(s), $any3::from_rotation_y(s), $any3::from_rotation_z(s));
@@ -155,7 +157,7 @@ pub fn affine_transforms(t: &mut Trace) {
     macro_rules! any {
         ($ty:ident $part:ident $whole:ident) => {
             let [a, b] = from_fn(|_| $ty::from_cols_array(&from_fn(|_| t.float() as $part)));
-            see!(t: $ty::ZERO, $ty::IDENTITY, $ty::NAN, $ty::default(), a == b, a.abs_diff_eq(b, 3.0), a.translation);
+            see!(t: $ty::ZERO, $ty::IDENTITY, $ty::NAN, $ty::default(), a == b, a.abs_diff_eq(b, 3.0), a.translation, a.y_axis);
             see!(t: $ty::from_cols_array_2d(&a.to_cols_array_2d()), $whole::from(a), a * $whole::from(b), $whole::from(a) * b);
             see!(t: [a, b].iter().product::<$ty>(), a.inverse(), a.is_finite(), a.is_nan());
             operators!(t, a b: * *=);
@@ -186,6 +188,26 @@ pub fn affine_transforms(t: &mut Trace) {
     space!(Affine3 f32 Vec3 Quat Mat3 Mat4 Affine3A f32 Vec3 Quat Mat3 Mat4 DAffine3 f64 DVec3 DQuat DMat3 DMat4);
     let a = Affine3A::from_cols_array(&from_fn(|_| t.float() as f32));
     see!(t: a.transform_point3a(a.translation), a.transform_vector3a(a.translation), Affine3A::from(Affine3::from(a)));
+    see!(t: a.as_daffine3().as_affine3(), { let mut a = a; a.w_axis.y = a.z_axis.x; a });
+}
+
+pub fn cameras(t: &mut Trace) {
+    macro_rules! each {
+        ($($camera:ident $hand:ident $part:ident $three:ident)*) => {$({
+            use $camera::$hand::proj::{directx, opengl, vulkan};
+            use $camera::$hand::view::*;
+            let [u, v, w] = from_fn(|_| $three::from_array(from_fn(|_| t.plain() as $part)));
+            let [a, b, c, d, e, f] = from_fn(|_| t.plain() as $part);
+            see!(t: look_at_mat4(u, v, w), look_to_affine3(u, v, w), look_at_mat3(u, v, w), look_at_quat(u, v, w));
+            each!(@ a b c d e f: opengl directx vulkan);
+            see!(t: directx::perspective_infinite(a, b, c), vulkan::perspective_infinite_reverse(a, b, c));
+        })*};
+        (@ $a:ident $b:ident $c:ident $d:ident $e:ident $f:ident: $($api:ident)*) => {$(
+            see!(t: $api::perspective($a, $b, $c, $d), $api::frustum($a, $b, $c, $d, $e, $f));
+            see!(t: $api::orthographic($a, $b, $c, $d, $e, $f));
+        )*};
+    }
+    each!(camera rh f32 Vec3 camera lh f32 Vec3 dcamera rh f64 DVec3 dcamera lh f64 DVec3);
 }
 
 pub fn layouts(t: &mut Trace) {
@@ -193,5 +215,6 @@ pub fn layouts(t: &mut Trace) {
         ($($ty:ident)*) => { see!(t: $((size_of::<$ty>(), align_of::<$ty>())),*) };
     }
     each!(Vec2 Vec3 Vec3A Vec4 DVec2 DVec3 DVec4 IVec2 IVec3 IVec4 UVec2 UVec3 UVec4 Quat DQuat);
+    each!(I8Vec2 U8Vec4 I16Vec3 U16Vec2 I64Vec4 U64Vec3 ISizeVec2 USizeVec3);
     each!(Mat2 Mat3 Mat3A Mat4 DMat2 DMat3 DMat4 Affine2 Affine3 Affine3A DAffine2 DAffine3);
 }

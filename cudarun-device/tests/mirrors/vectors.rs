@@ -1,6 +1,7 @@
 //! Cases for glam's vectors.
 
 use std::array::from_fn;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::glam::*;
 use crate::trace::Trace;
@@ -12,6 +13,7 @@ macro_rules! any_vector {
         see!($t: a == b, a == a.min(a), a[1], a.with_y(s), a.map(|it| it * s), $ty::select(a.cmplt(b), a, c), a.clamp(b, c));
         see!($t: $ty::from_slice(&a.to_array()), { let mut all = [s; 5]; a.write_to_slice(&mut all); all });
         see!($t: [a, b, c].iter().sum::<$ty>(), [a, b, c].into_iter().product::<$ty>(), { let mut a = a; a[0] = s; a });
+        see!($t: *a.as_ref(), { let mut a = a; a.as_mut()[1] = s; a });
         calls!($t, a(): min_element max_element min_position max_position element_sum element_product length_squared);
         calls!($t, a(b): min max dot dot_into_vec cmpeq cmpne cmplt cmple cmpgt cmpge);
         operators!($t, a b: + += - -= * *= / /= % %=);
@@ -52,17 +54,16 @@ pub fn float_vectors(t: &mut Trace) {
 
 pub fn integer_vectors(t: &mut Trace) {
     macro_rules! each {
-        ($($signed:ident $unsigned:ident)*) => {$(
+        ($($signed:ident $part:ident $unsigned:ident $size:ident)*) => {$(
             // They are odd, so none is zero or the least.
-            let [i, j, k] = from_fn(|_| $signed::from_array(from_fn(|_| t.bits() as i32 >> (t.bits() % 32) | 1)));
-            let [u, v, w] = from_fn(|_| $unsigned::from_array(from_fn(|_| t.bits() as u32 >> (t.bits() % 32) | 1)));
+            let [i, j, k] = from_fn(|_| $signed::from_array(from_fn(|_| t.bits() as $part >> (t.bits() % u64::from($part::BITS)) | 1)));
+            let [u, v, w] = from_fn(|_| $unsigned::from_array(from_fn(|_| t.bits() as $size >> (t.bits() % u64::from($size::BITS)) | 1)));
             let (s, r) = (k.x, w.x);
             any_vector!(t $signed i j k s);
             any_vector!(t $unsigned u v w r);
             signed_vector!(t $signed i j);
             each!(@ i j s);
             each!(@ u v r);
-            see!(t: i << j, i >> v, &u << j, u >> &v);
             calls!(t, i(v): wrapping_add_unsigned wrapping_sub_unsigned saturating_add_unsigned saturating_sub_unsigned
                 checked_add_unsigned checked_sub_unsigned);
             calls!(t, u(j): wrapping_add_signed saturating_add_signed checked_add_signed);
@@ -70,13 +71,20 @@ pub fn integer_vectors(t: &mut Trace) {
         (@ $a:ident $b:ident $s:ident) => {
             see!(t: !$a, $a >> 3, $a << 35_u8, $a >> 2_u64);
             operators!(t, $a $b: & &= | |= ^ ^=);
-            operators!(t, $a $s: & &= | |= ^ ^= << <<= >> >>=);
+            operators!(t, $a $s: & &= | |= ^ ^=);
+            let by = t.bits() as u32;
+            operators!(t, $a by: << <<= >> >>=);
             calls!(t, $a($b): wrapping_add wrapping_sub wrapping_mul wrapping_div saturating_add saturating_sub
                 saturating_mul saturating_div checked_add checked_sub checked_mul checked_div manhattan_distance
                 checked_manhattan_distance chebyshev_distance);
         };
     }
-    each!(IVec2 UVec2 IVec3 UVec3 IVec4 UVec4);
+    each!(IVec2 i32 UVec2 u32 IVec3 i32 UVec3 u32 IVec4 i32 UVec4 u32 I8Vec2 i8 U8Vec2 u8 I8Vec4 i8 U8Vec4 u8);
+    each!(I16Vec3 i16 U16Vec3 u16 I64Vec2 i64 U64Vec2 u64 I64Vec3 i64 U64Vec3 u64 ISizeVec4 isize USizeVec4 usize);
+    let [i, j] = from_fn(|_| IVec3::from_array(from_fn(|_| t.bits() as i32)));
+    let (u, long) = (j.as_uvec3(), I64Vec3::from(i));
+    see!(t: i << j, i >> u, &u << j, u >> &u, long << j, i.as_i16vec3() >> u, long.cross(long.zxy()), long.as_u16vec3());
+    see!(t: BuildHasherDefault::<DefaultHasher>::new().hash_one(i), UVec4::from(i.xyzz().as_u8vec4()), long.as_vec3a());
 }
 
 pub fn masks(t: &mut Trace) {

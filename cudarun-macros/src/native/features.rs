@@ -43,6 +43,7 @@ pub fn witness(features: &[&str]) -> TokenStream {
 fn is_of_glam(word: &str) -> bool {
     let word = word.strip_suffix("Swizzles").unwrap_or(word).to_ascii_lowercase();
     let kind = word.strip_prefix(['b', 'd', 'i', 'u']).unwrap_or(&word);
+    let kind = kind.trim_start_matches("size").trim_start_matches(char::is_numeric);
     let sized = kind.strip_suffix('a').unwrap_or(kind).strip_suffix(['2', '3', '4']);
     matches!(sized, Some("vec" | "mat" | "affine"))
         || kind == "quat"
@@ -59,7 +60,17 @@ mod tests {
 
     #[test]
     fn glams_names_are_told_from_others() {
-        let its = ["glam", "Vec3A", "dvec2", "BVec4A", "DQuat", "DAffine3", "Vec3Swizzles"];
+        let its = [
+            "glam",
+            "Vec3A",
+            "dvec2",
+            "BVec4A",
+            "U8Vec4",
+            "isizevec2",
+            "DQuat",
+            "DAffine3",
+            "Vec3Swizzles",
+        ];
         assert!(its.into_iter().all(is_of_glam));
         assert!(!["Vec", "vec", "matrix", "Vec5", "a", ""].into_iter().any(is_of_glam));
     }

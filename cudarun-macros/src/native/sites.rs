@@ -106,6 +106,20 @@ impl Reader<'_> {
                 let written = self.record(record);
                 quote!(#private::Shown(|__to: &mut ::core::fmt::Formatter<'_>| #written))
             }
+            Shape::Mirrored(Record { name, fields }) => {
+                let parts = fields.iter().map(|(_, shape)| self.value(shape));
+                let names = fields.iter().flat_map(|it| &it.0).map(|it| format_ident!("{}", &**it));
+                let (ty, make) =
+                    (format_ident!("{}", &**name), format_ident!("{}", name.to_lowercase()));
+                match &**name {
+                    "Complex" => quote!((::cudarun::num_complex::Complex { #(#names: #parts),* })),
+                    name if name.contains("Affine") => {
+                        quote!((::cudarun::glam::#ty { #(#names: #parts),* }))
+                    }
+                    // With SIMD the others have no fields.
+                    _ => quote!(::cudarun::glam::#make(#(#parts),*)),
+                }
+            }
             Shape::Enum(tag, variants) => {
                 let end = self.next + shape.width(self.is_packed);
                 let (tag, start) = (self.number(*tag), self.next);

@@ -23,7 +23,9 @@ pub enum Shape {
     Array(Box<Shape>, u64),
     /// A struct that derives `Debug`.
     Struct(Record),
-    /// An enum that does: the type of its tag, and each variant with its tag.
+    /// One of glam's structs, or a `Complex`. The host makes the real one.
+    Mirrored(Record),
+    /// An enum that derives `Debug`: the type of its tag, and each variant with its tag.
     Enum(Prim, Vec<(u64, Record)>),
 }
 
@@ -51,7 +53,7 @@ impl Shape {
             Self::Text => Self::Prim(Prim::U64).width(is_packed),
             Self::Tuple(parts) => parts.iter().map(|part| part.width(is_packed)).sum(),
             Self::Array(element, len) => element.width(is_packed) * *len as usize,
-            Self::Struct(record) => record.width(is_packed),
+            Self::Struct(record) | Self::Mirrored(record) => record.width(is_packed),
             Self::Enum(tag, variants) => {
                 let each = variants.iter().map(|(_, it)| it.width(is_packed));
                 Self::Prim(*tag).width(is_packed)
@@ -60,9 +62,20 @@ impl Shape {
         }
     }
 
+    /// The same with the real type, unless it holds one that the host cannot make.
+    fn mirrored(self) -> Self {
+        match self {
+            Self::Struct(mut record) if record.fields.iter().all(|it| it.1.has_display()) => {
+                record.fields.retain(|(name, _)| name.as_deref() != Some("spare"));
+                Self::Mirrored(record)
+            }
+            other => other,
+        }
+    }
+
     /// Whether the host can show it as `{}` does, and not only as `{:?}`.
     pub(super) fn has_display(&self) -> bool {
-        matches!(self, Self::Prim(_) | Self::NarrowFloat(_) | Self::Text)
+        matches!(self, Self::Prim(_) | Self::NarrowFloat(_) | Self::Text | Self::Mirrored(_))
     }
 }
 
@@ -107,6 +120,9 @@ impl Lowerer<'_> {
                     Some(Shape::NarrowFloat(name))
                 }
                 _ if self.is_transparent(ty) => self.shape(&ty.args()[0], survey)?,
+                Some(_) if self.is_mirrored(id) => {
+                    self.derived(id, ty, survey)?.map(Shape::mirrored)
+                }
                 _ if self.derives_debug(id, ty) => self.derived(id, ty, survey)?,
                 _ => None,
             },
@@ -129,6 +145,11 @@ impl Lowerer<'_> {
     /// Whether it is shown as its one field is.
     fn is_transparent(&self, ty: &Ty) -> bool {
         matches!(self.items.known_name(ty).as_deref(), Some("Wrapping" | "Saturating" | "NonZero"))
+    }
+
+    fn is_mirrored(&self, id: AdtId) -> bool {
+        let scope = self.items.adt(id).scope;
+        ["glamlib", "complexlib"].iter().any(|module| self.items.is_in(scope, module))
     }
 
     fn derives_debug(&self, id: AdtId, ty: &Ty) -> bool {
@@ -179,7 +200,7 @@ impl Lowerer<'_> {
             Shape::Prim(_) | Shape::NarrowFloat(_) => self.read(place, ty)?,
             Shape::Text => self.address(place, ty).map(|text| vec![self.shown_text(&text)])?,
             Shape::Tuple(parts) => return self.gather_fields(&place, ty, 0, parts, is_packed),
-            Shape::Struct(it) => {
+            Shape::Struct(it) | Shape::Mirrored(it) => {
                 return self.gather_fields(
                     &place,
                     ty,
