@@ -62,6 +62,7 @@ cases! {
         log.see([STEPS, COMPUTED, DERIVED.0, Scaled::<3>::TOTAL]);
         log.see(DERIVED.1[n as usize % 2]);
         log.see(match n as u8 { NEAR => 1, crate::constants::SHIFT => 2, _ => 3 });
+        log.see(matches!(Some(n as u8), Some(SHIFT)));
     }
 
     fn a_type_can_follow_from_the_use(n, log) {
@@ -91,7 +92,10 @@ mod physics {
 fn alone(x: &mut [f32]) {
     x[0] = physics::fall(x[0]);
     x[1] *= DAMPING;
-    x[2] = config::STEPS as f32;
+    x[2] = match x.len() as u8 {
+        SHIFT => config::STEPS as f32,
+        _ => 0.0,
+    };
 }
 
 #[test]

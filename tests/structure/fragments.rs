@@ -76,8 +76,10 @@ twins! {
         macro_rules! absolute { ($l:literal) => { $l.abs() }; }
         macro_rules! narrow { ($e:expr, $t:ty) => { $e as $t << 1 }; }
         macro_rules! sized { ($e:expr) => { size::<$e>() }; }
+        macro_rules! inner_size { ($outer:ident<$t:ty> $($op:tt $e:expr)?) => { size_of::<$t>() $($op $e)? }; }
         macro_rules! leave { ($l:lifetime if $c:expr) => { if $c { break $l; } }; }
 
+        type Same<T> = T;
         fn size<const N: usize>() -> usize { N }
         fn same<T>(value: T) -> T { value }
     }
@@ -112,6 +114,9 @@ twins! {
         log.see(matches!(n, small!()));
         let both: pair!(u16) = (n as u16, [7; 4]);
         log.see(both);
+        log.see([inner_size!(Option<Same<u16>>), inner_size!(Option<Same<Same<u64>>> >> 1)]);
+        apply!(a >>= 1);
+        log.see(a);
         log.see(call!(same<(u8, u8)>, (u8, u8), (x, y) => { x + y + 1 }));
         'outer: for i in 0..4 {
             for j in 0..4 {

@@ -9,4 +9,5 @@ mod constants;
 mod exports;
 mod fragments;
 mod hygiene;
+mod libraries;
 mod macro_scopes;

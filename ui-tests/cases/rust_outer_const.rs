@@ -1,10 +1,10 @@
 use cudarun::prelude::*;
 
-const SCALE: f32 = 2.0;
+const WIDTH: usize = 4;
 
 #[kernel]
 pub fn k(x: &mut [f32]) {
-    x[0] *= SCALE;
+    x[..WIDTH].copy_from_slice(&[1.0; WIDTH]);
 }
 
 fn main() {}

@@ -1,12 +1,13 @@
 use cudarun::prelude::*;
 
-const EMPTY: u32 = 0;
+#[allow(non_upper_case_globals)]
+const empty: u32 = 0;
 
 #[kernels]
 pub mod m {
     use super::*;
     fn outer(v: u32) -> u32 {
-        fn weight(v: u32) -> u32 { match v { EMPTY => 1, _ => 2 } }
+        fn weight(v: u32) -> u32 { match v { empty => 1, _ => 2 } }
         weight(v)
     }
 

@@ -188,6 +188,8 @@ pub struct Header {
     /// An impl's type, and its trait.
     pub target: Option<(Type, Option<Path>)>,
     pub types: Vec<(Name, Option<Type>)>,
+    /// The generic parameters of those that have some.
+    pub type_params: Vec<(Name, Vec<GenericParam>)>,
     /// A macro that may define more members.
     pub unknown_macro: Option<Name>,
 }
@@ -476,5 +478,12 @@ impl Type {
 
     pub fn built(con: super::ty::Con, args: Vec<Self>, pos: Pos) -> Self {
         Self { kind: TypeKind::Built(con, args), pos }
+    }
+}
+
+impl Header {
+    /// The generic parameters of an associated type.
+    pub fn params_of(&self, name: &str) -> &[GenericParam] {
+        self.type_params.iter().find(|it| &*it.0 == name).map_or(&[], |it| &it.1)
     }
 }

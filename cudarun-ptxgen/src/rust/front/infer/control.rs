@@ -131,6 +131,7 @@ impl Checker<'_> {
     pub(super) fn arms(&mut self, subject: Term, arms: &[ast::Arm], hint: Option<&Ty>) -> Typed {
         let (mut ty, visible) = (self.meeting(hint), self.visible.len());
         let hint = self.firm(&ty);
+        self.note_comparisons(arms);
         // As in rustc, all the patterns say their part about the subject before any body is checked.
         let patterns = arms
             .iter()

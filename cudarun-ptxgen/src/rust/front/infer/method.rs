@@ -165,6 +165,11 @@ impl Checker<'_> {
         hint: Option<&Ty>,
     ) -> Typed {
         let (receiver, name) = (self.expr(&args[0], None), &method.name);
+        // What is behind a reference decides which impls it has, and may be waiting to be worked out.
+        let mut behind = self.structure(&receiver.ty)?;
+        while let (Con::Ref(_), [inner]) = (behind.con, behind.args()) {
+            behind = self.structure(inner)?;
+        }
         let mut candidates = Vec::new();
         let found = self.search(&mut candidates, &receiver, (name, pos))?;
         let Some((at, (rank, id))) = found else {

@@ -67,6 +67,8 @@ struct Checker<'a> {
     is_library: bool,
     /// Whether it goes by the hints at the types of constants from outside.
     takes_hints: bool,
+    /// The names in patterns that would make later arms pointless if they were variables.
+    comparisons: Vec<Pos>,
     locals: Vec<Local>,
     /// The variables in scope, innermost last.
     visible: Vec<LocalId>,
@@ -240,6 +242,7 @@ impl<'a> Checker<'a> {
             env: env.clone(),
             is_library: items.is_library(env.scope),
             takes_hints: false,
+            comparisons: Vec::new(),
             locals: Vec::new(),
             visible: Vec::new(),
             targets: Vec::new(),

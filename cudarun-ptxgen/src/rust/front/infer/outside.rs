@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::expr::Typed;
 use super::table::Range;
 use super::{ANONYMOUS, Bodies, Checker};
-use crate::rust::front::ast::{Operator, Path, Root, Space};
+use crate::rust::front::ast::{Arm, Name, Operator, PatKind, Path, Root, Space};
 use crate::rust::front::error::{Error, Pos, Result};
 use crate::rust::front::evidence::{Handed, Outside};
 use crate::rust::front::names::{Def, Foreign, Owner, Resolver};
@@ -20,6 +20,10 @@ pub type TypeHints = Rc<dyn Fn(&str) -> Option<String>>;
 
 const MOVE_IT_IN: &str = "help: move it into the `#[kernels]` module, or into one that this names in `uses(..)`. \
                           A constant from outside can only be used as a value";
+
+fn is_in_capitals(name: &str) -> bool {
+    name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
+}
 
 impl Error {
     /// For an array's length, a const argument, an option or a table.
@@ -64,8 +68,7 @@ impl Checker<'_> {
                 _ => false,
             };
         let is_constant = !self.is_library
-            && name.contains(char::is_uppercase)
-            && !name.contains(char::is_lowercase)
+            && is_in_capitals(name)
             && matches!(path.root, Root::Here | Root::Crates)
             && path.segments.iter().all(|it| it.args.is_empty() && &*it.name != "$crate")
             && self.types.generic_start(&self.env, path).is_none()
@@ -86,6 +89,28 @@ impl Checker<'_> {
             refusal: error,
         });
         Ok((TermKind::Outside(RoutineId(body.0), self.evidence.outside.len() - 1), ty))
+    }
+
+    pub(super) fn note_comparisons(&mut self, arms: &[Arm]) {
+        for arm in arms.iter().rev().skip(1).filter(|arm| arm.guard.is_none()) {
+            let cases = if let PatKind::Or(cases) = &arm.pat.kind {
+                cases
+            } else {
+                std::slice::from_ref(&arm.pat)
+            };
+            self.comparisons.extend(cases.iter().map(|it| it.pos));
+        }
+    }
+
+    /// Whether a name in a pattern is such a constant: it is imported, or it is in one of those places.
+    pub(super) fn is_outside_pattern(&self, name: &Name, pos: Pos) -> bool {
+        !self.is_library
+            && is_in_capitals(name)
+            && match Resolver::new(self.items).lexical(self.env.scope, name, Space::Values) {
+                Some(Def::Foreign(it)) => matches!(*it, Foreign::Unseen { .. }),
+                Some(_) => false,
+                None => self.comparisons.contains(&pos),
+            }
     }
 
     /// An operator would leave the type of such a constant open, so it gets that of the other operand.

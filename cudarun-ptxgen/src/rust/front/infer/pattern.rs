@@ -56,7 +56,7 @@ impl Checker<'_> {
                 if *is_mutable
                     || by_ref.is_some()
                     || inner.is_some()
-                    || !self.is_constant(name) =>
+                    || !(self.is_constant(name) || self.is_outside_pattern(name, pat.pos)) =>
             {
                 let borrow = by_ref.or(mode.filter(|_| !is_mutable));
                 let local = self.bind(

@@ -43,6 +43,8 @@ impl Table<'_> {
             Con::Projection(of, _) => {
                 let result = self.fresh();
                 let bindings = vec![(Ty::new(ty.con, args.clone()), result.clone())];
+                // Those of a generic associated type follow its trait's.
+                let args = args[..=self.items.trait_(of).ast.generics.params.len()].to_vec();
                 self.want(Predicate { of, args, bindings }, pos).map(|()| result)
             }
             Con::Opaque(id) if self.viewer.is_none() && self.depth <= MAX_DEPTH => {
@@ -255,15 +257,20 @@ impl Table<'_> {
         }
         for (projection, wanted) in &predicate.bindings {
             let Con::Projection(of, index) = projection.con else { continue };
+            let own = projection.args().get(predicate.args.len()..).unwrap_or_default();
             let actual = match proof {
                 _ if of != predicate.of => projection.clone(),
-                Proof::Impl(id) => self.types.impl_type(*id, of, index)?.substitute(&args),
+                Proof::Impl(id) => {
+                    self.types.impl_type(*id, of, index)?.substitute(&[&args, own].concat())
+                }
                 Proof::Builtin(_) => call_output.clone().unwrap_or(Ty::UNIT),
                 Proof::Bounds(bounds) => {
                     let mut bindings = bounds.iter().flat_map(|it| &it.bindings);
-                    let Some((_, value)) = bindings.find(|(it, _)| it.con == projection.con) else {
+                    let Some((_, value)) =
+                        bindings.find(|(it, _)| it.con == projection.con && own.is_empty())
+                    else {
                         // Nothing more is known of it, so it stands for itself, as a parameter does.
-                        let itself = Ty::new(projection.con, predicate.args.clone());
+                        let itself = Ty::new(projection.con, [&predicate.args, own].concat());
                         self.expect_equal(&self.deep(&itself), wanted, pos)?;
                         continue;
                     };

@@ -101,7 +101,7 @@ impl Lowerer<'_> {
             [] if *ty == Ty::NEVER => Unroll::Full,
             [Value::Const(_, rounds @ 1..=MAX_UNROLL)] if is_integer => Unroll::By(rounds as u32),
             [Value::Reg(_)] if is_integer => {
-                return self.fail("the count of `#[unroll]` must be known when the kernel is compiled\nhelp: use a literal, a `const` or a const generic");
+                return self.fail("the count of `#[unroll]` must be known when the kernel is compiled\nhelp: use a literal, a const generic, or a `const` of a `#[kernels]` module");
             }
             _ => {
                 return self.fail(format!("the count of `#[unroll]` is an integer from 1 to {MAX_UNROLL}\nhelp: `#[unroll(1)]` keeps the loop as it is, and `#[unroll]` writes out all its rounds"));

@@ -263,6 +263,12 @@ impl Expander {
                     let is_group = tokens.len() > 1 && tokens.split_token().1.is_empty();
                     output.extend(tokens.first().filter(|_| is_group).map(as_expanded));
                     output.extend_from_slice(&tokens[usize::from(is_group)..]);
+                    // It may have ended within an operator such as `>>`.
+                    for token in
+                        output.iter_mut().rev().take_while(|it| matches!(it.kind, Kind::Glued))
+                    {
+                        *token = Token::new(Kind::Operator, ">", token.span);
+                    }
                     output.push(Token::close(place));
                 }
                 Part::Crate => output.extend_from_slice(&definition.crate_path),

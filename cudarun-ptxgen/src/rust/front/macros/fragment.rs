@@ -154,8 +154,13 @@ fn parsed_len(
             Ok(input.parse::<TokenStream>()?.into_iter().count())
         };
         if let Ok(left) = left.parse2(written.into_iter().collect()) {
-            let last = ends.iter().position(|end| end + left == count)?;
-            return Some(taken[..=last].iter().map(|tree| tree.len()).sum());
+            let last = ends.iter().position(|end| end + left >= count)?;
+            let (len, unread) = (
+                taken[..=last].iter().map(|tree| tree.len()).sum::<usize>(),
+                ends[last] + left - count,
+            );
+            return (unread == 0 || matches!(taken[last][0].kind, Kind::Glued))
+                .then(|| len - unread);
         }
         let last = if kind == Fragment::Item { taken.last() } else { rest.peek() };
         if matches!(last?.spelling(), ";" | "=>") {

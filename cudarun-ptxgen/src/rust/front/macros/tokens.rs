@@ -85,6 +85,8 @@ pub enum Kind {
     Lifetime(Ident),
     Literal(Literal),
     Operator,
+    /// An operator that starts with `>`. The next token has the rest of it, since a type may end after the `>`.
+    Glued,
     Open(Delimiter),
     /// Opens a fragment, which later macros see only as a whole.
     Opaque(Fragment),
@@ -193,14 +195,29 @@ pub fn read(stream: TokenStream) -> Vec<Token> {
 fn read_into(trees: impl Iterator<Item = TokenTree>, tokens: &mut Vec<Token>) {
     let mut is_joint = false;
     for tree in trees {
+        // Of those that start with `>`, only `>>` goes on.
+        let is_complete = matches!(&tokens[..], [.., Token { kind: Kind::Glued, text, .. }, last] if &**text != ">>" || &*last.text != ">" || !matches!(&tree, TokenTree::Punct(it) if it.as_char() == '='));
         let (span, last) = (tree.span(), tokens.last_mut().filter(|_| is_joint));
         is_joint = matches!(&tree, TokenTree::Punct(it) if it.spacing() == Spacing::Joint);
         match tree {
             TokenTree::Punct(punct) => {
                 let joined = last.map(|last| (format!("{}{}", last.text, punct.as_char()), last));
+                let own = Token::new(Kind::Operator, &punct.to_string(), span);
                 match joined {
-                    Some((text, last)) if OPERATORS.contains(&&*text) => last.text = text.into(),
-                    _ => tokens.push(Token::new(Kind::Operator, &punct.to_string(), span)),
+                    Some((text, last)) if OPERATORS.contains(&&*text) && !is_complete => {
+                        last.text = text.into();
+                        if last.text.starts_with('>') {
+                            last.kind = Kind::Glued;
+                            let whole = format!(">{}", last.text);
+                            if let [.., first @ Token { kind: Kind::Glued, .. }, _] =
+                                &mut tokens[..]
+                            {
+                                first.text = whole.into();
+                            }
+                            tokens.push(own);
+                        }
+                    }
+                    _ => tokens.push(own),
                 }
             }
             TokenTree::Ident(ident) => {
@@ -301,12 +318,14 @@ pub fn write_tree(trees: &[&[Token]], at: usize, form: Form, output: &mut Vec<To
             output.push(literal(&with_context(&token.text), token.span).into());
         }
         Kind::Literal(literal) => output.push(literal.clone().into()),
-        Kind::Operator => output.extend(token.text.char_indices().map(|(at, character)| {
-            punct(
-                character,
-                if at + 1 < token.text.len() { Spacing::Joint } else { Spacing::Alone },
-            )
-        })),
+        Kind::Operator | Kind::Glued => {
+            output.extend(token.text.char_indices().map(|(at, character)| {
+                punct(
+                    character,
+                    if at + 1 < token.text.len() { Spacing::Joint } else { Spacing::Alone },
+                )
+            }))
+        }
         Kind::Open(delimiter) => {
             let is_attribute = back(1) == "#" || (back(2), back(1)) == ("#", "!");
             let is_call = back(1) == "!"
@@ -354,7 +373,7 @@ impl Source for [Token] {
         let mut depth = 0;
         let last = self.iter().position(|token| {
             depth += token.nesting();
-            depth <= 0
+            depth <= 0 && !matches!(token.kind, Kind::Glued)
         });
         self.split_at(last.map_or(self.len(), |last| last + 1))
     }
@@ -364,7 +383,11 @@ impl Source for [Token] {
     }
 
     fn inside(&self) -> Option<&Self> {
-        if let [_, inside @ .., _] = self { Some(inside) } else { None }
+        if let [_, inside @ .., Token { kind: Kind::Close, .. }] = self {
+            Some(inside)
+        } else {
+            None
+        }
     }
 
     fn split_dollar(&self) -> Option<(&Self, &Self)> {

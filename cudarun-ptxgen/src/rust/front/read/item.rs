@@ -10,8 +10,8 @@ use super::attributes::is_kernel;
 use super::marks::mark;
 use super::{Reader, name};
 use crate::rust::front::ast::{
-    Alias, Body, Contents, Definition, Expr, ExprKind, Header, Item, ItemKind, Members, Name, Path,
-    Root, Routine, Segment, Space, Type, TypeKind, Visibility,
+    Alias, Body, Contents, Definition, Expr, ExprKind, GenericParam, Header, Item, ItemKind,
+    Members, Name, Path, Root, Routine, Segment, Space, Type, TypeKind, Visibility,
 };
 use crate::rust::front::error::Pos;
 
@@ -237,11 +237,22 @@ impl Reader {
         Routine::new(name, visibility, definition)
     }
 
+    /// Those of an associated type, if it has any.
+    fn type_params(
+        &mut self,
+        ident: &syn::Ident,
+        generics: &syn::Generics,
+    ) -> Option<(Name, Vec<GenericParam>)> {
+        let params = self.generics(generics).params;
+        (!params.is_empty()).then(|| (name(ident), params))
+    }
+
     fn trait_members(&mut self, it: &mut syn::ItemTrait) -> Members {
         let (mut generics, mut types, mut unknown_macro) =
             (self.generics(&it.generics), Vec::new(), None);
         let mut routines = self.unread.next().unwrap_or_default();
         self.bound(&mut generics, &Type::named("Self", Pos::NONE), &it.supertraits);
+        let mut type_params = Vec::new();
         for member in &mut it.items {
             match member {
                 TraitItem::Fn(it) if self.is_on(&it.attrs) => {
@@ -260,7 +271,11 @@ impl Reader {
                 TraitItem::Type(it) if self.is_on(&it.attrs) => {
                     let path = Path::new(Root::Here, &["Self", &name(&it.ident)], Pos::NONE);
                     let own = Type { kind: TypeKind::Path(path), pos: Pos::NONE };
-                    self.bound(&mut generics, &own, &it.bounds);
+                    // The bounds of a generic one would have to be generic too, so only rustc knows them.
+                    match self.type_params(&it.ident, &it.generics) {
+                        Some(params) => type_params.push(params),
+                        None => self.bound(&mut generics, &own, &it.bounds),
+                    }
                     types.push((name(&it.ident), None));
                 }
                 TraitItem::Macro(it) if self.is_on(&it.attrs) => {
@@ -272,7 +287,7 @@ impl Reader {
         Members::new(
             name(&it.ident),
             routines,
-            Header { generics, target: None, types, unknown_macro },
+            Header { generics, target: None, types, type_params, unknown_macro },
         )
     }
 
@@ -280,6 +295,7 @@ impl Reader {
         let target = (self.ty(&it.self_ty), it.trait_.as_ref().map(|(path, _)| self.path(path)));
         let (mut routines, mut types, mut unknown_macro) =
             (self.unread.next().unwrap_or_default(), Vec::new(), None);
+        let mut type_params = Vec::new();
         for member in &mut it.items {
             match member {
                 ImplItem::Fn(it) if self.is_on(&it.attrs) => {
@@ -296,6 +312,7 @@ impl Reader {
                 }
                 ImplItem::Type(it) if self.is_on(&it.attrs) => {
                     let is_seen = self.attribute_macro(&it.attrs).is_none();
+                    type_params.extend(self.type_params(&it.ident, &it.generics));
                     types.push((name(&it.ident), is_seen.then(|| self.ty(&it.ty))));
                 }
                 ImplItem::Macro(it) if self.is_on(&it.attrs) => {
@@ -308,7 +325,7 @@ impl Reader {
         Members::new(
             "".into(),
             routines,
-            Header { generics, target: Some(target), types, unknown_macro },
+            Header { generics, target: Some(target), types, type_params, unknown_macro },
         )
     }
 }

@@ -155,13 +155,17 @@ impl Types {
         })
     }
 
-    /// An impl's value for its trait's associated type.
+    /// An impl's value for its trait's associated type. That type's own parameters follow the impl's.
     pub fn impl_type(&self, id: ImplId, of: TraitId, index: u32) -> Result<Ty> {
         let it = self.items.impl_(id);
         self.remember((&self.impl_types, (id, index)), (it.scope, Pos::NONE), || {
             let name = &self.items.trait_(of).ast.types[index as usize].0;
             match it.ast.types.iter().find(|(known, _)| known == name) {
-                Some((_, Some(ty))) => self.ty(&*self.impl_env(id)?, ty),
+                Some((_, Some(ty))) => {
+                    let mut env = (*self.impl_env(id)?).clone();
+                    env.params.extend_from_slice(it.ast.params_of(name));
+                    self.ty(&env, ty)
+                }
                 _ => Err(Error::ill_typed(Pos::NONE, format!("an impl gives no `{name}`"))),
             }
         })

@@ -202,9 +202,15 @@ impl Types {
         for segment in &path.segments[taken..count] {
             let mut known = bounds.iter().chain(&env.predicates).filter(|it| it.args[0] == ty);
             let found = known.find_map(|it| self.projection(it, &segment.name, 0));
-            ty = found.filter(|_| segment.args.is_empty()).ok_or_else(|| {
-                Error::new(path.pos, format!("cudarun cannot tell which trait this `{}` is from, or it is generic\nhelp: write `<Type as Trait>::{0}`", segment.name))
+            ty = found.ok_or_else(|| {
+                Error::new(path.pos, format!("cudarun cannot tell which trait this `{}` is from\nhelp: write `<Type as Trait>::{0}`", segment.name))
             })?;
+            if let Con::Projection(of, _) = ty.con {
+                let it = self.items.trait_(of);
+                let declared = (it.scope, it.ast.params_of(&segment.name));
+                let own = self.arguments(env, segment, declared, Vec::new(), may_infer)?;
+                ty = Ty::new(ty.con, [ty.args(), &own].concat());
+            }
         }
         Ok(ty)
     }
