@@ -13,6 +13,7 @@ mod lanes;
 mod library_types;
 mod literals;
 mod loops;
+mod macros;
 mod nests;
 mod operations;
 mod patterns;

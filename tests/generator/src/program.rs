@@ -2,6 +2,7 @@
 
 use crate::items::GENERICS;
 use crate::loops::LONGEST;
+use crate::macros::OUTSIDE;
 use crate::random::Random;
 use crate::records::element_impl;
 use crate::scope::{Generator, Variable};
@@ -57,10 +58,16 @@ impl Program {
         let without = Generator { random: Random(!seed), ..Generator::default() }
             .left_out(seed, passes)
             .join(",");
-        match seed / FAMILY {
+        let mut program = match seed / FAMILY {
             0..3 => Self::independent(seed, without, &mut generator),
             _ => Self::team(seed, without, &mut generator),
+        };
+        if program.source.contains(OUTSIDE) {
+            let (name, value) = (format!("{OUTSIDE}{seed}"), generator.below(1 << 40));
+            program.source =
+                program.source.replace(OUTSIDE, &name) + &format!("const {name}: u64 = {value};\n");
         }
+        program
     }
 
     fn independent(seed: u64, without: String, generator: &mut Generator) -> Self {

@@ -110,6 +110,9 @@ impl Generator {
         if self.chance(6) {
             return Some(self.library_types());
         }
+        if self.chance(6) {
+            return Some(self.macro_call());
+        }
         match self.below(if self.has_record { 24 } else { 14 }) {
             0..4 => Some(self.word_trick()),
             4 | 5 | 14 | 15 => Some(self.lanewise()),
