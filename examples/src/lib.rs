@@ -13,6 +13,8 @@ mod manual {
     struct Declarations;
     #[doc = include_str!("../../docs/kernel-language.md")]
     struct KernelLanguage;
+    #[doc = include_str!("../../docs/project-structure.md")]
+    struct ProjectStructure;
     #[doc = include_str!("../../docs/arrays.md")]
     struct Arrays;
     #[doc = include_str!("../../docs/ecosystem.md")]

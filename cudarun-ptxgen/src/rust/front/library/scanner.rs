@@ -19,7 +19,7 @@ pub fn inside(group: &str) -> &str {
 }
 
 pub fn is_group(token: &str) -> bool {
-    token.starts_with(['(', '[', '{'])
+    matches!(token.as_bytes(), [b'(' | b'[' | b'{', ..])
 }
 
 impl<'t> Scanner<'t> {
@@ -29,6 +29,11 @@ impl<'t> Scanner<'t> {
 
     /// All that is left, from the next token on.
     pub fn rest(&mut self) -> &'t str {
+        self.skip_space();
+        self.unread()
+    }
+
+    fn skip_space(&mut self) {
         let bytes = self.text.as_bytes();
         while self.at < bytes.len() {
             match bytes[self.at] {
@@ -37,12 +42,16 @@ impl<'t> Scanner<'t> {
                 _ => break,
             }
         }
+    }
+
+    /// All that is left, with the space before it.
+    pub fn unread(self) -> &'t str {
         &self.text[self.at..]
     }
 
     /// What has been read since `self` was `earlier`.
     pub fn since(&self, mut earlier: Self) -> &'t str {
-        earlier.rest();
+        earlier.skip_space();
         &self.text[earlier.at.min(self.at)..self.at]
     }
 
@@ -81,7 +90,9 @@ impl<'t> Scanner<'t> {
 
     /// Takes the next character if it is this one, even if it opens a group.
     pub fn eat(&mut self, character: u8) -> bool {
-        let is_next = matches!(self.rest().as_bytes(), [first, ..] if *first == character);
+        self.skip_space();
+        let bytes = self.text.as_bytes();
+        let is_next = self.at < bytes.len() && bytes[self.at] == character;
         self.at += is_next as usize;
         is_next
     }

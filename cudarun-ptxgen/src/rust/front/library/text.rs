@@ -9,7 +9,7 @@ use crate::rust::front::macros::{Edition, Fragment, Macro, Part, Source};
 impl Source for str {
     fn split_token(&self) -> (&Self, &Self) {
         let mut scanner = Scanner::new(self);
-        (scanner.token(), scanner.rest())
+        (scanner.token(), scanner.unread())
     }
 
     fn spelling(&self) -> &str {
@@ -51,7 +51,7 @@ impl Source for str {
             }
         }
         let fragment = input.since(start);
-        (!fragment.is_empty()).then(|| (fragment, input.rest()))
+        (!fragment.is_empty()).then(|| (fragment, input.unread()))
     }
 }
 
@@ -62,9 +62,9 @@ pub fn expand(rules: &Macro<str>, input: &str) -> Option<String> {
         match part {
             Part::Argument(Fragment::Expr, expr) => text.extend(["(", expr, ")"]),
             Part::Template(plain) | Part::Argument(_, plain) => text.push_str(plain),
+            Part::Round => text.push(' '),
             Part::Crate => return None,
         }
-        text.push(' ');
         Some(())
     })?;
     text.push('\n');

@@ -271,6 +271,7 @@ impl Expander {
                     }
                     output.push(Token::close(place));
                 }
+                Part::Round => {}
                 Part::Crate => output.extend_from_slice(&definition.crate_path),
             }
             (output.len() <= self.budget).then_some(())

@@ -129,6 +129,8 @@ pub enum Part<'t, S: ?Sized> {
     Argument(Fragment, &'t S),
     /// `$crate`
     Crate,
+    /// A round of a repetition begins. Text needs a space there.
+    Round,
 }
 
 /// A call, with the rule that it matches.
@@ -168,8 +170,12 @@ fn pattern<'t, S: Source + ?Sized>(
                 pattern(inside, depth, names, &mut inner)?;
                 steps.push(Step::Group(bracket.into(), inner));
             }
-            ("$", _) if !source.split_token().0.spelling().is_empty() => {
+            ("$", _) => {
                 let next = take(&mut source);
+                if next.spelling().is_empty() {
+                    steps.push(Step::Token("$".into()));
+                    return Some(());
+                }
                 let Some(inside) = next.inside() else {
                     names.push(next.spelling());
                     take(&mut source);
@@ -203,7 +209,8 @@ fn template<S: Source + ?Sized>(mut source: &S, names: &[&str]) -> Vec<Piece<S>>
         let dollar = take(&mut after);
         source = after;
         let next = take(&mut source);
-        let variable = names.iter().position(|name| *name == next.spelling());
+        let spelling = next.spelling();
+        let variable = names.iter().position(|name| *name == spelling);
         pieces.push(Piece::Plain(before.to_owned()));
         pieces.push(match (next.inside(), variable) {
             (Some(inside), _) => {
@@ -211,7 +218,7 @@ fn template<S: Source + ?Sized>(mut source: &S, names: &[&str]) -> Vec<Piece<S>>
                 Piece::Repeat(template(inside, names), separator.map(ToOwned::to_owned))
             }
             (_, Some(variable)) => Piece::Variable(variable),
-            _ if next.spelling() == "crate" => Piece::Crate,
+            _ if spelling == "crate" => Piece::Crate,
             // It belongs to a macro that this one defines.
             _ => {
                 source = after;
@@ -233,9 +240,9 @@ fn matches<'t, S: Source + ?Sized>(
     edition: Edition,
     trail: &mut Trail<'t, S>,
 ) -> bool {
-    let (mut at, mut others) = (0, Vec::new());
-    for _ in 0..MAX_STEPS {
-        at += 1;
+    let (mut at, mut others, mut count) = (0, Vec::new(), 0);
+    while count < MAX_STEPS {
+        (at, count) = (at + 1, count + 1);
         let goes_on = match steps.get(at - 1) {
             None if input.split_token().0.spelling().is_empty() => return true,
             None => false,
@@ -323,10 +330,11 @@ impl<S: ?Sized> Value<'_, S> {
 
     /// Itself in the given round of each repetition around it.
     fn in_rounds(&self, rounds: &[usize]) -> Option<&Self> {
-        match (self, rounds) {
-            (Self::List(list), [round, inner @ ..]) => list.get(*round)?.in_rounds(inner),
-            _ => Some(self),
+        let (mut value, mut rounds) = (self, rounds);
+        while let (Self::List(list), [round, inner @ ..]) = (value, rounds) {
+            (value, rounds) = (list.get(*round)?, inner);
         }
+        Some(value)
     }
 }
 
@@ -355,6 +363,7 @@ impl<S: Source + ?Sized> Match<'_, S> {
                         if let (Some(separator), 1..) = (separator, round) {
                             write(Part::Template(separator.borrow()))?;
                         }
+                        write(Part::Round)?;
                         rounds.push(round);
                         self.pieces(inner, rounds, write)?;
                         rounds.pop();
