@@ -61,6 +61,66 @@ fn count_up(outputs: &mut [&mut [u32]]) {
     }
 }
 
+#[kernels]
+mod tables {
+    use cudarun::prelude::*;
+
+    #[derive(Clone, Copy)]
+    pub enum Step {
+        Add(u8),
+        Scale { by: u16, is_twice: bool },
+        Stop,
+    }
+
+    pub struct Layer<'a> {
+        pub weights: Shaped<'a, u32, 2>,
+        pub bias: Option<&'a u32>,
+        pub out: &'a mut [u32],
+    }
+
+    pub fn run(steps: &[Step], mut value: u32) -> u32 {
+        for step in steps {
+            match *step {
+                Step::Add(term) => value += term as u32,
+                Step::Scale { by, is_twice } => value *= (by as u32).pow(1 + is_twice as u32),
+                Step::Stop => break,
+            }
+        }
+        value
+    }
+
+    #[kernel]
+    pub fn apply(layers: &mut [Layer], steps: &[Step], ends: &[(u8, bool)]) {
+        let layer = &mut layers[block::idx().x as usize];
+        let row = thread::idx().x as usize;
+        let (end, is_on) = ends[row];
+        let sum: u32 = layer.weights.row(row)[..end as usize].iter().sum();
+        if is_on {
+            layer.out[row] =
+                run(steps, sum + layer.weights[[row, 1]] + layer.bias.copied().unwrap_or(0));
+        }
+    }
+}
+
+#[test]
+fn a_slice_from_the_host_holds_groups_and_enums() {
+    use tables::{LayerArgs, Step};
+    let gpu = Gpu::auto().unwrap();
+    let (weights, bias) =
+        (gpu.upload(&[1, 2, 3, 4, 5, 6, 7, 8, 9]).unwrap(), gpu.filled(1, 100).unwrap());
+    let (mut a, mut b) = (gpu.zeros(3).unwrap(), gpu.zeros(3).unwrap());
+    let mut layers = [
+        LayerArgs { weights: weights.shaped([3, 3]), bias: None, out: &mut a },
+        LayerArgs { weights: weights.strided([3, 2], [1, 1]), bias: Some(&bias), out: &mut b },
+    ];
+    let steps = [Step::Add(200), Step::Scale { by: 300, is_twice: true }, Step::Stop, Step::Add(1)];
+    tables::apply(gpu.grid(2, 3), &mut layers, &steps, &[(1, true), (0, false), (2, true)])
+        .unwrap();
+    let run = |value| tables::run(&steps, value);
+    assert_eq!(a.to_vec().unwrap(), [run(3), 0, run(23)]);
+    assert_eq!(b.to_vec().unwrap(), [run(103), 0, run(111)]);
+}
+
 #[test]
 fn a_reference_is_to_one_value_in_a_buffer_or_on_the_host() {
     let gpu = Gpu::auto().unwrap();

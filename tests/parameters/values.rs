@@ -236,6 +236,19 @@ fn each_instance_has_its_own_layout() {
     assert_eq!((bytes.to_vec().unwrap(), floats.to_vec().unwrap()), (vec![0, 0, 3], vec![0.1]));
 }
 
+#[kernel]
+fn letters(first: char, rest: [Option<char>; 2], out: &mut [u32; 3]) {
+    *out = [Some(first), rest[0], rest[1]].map(|letter| letter.map_or(0, u32::from));
+}
+
+#[test]
+fn characters_arrive() {
+    let gpu = Gpu::auto().unwrap();
+    let mut out = gpu.zeros(3).unwrap();
+    letters(gpu.grid(1, 1), 'é', [None, Some(char::MAX)], &mut out).unwrap();
+    assert_eq!(out.to_vec().unwrap(), [0xe9, 0, 0x10_ffff]);
+}
+
 #[kernels]
 mod ecosystem {
     use std::num::{NonZero, Wrapping};

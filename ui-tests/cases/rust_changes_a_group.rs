@@ -9,8 +9,10 @@ mod lists {
 
     #[kernel]
     pub fn push(queue: &mut Queue) {
-        queue.items[queue.len] = 1;
-        queue.len += 1;
+        (0..3).for_each(|item| {
+            queue.items[queue.len] = item;
+            queue.len += 1;
+        });
     }
 }
 

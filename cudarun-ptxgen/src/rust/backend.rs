@@ -125,8 +125,9 @@ pub fn images(
 ) -> Result<Images, Error> {
     ir::verify(&function).map_err(Error::Internal)?;
     let locations = &tell_calls_apart(&mut function, locations);
+    passes::check_groups(&function, locations, options)?;
     passes::simplify(&mut function, options).map_err(Error::Internal)?;
-    passes::check_slice_tables(&function, locations)?;
+    passes::check_tables(&function, locations)?;
     let covers = passes::find_covers(&mut function, locations)?;
     let make = |mut function: Function, is_speculative: bool| {
         let steps = match is_speculative {
@@ -162,8 +163,9 @@ pub fn tiled(
 ) -> Result<Option<Tiled>, Error> {
     ir::verify(&function).map_err(Error::Internal)?;
     let locations = &tell_calls_apart(&mut function, locations);
+    passes::check_groups(&function, locations, options)?;
     passes::simplify(&mut function, options).map_err(Error::Internal)?;
-    passes::check_slice_tables(&function, locations)?;
+    passes::check_tables(&function, locations)?;
     let covers = passes::find_covers(&mut function, locations)?;
     passes::prove_uniform_calls(&mut function, locations)?;
     let placed = passes::place_tiles(&mut function, options);

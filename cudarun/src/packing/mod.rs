@@ -4,7 +4,7 @@ mod input;
 mod packer;
 
 pub use input::{Input, Staged};
-pub use packer::{Packer, Slot, SlotShape, borrow_all, borrow_all_mut};
+pub use packer::{Packer, Slot, borrow_all, borrow_all_mut};
 
 use crate::data::DeviceCopy;
 use crate::error::Result;

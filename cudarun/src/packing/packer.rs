@@ -5,7 +5,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
-use std::ops::Deref;
+use std::mem;
 
 use smallvec::{SmallVec, smallvec};
 
@@ -18,9 +18,7 @@ use crate::module::Kernel;
 use crate::ordering::{Access, Claim};
 
 type Claims<'a> = SmallVec<[Claim<'a>; 8]>;
-
-/// A slice as a kernel has it: an address and a length.
-type Entry = [u64; 2];
+type Words = SmallVec<[u64; 32]>;
 
 /// Where a part goes. `at` counts bytes.
 pub enum Slot {
@@ -28,12 +26,21 @@ pub enum Slot {
         at: usize,
         layout: &'static Layout,
     },
+    /// It takes so many `words`: the address, and then the length, or the sizes and the strides. With a `len`, it
+    /// must have just that many elements.
     Buffer {
         name: &'static str,
         at: usize,
+        words: usize,
         element: &'static Layout,
+        len: Option<u64>,
         is_written: bool,
-        shape: SlotShape,
+    },
+    /// The address and the length of a table, whose entries have this `size`. The next `count` slots are an entry's.
+    Table {
+        at: usize,
+        size: usize,
+        count: usize,
     },
     /// An enum's tag. `starts` counts the slots between this and each variant's first, and then all of them.
     Tag {
@@ -44,29 +51,18 @@ pub enum Slot {
     },
 }
 
-/// What follows a buffer's address.
-#[derive(Clone, Copy)]
-pub enum SlotShape {
-    /// Its length.
-    Slice,
-    /// Its length, which must be this.
-    Exactly(u64),
-    /// The sizes of so many axes, and all their strides but the last.
-    Shaped(usize),
-    /// The address is that of a table of slices, and their count follows.
-    Table,
-}
-
 pub struct Packer<'a> {
     kernel: &'static Kernel,
     slots: &'static [Slot],
     next: usize,
-    /// The parts of an absent variant, and all padding, stay zero.
-    words: SmallVec<[u64; 32]>,
+    /// The arguments, or the table that is being filled. The parts of an absent variant, and all padding, stay zero.
+    words: Words,
+    /// The byte of `words` that the slots count from.
+    base: usize,
     claims: Claims<'a>,
-    /// The tables that are still on the host, each with the place for its address.
-    waiting: Vec<(usize, Vec<Entry>)>,
-    tables: Vec<Buffer<Entry>>,
+    /// The tables that are still on the host, each with the word for its address.
+    waiting: Vec<(usize, Words)>,
+    tables: Vec<Buffer<u64>>,
     error: Option<Error>,
 }
 
@@ -99,6 +95,7 @@ impl<'a> Packer<'a> {
             slots: slots[instance.unwrap_or_else(|| out_of_step())],
             next: 0,
             words: smallvec![0; bytes.div_ceil(8)],
+            base: 0,
             claims: SmallVec::new(),
             waiting: Vec::new(),
             tables: Vec::new(),
@@ -114,10 +111,10 @@ impl<'a> Packer<'a> {
 
     #[inline]
     fn bytes(&mut self) -> &mut [u8] {
+        let (start, len) = (self.words.as_mut_ptr().cast(), self.words.len() * 8);
         // SAFETY: they are the same initialised bytes, and any bytes are a `u64`.
-        unsafe {
-            std::slice::from_raw_parts_mut(self.words.as_mut_ptr().cast(), self.words.len() * 8)
-        }
+        let all = unsafe { std::slice::from_raw_parts_mut(start, len) };
+        &mut all[self.base..]
     }
 
     #[inline]
@@ -138,18 +135,17 @@ impl<'a> Packer<'a> {
 
     #[inline]
     pub fn slice<T>(&mut self, slice: &'a Slice<T>) {
-        let &Slot::Buffer { name, at, element, is_written, shape } = self.slot() else {
+        let &Slot::Buffer { name, at, words, element, len, is_written } = self.slot() else {
             out_of_step()
         };
-        match shape {
-            _ if element.size != size_of::<T>() => out_of_step(),
-            SlotShape::Exactly(len) if len != slice.len() as u64 => {
-                self.wrong_length(name, slice.len(), len)
-            }
-            SlotShape::Slice | SlotShape::Exactly(_) => {}
-            _ => out_of_step(),
+        if element.size != size_of::<T>() {
+            out_of_step();
         }
-        self.words[at / 8..][..2].copy_from_slice(&[slice.address(), slice.len() as u64]);
+        if let Some(len) = len.filter(|&len| len != slice.len() as u64) {
+            self.wrong_length(name, slice.len(), len);
+        }
+        let both = [slice.address(), slice.len() as u64];
+        self.words[(self.base + at) / 8..][..words].copy_from_slice(&both[..words]);
         self.claims.push(slice.claim(name, access(is_written)));
     }
 
@@ -167,13 +163,10 @@ impl<'a> Packer<'a> {
 
     #[inline]
     pub fn shaped(&mut self, view: &'a (impl SliceArg + ShapedArg)) {
-        let &Slot::Buffer { name, at, is_written, shape: SlotShape::Shaped(rank), .. } =
-            self.slot()
-        else {
-            out_of_step()
-        };
-        self.words[at / 8] = view.address();
-        for (index, word) in self.words[at / 8 + 1..][..2 * rank - 1].iter_mut().enumerate() {
+        let &Slot::Buffer { name, at, words, is_written, .. } = self.slot() else { out_of_step() };
+        let words = &mut self.words[(self.base + at) / 8..][..words];
+        words[0] = view.address();
+        for (index, word) in words[1..].iter_mut().enumerate() {
             *word = view.word(index) as u64;
         }
         let mut claim = view.claim(name);
@@ -181,15 +174,18 @@ impl<'a> Packer<'a> {
         self.claims.push(claim);
     }
 
-    pub fn slices<T: 'a>(&mut self, slices: &'a [impl Deref<Target = Slice<T>>]) {
-        let &Slot::Buffer { name, at, is_written, shape: SlotShape::Table, .. } = self.slot()
-        else {
-            out_of_step()
-        };
-        let entries = slices.iter().map(|slice| [Slice::address(slice), slice.len() as u64]);
-        self.waiting.push((at, entries.collect()));
-        self.claims
-            .extend(slices.iter().map(|slice| Slice::claim(slice, name, access(is_written))));
+    /// `pack` hands over the parts of one entry, which has no table of its own.
+    pub fn table<T>(&mut self, entries: &'a [T], pack: impl Fn(&'a T, &mut Self)) {
+        let &Slot::Table { at, size, count } = self.slot() else { out_of_step() };
+        self.words[at / 8 + 1] = entries.len() as u64;
+        let table = smallvec![0; size.saturating_mul(entries.len()).div_ceil(8)];
+        let (arguments, first) = (mem::replace(&mut self.words, table), self.next);
+        for (index, entry) in entries.iter().enumerate() {
+            (self.base, self.next) = (index * size, first);
+            pack(entry, self);
+        }
+        (self.base, self.next) = (0, first + count);
+        self.waiting.push((at / 8, mem::replace(&mut self.words, arguments)));
     }
 
     /// Goes to the slots of one variant of an enum. The result is for [`Packer::resume`], after its fields.
@@ -221,10 +217,9 @@ impl<'a> Packer<'a> {
     }
 
     fn send_tables(&mut self, launch: &Launch<'_>) -> Result<()> {
-        for (at, entries) in self.waiting.drain(..) {
+        for (word, entries) in self.waiting.drain(..) {
             let table = temporary(launch.stream(), &entries)?;
-            self.words[at / 8..][..2]
-                .copy_from_slice(&[Slice::address(&table), table.len() as u64]);
+            self.words[word] = Slice::address(&table);
             self.tables.push(table);
         }
         Ok(())
@@ -241,7 +236,7 @@ impl<'a> Packer<'a> {
     pub fn claims<'b>(&'b self, others: &[Claim<'b>]) -> Claims<'b> {
         let mut claims = Claims::from_slice(&self.claims);
         claims.extend(
-            self.tables.iter().map(|it| Slice::claim(it, "a slice of buffers", Access::Read)),
+            self.tables.iter().map(|it| Slice::claim(it, "a slice from the host", Access::Read)),
         );
         claims.extend_from_slice(others);
         claims

@@ -46,11 +46,8 @@ pub enum Form {
         extent: Extent,
         is_mutable: bool,
     },
-    /// A slice of slices.
-    Buffers {
-        element: Ty,
-        is_mutable: bool,
-    },
+    /// A slice of what no buffer can hold, which the host copies to the device for each launch.
+    Table(Box<Part>),
     /// A reference to a group, which the host holds.
     Ref(Box<Part>),
     Array(Box<Part>),
@@ -91,17 +88,17 @@ impl Part {
     fn has(&self, test: &dyn Fn(&Form) -> bool) -> bool {
         test(&self.form)
             || match &self.form {
-                Form::Ref(inner) | Form::Array(inner) => inner.has(test),
+                Form::Ref(inner) | Form::Array(inner) | Form::Table(inner) => inner.has(test),
                 _ => self.variants().iter().flatten().any(|field| field.has(test)),
             }
     }
 
     pub fn has_buffers(&self) -> bool {
-        self.has(&|form| matches!(form, Form::Buffer { .. } | Form::Buffers { .. }))
+        self.has(&|form| matches!(form, Form::Buffer { .. }))
     }
 
     pub fn has_references(&self) -> bool {
-        self.has(&|form| matches!(form, Form::Buffer { .. } | Form::Buffers { .. } | Form::Ref(_)))
+        self.has(&|form| matches!(form, Form::Buffer { .. } | Form::Table(_) | Form::Ref(_)))
     }
 }
 
@@ -129,7 +126,7 @@ impl<'a> Forms<'a> {
         let is_option = items.known_name(ty).as_deref() == Some("Option");
         let is_slice = |ty: &Ty| match (ty.con, ty.args()) {
             (Con::Ref(_), [slice]) => {
-                slice.con == Con::Slice && !matches!(slice.args()[0].con, Con::Ref(_))
+                slice.con == Con::Slice && !self.needs_table(&slice.args()[0])
             }
             _ => self.shaped(ty).is_some(),
         };
@@ -159,6 +156,20 @@ impl<'a> Forms<'a> {
             Con::Adt(id) => {
                 (self.is_opaque(ty, 0) || self.bodies.types.items.adt(id).ast.derives_device_copy)
                     && ty.args().iter().all(|arg| self.is_device_copy(arg))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether no `DeviceCopy`, even out of our sight, could let a buffer hold it.
+    fn needs_table(&self, element: &Ty) -> bool {
+        match element.con {
+            Con::Ref(_) | Con::Tuple => true,
+            Con::Array => self.needs_table(&element.args()[0]),
+            Con::Adt(id) => {
+                let adt = &self.bodies.types.items.adt(id).ast;
+                adt.is_enum
+                    || !adt.repr.is_fixed && adt.variants.iter().any(|it| !it.fields.is_empty())
             }
             _ => false,
         }
@@ -214,7 +225,7 @@ impl<'a> Forms<'a> {
             (Con::Param(index), _) => Form::Param(index),
             (Con::Projection(..), _) if self.open.borrow().is_empty() => Form::Plain,
             (Con::Ref(is_mutable), [pointee]) if pointee.con != Con::Str => {
-                self.reference(ty, pointee, is_mutable)?
+                self.reference(pointee, is_mutable)?
             }
             (Con::Array, [element, _]) => match self.part(element)? {
                 Part { form: Form::Plain, .. } if self.is_device_copy(element) => Form::Plain,
@@ -251,17 +262,16 @@ impl<'a> Forms<'a> {
         types.iter().map(|ty| self.part(ty)).collect()
     }
 
-    fn reference(&self, ty: &Ty, pointee: &Ty, is_mutable: bool) -> Result<Form> {
+    fn reference(&self, pointee: &Ty, is_mutable: bool) -> Result<Form> {
         if pointee.con == Con::Slice {
             let element = pointee.args()[0].clone();
-            return match (element.con, element.args()) {
-                (Con::Ref(is_inner_mutable), [slice]) if slice.con == Con::Slice => {
-                    let is_mutable = is_mutable && is_inner_mutable;
-                    Ok(Form::Buffers { element: slice.args()[0].clone(), is_mutable })
+            if self.needs_table(&element) {
+                let entry = self.part(&element)?;
+                if !is_mutable || entry.has_buffers() {
+                    return Ok(Form::Table(Box::new(entry)));
                 }
-                (Con::Ref(_), _) => self.refuse(ty, "\nhelp: pass a slice of slices, or an array"),
-                _ => Ok(Form::Buffer { element, extent: Extent::Any, is_mutable }),
-            };
+            }
+            return Ok(Form::Buffer { element, extent: Extent::Any, is_mutable });
         }
         if !self.is_device_copy(pointee) {
             let group = self.part(pointee)?;
@@ -384,9 +394,7 @@ impl<'a> Forms<'a> {
             &Form::Buffer { ref element, extent, is_mutable } => {
                 Form::Buffer { element: element.substitute(types), extent, is_mutable }
             }
-            &Form::Buffers { ref element, is_mutable } => {
-                Form::Buffers { element: element.substitute(types), is_mutable }
-            }
+            Form::Table(inner) => Form::Table(Box::new(fill(inner)?)),
             Form::Ref(inner) => Form::Ref(Box::new(fill(inner)?)),
             Form::Array(inner) => Form::Array(Box::new(fill(inner)?)),
             Form::Open(variants) => Form::Open(self.fill_variants(variants, types, parts)?),

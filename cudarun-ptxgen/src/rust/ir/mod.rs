@@ -59,6 +59,9 @@ pub struct Function {
     pub sizes: Vec<(Reg, Field)>,
     /// The sizes of the axes of the arrays that it is always given. A launch in which one is 0 needs no speed.
     pub axes: Vec<Reg>,
+    /// Its copies of the grouped arguments that it has a `&mut` to, each with the place that fills it. Nothing else
+    /// may write them.
+    pub borrowed_groups: Vec<(ObjectId, Loc)>,
     /// Whether it has a `&mut` to a slice of slices, which it must not change.
     pub has_mutable_table: bool,
     /// Whether its slices may be taken to start at multiples of 16.

@@ -1,6 +1,7 @@
 //! The optimiser. Each pass keeps a function's meaning by itself, so any of them may be left out.
 
 mod address_reduction;
+mod argument_writes;
 mod batch_size;
 mod builder;
 mod byte_groups;
@@ -65,7 +66,6 @@ mod shared_divisors;
 mod shift_merging;
 mod simplify_cfg;
 mod single_rounds;
-mod slice_tables;
 mod specialisation;
 mod speculation;
 mod spin_exits;
@@ -82,9 +82,9 @@ mod vectorisation;
 mod vote_folding;
 mod vote_merging;
 
+pub use argument_writes::{check_groups, check_tables};
 use cudarun_ptx::tiles::Memory;
 pub use fitting::find_covers;
-pub use slice_tables::check as check_slice_tables;
 pub use uniform_calls::prove as prove_uniform_calls;
 
 use super::analysis::Precondition;

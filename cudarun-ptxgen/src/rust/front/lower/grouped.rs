@@ -7,10 +7,14 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Flow, Lowerer, Values};
-use crate::rust::front::error::Pos;
 use crate::rust::front::parameter::{Extent, Form, Part};
 use crate::rust::front::ty::{Con, Prim, Ty};
-use crate::rust::ir::{Cell, Kind, ObjectId, Op, Param, Region, Type, Value};
+use crate::rust::ir::{Cell, Kind, Param, Type, Value};
+
+/// That of every allocation.
+const TABLE_ALIGN: u64 = 256;
+/// The most parts of a parameter, with its arrays written out.
+const MAX_SLOTS: u64 = 1 << 14;
 
 /// How the launcher passes a parameter that it takes apart.
 #[derive(Clone, Debug, Default)]
@@ -27,12 +31,20 @@ pub enum Slot {
         at: u64,
         data: Data,
     },
+    /// It takes so many `words`: the address, and then the length, or the sizes and the strides.
     Buffer {
         name: String,
         at: u64,
+        words: usize,
         element: Data,
+        len: Option<u64>,
         is_written: bool,
-        shape: SlotShape,
+    },
+    /// The address and the length of a table, whose entries have this `size`. The next `count` slots are an entry's.
+    Table {
+        at: u64,
+        size: u64,
+        count: usize,
     },
     /// An enum's tag. `starts` counts the slots between this and each variant's first, and then all of them.
     Tag {
@@ -41,16 +53,6 @@ pub enum Slot {
         tags: Rc<[u64]>,
         starts: Vec<usize>,
     },
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum SlotShape {
-    Slice,
-    /// It has so many elements.
-    Exactly(u64),
-    /// It has so many axes.
-    Shaped(usize),
-    Table,
 }
 
 /// A type, with the size and alignment that rustc must confirm.
@@ -69,8 +71,6 @@ pub(super) struct Receipt {
     /// The kernel's generic arguments.
     pub args: Vec<Ty>,
     packed: Packed,
-    /// The copies of the groups that it has a `&mut` to, each with the place of its parameter.
-    lent: Vec<(ObjectId, Pos)>,
 }
 
 impl Receipt {
@@ -121,17 +121,38 @@ impl Lowerer<'_> {
         let layout = self.layout(&ty)?;
         if !part.has_references() {
             if layout.size == 0 {
-                return self.place_value(part, 0, receipt).map(|()| Vec::new());
+                return self.place_part(part, 0, (name, true), receipt).map(|()| Vec::new());
             }
             let at = self.piece(layout.size, layout.align, receipt)?;
-            self.place_value(part, at, receipt)?;
+            self.place_part(part, at, (name, true), receipt)?;
             return self.by_value(&ty);
         }
         let mut fields = Vec::new();
         match &part.form {
-            Form::Buffer { .. } | Form::Buffers { .. } => {
-                return self.receive_buffer((part, &ty), name, around, receipt);
+            &Form::Buffer { ref element, extent, is_mutable } => {
+                let (element, len) = self.buffer(element, extent, &ty, receipt)?;
+                let (rank, is_written) =
+                    (self.as_shaped(&ty)?.map(|it| it.1), is_mutable && !around.is_shared);
+                let (at, mut values) = self.receive_pointer(
+                    (element.size, element.align, is_written),
+                    rank,
+                    around,
+                    receipt,
+                )?;
+                let (name, words) = (name.into(), 2 * rank.unwrap_or(1));
+                receipt.packed.slots.push(Slot::Buffer {
+                    name,
+                    at,
+                    words,
+                    element,
+                    len,
+                    is_written,
+                });
+                // A reference to one value has no length, though a fitted launch reads it.
+                values.truncate(layout.cells.len());
+                return Ok(values);
             }
+            Form::Table(entry) => return self.receive_table((entry, &ty), name, around, receipt),
             Form::Ref(inner) => {
                 let is_shared = around.is_shared || ty.con == Con::Ref(false);
                 let values =
@@ -139,7 +160,8 @@ impl Lowerer<'_> {
                 let place = self.hold(&ty.args()[0], values, true)?;
                 let address = self.address(place, &ty.args()[0])?;
                 if let (Value::Address(object, _), false) = (address[0], is_shared) {
-                    receipt.lent.push((object, self.pos));
+                    let filled = self.locs.get(&self.pos);
+                    self.function.borrowed_groups.extend(filled.map(|&loc| (object, loc)));
                 }
                 return Ok(address);
             }
@@ -222,78 +244,87 @@ impl Lowerer<'_> {
         }
     }
 
-    /// `ty` is the part's, made concrete.
-    fn receive_buffer(
+    /// Receives an address and the numbers after it. They start at the byte that it gives.
+    fn receive_pointer(
         &mut self,
-        (part, ty): (&Part, &Ty),
-        name: &str,
+        (size, align, is_mutable): (u64, u64, bool),
+        rank: Option<usize>,
         around: Around,
         receipt: &mut Receipt,
-    ) -> Flow<Values> {
-        let (element, is_mutable, shape) = match &part.form {
-            Form::Buffer { element, extent, is_mutable } => {
-                let shape = match (extent, self.as_shaped(ty)?) {
-                    (_, Some((_, rank))) => SlotShape::Shaped(rank),
-                    (Extent::Pointee, _) => {
-                        let (pointee, element) = (&ty.args()[0], self.data(element, receipt)?);
-                        SlotShape::Exactly(if element.ty == *pointee {
-                            1
-                        } else {
-                            self.length(pointee)?
-                        })
-                    }
-                    _ => SlotShape::Slice,
-                };
-                (element, *is_mutable, shape)
-            }
-            Form::Buffers { element, is_mutable } => (element, *is_mutable, SlotShape::Table),
-            _ => return self.fail("this is no buffer"),
-        };
-        let (element, is_written) = (self.data(element, receipt)?, is_mutable && !around.is_shared);
-        let (size, align, is_mutable) = match shape {
-            SlotShape::Table => (16, 8, false),
-            _ => (element.size, element.align, is_written),
-        };
-        self.function.has_mutable_table |=
-            matches!(shape, SlotShape::Table) && ty.con == Con::Ref(true);
+    ) -> Flow<(u64, Values)> {
         let at = self.piece(8, 8, receipt)?;
-        let mut values =
-            vec![self.receive(Type::Ptr, |reg| Param::Pointer { reg, size, align, is_mutable })];
-        let rank = if let SlotShape::Shaped(rank) = shape { Some(rank) } else { None };
         for _ in 1..2 * rank.unwrap_or(1) {
             self.piece(8, 8, receipt)?;
         }
+        let mut values =
+            vec![self.receive(Type::Ptr, |reg| Param::Pointer { reg, size, align, is_mutable })];
         match rank {
             Some(rank) => values.extend(self.receive_axes(rank, around.is_optional)),
             None => values.push(self.receive(Type::I64, |reg| Param::Length { reg })),
         }
-        // A fitted launch still reads the length.
-        if let SlotShape::Exactly(_) = shape {
-            values.truncate(1);
+        Ok((at, values))
+    }
+
+    /// A kernel loads the entries from device memory, where they have our layout.
+    fn receive_table(
+        &mut self,
+        (entry, ty): (&Part, &Ty),
+        name: &str,
+        around: Around,
+        receipt: &mut Receipt,
+    ) -> Flow<Values> {
+        let layout = self.layout(&ty.args()[0].args()[0])?;
+        if layout.align > TABLE_ALIGN {
+            return self.fail(format!("a slice from the host is aligned to at most {TABLE_ALIGN} bytes\nhelp: pass a buffer"));
         }
-        receipt.packed.slots.push(Slot::Buffer {
-            name: name.into(),
-            at,
-            element,
-            is_written,
-            shape,
-        });
+        let is_shared = around.is_shared || ty.con == Con::Ref(false);
+        self.function.has_mutable_table |= !is_shared;
+        let (at, values) =
+            self.receive_pointer((layout.size, layout.align, false), None, around, receipt)?;
+        let first = receipt.packed.slots.len();
+        self.place_part(entry, 0, (name, is_shared), receipt)?;
+        let count = receipt.packed.slots.len() - first;
+        receipt.packed.slots.insert(first, Slot::Table { at, size: layout.size, count });
         Ok(values)
     }
 
-    /// Adds the slots of a part that has no references, and starts `at` that byte.
-    fn place_value(&mut self, part: &Part, at: u64, receipt: &mut Receipt) -> Flow<()> {
+    /// `ty` is a buffer's, made concrete.
+    fn buffer(
+        &mut self,
+        element: &Ty,
+        extent: Extent,
+        ty: &Ty,
+        receipt: &Receipt,
+    ) -> Flow<(Data, Option<u64>)> {
+        let element = self.data(element, receipt)?;
+        let len = match extent {
+            Extent::Pointee if element.ty == ty.args()[0] => Some(1),
+            Extent::Pointee => Some(self.length(&ty.args()[0])?),
+            Extent::Any | Extent::Shaped => None,
+        };
+        Ok((element, len))
+    }
+
+    /// Adds the slots of a part that has our layout, and starts `at` that byte. `owner` is the name of what it
+    /// is in, and whether that is shared.
+    fn place_part(
+        &mut self,
+        part: &Part,
+        at: u64,
+        owner: (&str, bool),
+        receipt: &mut Receipt,
+    ) -> Flow<()> {
         let ty = self.concrete(part.ty.substitute(&receipt.args))?;
         let layout = self.layout(&ty)?;
         match &part.form {
             Form::Array(element) => {
                 let len = self.length(&ty)?;
-                if receipt.packed.slots.len() as u64 + len > u16::MAX.into() {
+                if receipt.packed.slots.len() as u64 + len > MAX_SLOTS {
                     return self
                         .fail("this array is too long for a parameter\nhelp: pass it in a slice");
                 }
                 for index in 0..len {
-                    self.place_value(element, at + index * (layout.size / len), receipt)?;
+                    self.place_part(element, at + index * (layout.size / len), owner, receipt)?;
                 }
             }
             Form::Open(_) | Form::Defined(_) => {
@@ -301,12 +332,31 @@ impl Lowerer<'_> {
                     .map(|tags| receipt.open_tag(at, layout.cells[0].1.size(), tags));
                 for (parts, laid) in part.variants().iter().zip(&layout.variants) {
                     for (inner, field) in parts.iter().zip(laid) {
-                        self.place_value(inner, at + field.offset, receipt)?;
+                        self.place_part(inner, at + field.offset, owner, receipt)?;
                     }
                     receipt.close_variant(tag_slot);
                 }
             }
-            _ => {
+            &Form::Buffer { ref element, extent, is_mutable } => {
+                let (element, len) = self.buffer(element, extent, &ty, receipt)?;
+                let (name, is_written, words) =
+                    (owner.0.into(), is_mutable && !owner.1, layout.cells.len());
+                receipt.packed.slots.push(Slot::Buffer {
+                    name,
+                    at,
+                    words,
+                    element,
+                    len,
+                    is_written,
+                });
+            }
+            Form::Ref(_) | Form::Table(_) => {
+                return self.fail(format!(
+                    "a slice from the host cannot hold a `{}`, which is on the host too\nhelp: hold it by value, or as an array",
+                    self.types.show(&ty)
+                ));
+            }
+            Form::Plain | Form::Param(_) => {
                 // A `NonZero` has the bytes of its integer.
                 let is_nonzero = self.items.known_name(&ty).as_deref() == Some("NonZero");
                 let data = self.data(if is_nonzero { &ty.args()[0] } else { &ty }, receipt)?;
@@ -330,28 +380,5 @@ impl Receipt {
         if let Slot::Tag { starts, .. } = &mut self.packed.slots[index] {
             starts.push(count);
         }
-    }
-
-    /// Where the kernel assigns to a field of a group that it has a `&mut` to. The host would never see that.
-    pub fn lost_write(&self, body: &Region, positions: &[Pos]) -> Option<Pos> {
-        self.lent.iter().find_map(|&(object, declared)| {
-            let (mut inside, mut found) = (Vec::new(), None);
-            body.walk(&mut |node| {
-                let is_inside = |at: Value| {
-                    matches!(at, Value::Address(it, _) if it == object) || inside.contains(&at)
-                };
-                let pos = positions.get(node.loc.0 as usize).copied();
-                match node.kind {
-                    Kind::Let(to, Op::Offset(from, _)) if is_inside(from) => {
-                        inside.push(Value::Reg(to))
-                    }
-                    Kind::Store { at, .. } if is_inside(at) && pos != Some(declared) => {
-                        found = found.or(pos);
-                    }
-                    _ => {}
-                }
-            });
-            found
-        })
     }
 }

@@ -130,13 +130,6 @@ fn attempt(
     }
     let Lowerer { mut function, nodes, positions, sites, reliance, tiles, .. } = lowerer;
     function.body = Region { nodes, end };
-    if let Some(pos) = receipt.lost_write(&function.body, &positions) {
-        return Err(Error::new(
-            pos,
-            "the host would not see this write, as each thread has its own copy of a group's fields\n\
-                                    help: make the field a `&mut T`, or take the group by value",
-        ));
-    }
     function.has_unchecked_access |= !settings.checks_indices;
     let param_bytes = receipt.bytes as usize + cudarun_ptx::panic_print::PARAM_BYTES;
     Ok(Lowered { function, passing, param_bytes, positions, sites, reliance, tiles: tiles.found })

@@ -9,7 +9,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use super::spell::{Speller, member};
 use super::{Witness, Witnesses, identifier, quiet};
 use crate::rust::front::ast::{Adt, Form as VariantForm, GenericParam, Space, Visibility};
-use crate::rust::front::lower::{Data, Packed, Slot, SlotShape};
+use crate::rust::front::lower::{Data, Packed, Slot};
 use crate::rust::front::names::{Def, Reach, Resolver};
 use crate::rust::front::parameter::{Defined, Extent, Form, Forms, Part, is_number, twin_name};
 use crate::rust::front::ty::{AdtId, Con, RoutineId, ScopeId, Ty};
@@ -121,9 +121,9 @@ impl Host<'_, '_> {
                 let (element, borrow) = (self.ty(element)?, borrow(*is_mutable));
                 quote!(#borrow ::cudarun::Slice<#element>)
             }
-            (Form::Buffers { element, is_mutable }, _) => {
-                let (element, borrow) = (self.ty(element)?, borrow(*is_mutable));
-                quote!(#borrow [#borrow ::cudarun::Slice<#element>])
+            (Form::Table(entry), con) => {
+                let (entry, borrow) = (self.host_ty(entry)?, borrow(con == Con::Ref(true)));
+                quote!(#borrow [#entry])
             }
             (Form::Ref(inner), con) => {
                 let (inner, borrow) = (self.host_ty(inner)?, borrow(con == Con::Ref(true)));
@@ -152,7 +152,10 @@ impl Host<'_, '_> {
             (Form::Plain | Form::Param(_), _) => quote!(__to.value(__part);),
             (Form::Buffer { extent: Extent::Shaped, .. }, _) => quote!(__to.shaped(__part);),
             (Form::Buffer { .. }, _) => quote!(__to.slice(&**__part);),
-            (Form::Buffers { .. }, _) => quote!(__to.slices(&**__part);),
+            (Form::Table(entry), _) => {
+                let entry = self.pack(entry)?;
+                quote!(__to.table(&**__part, |__part, __to| { #entry });)
+            }
             (Form::Ref(inner), _) => {
                 let inner = self.pack(inner)?;
                 quote!(let __part = &**__part; #inner)
@@ -225,18 +228,17 @@ impl Host<'_, '_> {
                 let at = *at as usize;
                 quote!(#kind::Value { at: #at, layout: #layout })
             }
-            Slot::Buffer { name, at, element, is_written, shape } => {
+            Slot::Buffer { name, at, words, element, len, is_written } => {
                 let (at, element) = (*at as usize, self.layout(element)?);
-                let shape = match *shape {
-                    SlotShape::Slice => quote!(Slice),
-                    SlotShape::Exactly(len) => quote!(Exactly(#len)),
-                    SlotShape::Shaped(rank) => quote!(Shaped(#rank)),
-                    SlotShape::Table => quote!(Table),
-                };
+                let len = len.map_or(quote!(None), |len| quote!(Some(#len)));
                 quote!(#kind::Buffer {
-                    name: #name, at: #at, element: #element, is_written: #is_written,
-                    shape: ::cudarun::__private::SlotShape::#shape,
+                    name: #name, at: #at, words: #words, element: #element,
+                    len: ::core::option::Option::#len, is_written: #is_written,
                 })
+            }
+            Slot::Table { at, size, count } => {
+                let (at, size) = (*at as usize, *size as usize);
+                quote!(#kind::Table { at: #at, size: #size, count: #count })
             }
             Slot::Tag { at, size, tags, starts } => {
                 let (at, size) = (*at as usize, *size as usize);
@@ -313,15 +315,18 @@ impl<'w> Witness<'w> {
                     let ty = quote!(&(impl ::cudarun::Input<#pointee, #element> + ?::core::marker::Sized));
                     (Some(ty), Staging::Input)
                 }
-                Form::Buffers { element, is_mutable } => {
-                    let element = host.ty(element)?;
+                Form::Table(entry)
+                    if matches!(entry.form, Form::Buffer { extent: Extent::Any, .. }) =>
+                {
+                    let element = host.ty(&entry.ty.args()[0].args()[0])?;
+                    let is_mutable = [&part, &**entry].iter().all(|it| it.ty.con == Con::Ref(true));
                     let ty = match is_mutable {
                         true => {
                             quote!(&mut [impl ::core::convert::AsMut<::cudarun::Slice<#element>>])
                         }
                         false => quote!(&[impl ::core::convert::AsRef<::cudarun::Slice<#element>>]),
                     };
-                    (Some(ty), Staging::Buffers(*is_mutable))
+                    (Some(ty), Staging::Buffers(is_mutable))
                 }
                 _ if part.has_buffers() => (Some(host.host_ty(&part)?), Staging::None),
                 _ => (None, Staging::None),
