@@ -2,16 +2,15 @@
 
 use crate::rust::analysis::{PointsTo, Space};
 use crate::rust::backend::{Error, Options};
-use crate::rust::ir::{Cell, Function, Kind, Loc, Location, Storage, Value};
+use crate::rust::ir::{Cell, Footprint, Function, Kind, Loc, Location, Node, Storage, Value};
 
-fn first_store(
-    function: &Function,
-    test: impl Fn(&PointsTo, Cell, Value, Loc) -> bool,
-) -> Option<Loc> {
+/// The place of the first store or atomic that passes the `test`, which is given its address.
+fn first_write(function: &Function, test: impl Fn(&PointsTo, &Node, Value) -> bool) -> Option<Loc> {
     let (points_to, mut found) = (PointsTo::of(function), None);
     function.body.walk(&mut |node| {
-        if let Kind::Store { cell, at, .. } | Kind::StoreMany { cell, at, .. } = node.kind
-            && test(&points_to, cell, at, node.loc)
+        if let Some(&at) = node.kind.address()
+            && !matches!(node.kind.effects().writes, Footprint::Nothing)
+            && test(&points_to, node, at)
         {
             found.get_or_insert(node.loc);
         }
@@ -35,10 +34,11 @@ pub fn check_groups(
         trial.objects[object.index()].storage = Storage::Shared;
     }
     super::simplify(&mut trial, options).map_err(Error::Internal)?;
-    let found = first_store(&trial, |points_to, _, at, loc| {
+    let found = first_write(&trial, |points_to, node, at| {
         let mut groups = function.borrowed_groups.iter();
-        groups
-            .any(|&(object, filled)| points_to.object(at) == Some(object.index()) && loc != filled)
+        groups.any(|&(object, filled)| {
+            points_to.object(at) == Some(object.index()) && node.loc != filled
+        })
     });
     found.map_or(Ok(()), |loc| {
         let message = "the host would not see this write, as each thread has its own copy of a group's fields\n\
@@ -53,14 +53,14 @@ pub fn check_tables(function: &Function, locations: &[Location]) -> Result<(), E
     if !function.has_mutable_table {
         return Ok(());
     }
-    let found = first_store(function, |points_to, cell, at, _| match points_to.space(at) {
+    let found = first_write(function, |points_to, node, at| match points_to.space(at) {
         Space::ReadOnly => true,
         Space::Local => false,
-        _ => cell == Cell::Ptr,
+        _ => matches!(node.kind, Kind::Store { cell: Cell::Ptr, .. }),
     });
     found.map_or(Ok(()), |loc| {
-        let message = "this may change a slice of buffers, which all threads share\n\
-                       help: write only their elements, and reborrow one into a variable: `let part = &mut buffers[i][1..];`";
+        let message = "this may change an entry of a slice from the host, which all threads share\n\
+                       help: write only the elements of its buffers, and reborrow one to cut it: `let part = &mut buffers[i][1..];`";
         Err(Error::at(locations, loc, message.into()))
     })
 }
