@@ -34,10 +34,10 @@ pub fn needed(item: &TokenStream, sources: &[Source]) -> Vec<&'static str> {
 /// Has rustc confirm that the real crates are built as the library takes them to be.
 pub fn witness(features: &[&str]) -> TokenStream {
     let private = private();
-    features
-        .contains(&"glam")
-        .then(|| quote!(const _: () = #private::plain_glam();))
-        .unwrap_or_default()
+    match features.contains(&"glam") {
+        true => quote!(const _: () = #private::plain_glam();),
+        false => TokenStream::new(),
+    }
 }
 
 fn is_of_glam(word: &str) -> bool {
