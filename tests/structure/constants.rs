@@ -9,6 +9,7 @@ const TINY: Real = 1e-300;
 const SHIFT: u8 = 3;
 const BELOW_ZERO: i8 = -5;
 const IS_ON: bool = true;
+const LETTER: char = 'é';
 const HUGE: u128 = u128::MAX / 7;
 static SEED: u64 = 0xfedc_ba98_7654_3210;
 const GREETING: &str = "hello";
@@ -34,7 +35,7 @@ undeclared! {
 
 cases! {
     values {
-        use crate::constants::{BELOW_ZERO, TINY, GRAVITY, HUGE, IS_ON, SEED, SHIFT};
+        use crate::constants::{BELOW_ZERO, TINY, GRAVITY, HUGE, IS_ON, LETTER, SEED, SHIFT};
 
         const STEPS: usize = crate::constants::config::STEPS;
         const COMPUTED: usize = crate::constants::triple(STEPS) + 1;
@@ -51,6 +52,7 @@ cases! {
         log.see((GRAVITY.sqrt() * n as f32, TINY));
         log.see((n << SHIFT, BELOW_ZERO));
         log.see((BELOW_ZERO as i64, IS_ON));
+        log.see(LETTER as u32);
         log.see((HUGE / (n as u128 + 1), SEED));
         for step in 0..crate::constants::config::STEPS {
             log.see(step);

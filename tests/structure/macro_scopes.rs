@@ -97,6 +97,7 @@ mod users {
 }
 
 #[kernel(uses(tools))]
+#[requires(values.len() >= 2)]
 fn alone(values: &mut [u32]) {
     macro_rules! at {
         ($index:expr) => {

@@ -26,16 +26,20 @@ pub struct Declarations {
     found: RefCell<BTreeMap<String, Option<String>>>,
 }
 
-/// What is between `name` and the next `=` or `;`, wherever one of `keywords` is before it and `sign` after it.
-fn declared<'t>(texts: &'t [String], keywords: &[&str], name: &str, sign: char) -> Vec<&'t str> {
+/// What is between the two signs that follow `name`, wherever one of `keywords` is before it.
+fn declared<'t>(
+    texts: &'t [String],
+    keywords: &[&str],
+    name: &str,
+    [sign, last]: [char; 2],
+) -> Vec<&'t str> {
     let places =
         texts.iter().flat_map(|text| text.match_indices(name).map(|(at, _)| text.split_at(at)));
     let each = places.filter_map(|(before, rest)| {
         let keyword = before.strip_suffix(' ')?.rsplit(char::is_whitespace).next()?;
         let rest = rest[name.len()..].trim_start().strip_prefix(sign)?;
         let end = rest.find(['=', ';', ',', '>'])?;
-        (keywords.contains(&keyword) && rest[end..].starts_with(['=', ';']))
-            .then(|| rest[..end].trim())
+        (keywords.contains(&keyword) && rest[end..].starts_with(last)).then(|| rest[..end].trim())
     });
     let mut all: Vec<_> = each.collect();
     all.dedup();
@@ -85,18 +89,18 @@ impl Declarations {
     fn type_of(&self, name: &str) -> Option<String> {
         let file = mention(self.item.clone(), name).and_then(|span| span.unwrap().local_file());
         let near = read(file);
-        let only = |keywords: &[&str], name: &str, sign| {
-            let mut all = declared(&near, keywords, name, sign);
+        let only = |keywords: &[&str], name: &str, signs| {
+            let mut all = declared(&near, keywords, name, signs);
             if all.is_empty() {
                 let package = std::env::var_os("CARGO_MANIFEST_DIR")?;
                 let texts = self.package.get_or_init(|| read(files_of(package.as_ref())));
-                all = declared(texts, keywords, name, sign);
+                all = declared(texts, keywords, name, signs);
             }
             if let [only] = all[..] { Some(only.to_owned()) } else { None }
         };
-        let written = only(&["const", "static"], name, ':')?;
+        let written = only(&["const", "static"], name, [':', '='])?;
         let is_alias = written.starts_with(char::is_uppercase);
-        if is_alias { only(&["type"], &written, '=') } else { Some(written) }
+        if is_alias { only(&["type"], &written, ['=', ';']) } else { Some(written) }
     }
 
     /// An inner attribute with what has been found, so that the modules that use this one conclude the same.
@@ -133,6 +137,6 @@ pub fn filling(ptx: &str, values: &[TokenStream]) -> Option<TokenStream> {
 
 #[test]
 fn only_a_declaration_of_that_very_name_counts() {
-    let text = "pub const N: u8 = M; static N : u16= 1; const NN: i8 = 2; fn f<const N: usize>() { let N: f32 = 0.0; }";
-    assert_eq!(declared(&[text.into()], &["const", "static"], "N", ':'), ["u8", "u16"]);
+    let text = "pub const N: u8 = M; static N : u16= 1; const NN: i8 = 2; static N: i16; fn f<const N: usize>() { let N: f32 = 0.0; }";
+    assert_eq!(declared(&[text.into()], &["const", "static"], "N", [':', '=']), ["u8", "u16"]);
 }

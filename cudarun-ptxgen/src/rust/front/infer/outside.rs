@@ -137,7 +137,7 @@ impl Checker<'_> {
             it.ty = self.table.shallow(&it.ty);
             if self.table.is_unknown(&it.ty) {
                 errors.extend(it.declare("a kernel cannot tell the type of"));
-            } else if !self.table.is_scalar(&it.ty) {
+            } else if it.ty.prim().is_none() && !self.table.is_scalar(&it.ty) {
                 errors.extend(it.refusal.clone());
             }
         }

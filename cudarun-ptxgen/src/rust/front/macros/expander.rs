@@ -303,6 +303,7 @@ impl VisitMut for Expander {
     fn visit_item_mut(&mut self, item: &mut Item) {
         let attrs = item_attributes(item);
         let is_ours = matches!(item, Item::Struct(_) | Item::Enum(_))
+            || self.scopes.is_around_lone_kernel()
             || attrs.iter().any(|attr| is_kernel(attr.path()));
         if !(self.is_as_written(attrs) || is_ours && self.scopes.reader.is_on(attrs)) {
             return;

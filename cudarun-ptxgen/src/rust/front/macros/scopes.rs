@@ -109,6 +109,10 @@ impl Scopes {
         !self.by_key.is_empty()
     }
 
+    pub fn is_around_lone_kernel(&self) -> bool {
+        self.all[self.open].is_block && self.all[self.open].parent.is_none()
+    }
+
     /// An import may come before the definition that it leads to.
     fn declare_all(&mut self, items: &mut [Item]) {
         for item in items {
