@@ -202,7 +202,7 @@ impl Bodies {
             return Err(Error::new(
                 Pos::NONE,
                 format!(
-                    "a kernel cannot find the body of `{}`\nhelp: write it in the `#[kernels]` module, with no macro around it",
+                    "a kernel cannot find the body of `{}`\nhelp: write it in the `#[kernels]` module, with no outside macro around it",
                     it.ast.name
                 ),
             ));

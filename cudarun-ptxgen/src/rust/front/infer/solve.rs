@@ -101,7 +101,7 @@ impl Table<'_> {
             let args = args.map(|arg| format!("<{arg}>")).collect::<String>();
             Error::new(pos, format!(
                 "a kernel knows no impl of `{name}{args}` for `{ty}`\nhelp: an impl of yours must be in the `#[kernels]` module, \
-                 with no macro around it; the manual lists the standard ones"
+                 with no outside macro around it; the manual lists the standard ones"
             ))
         })
     }

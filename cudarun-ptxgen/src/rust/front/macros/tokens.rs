@@ -195,36 +195,18 @@ pub fn read(stream: TokenStream) -> Vec<Token> {
 fn read_into(trees: impl Iterator<Item = TokenTree>, tokens: &mut Vec<Token>) {
     let mut is_joint = false;
     for tree in trees {
-        // Of those that start with `>`, only `>>` goes on.
-        let is_complete = matches!(&tokens[..], [.., Token { kind: Kind::Glued, text, .. }, last] if &**text != ">>" || &*last.text != ">" || !matches!(&tree, TokenTree::Punct(it) if it.as_char() == '='));
-        let (span, last) = (tree.span(), tokens.last_mut().filter(|_| is_joint));
+        let (span, follows) = (tree.span(), is_joint);
         is_joint = matches!(&tree, TokenTree::Punct(it) if it.spacing() == Spacing::Joint);
         match tree {
             TokenTree::Punct(punct) => {
-                let joined = last.map(|last| (format!("{}{}", last.text, punct.as_char()), last));
                 let own = Token::new(Kind::Operator, &punct.to_string(), span);
-                match joined {
-                    Some((text, last)) if OPERATORS.contains(&&*text) && !is_complete => {
-                        last.text = text.into();
-                        if last.text.starts_with('>') {
-                            last.kind = Kind::Glued;
-                            let whole = format!(">{}", last.text);
-                            if let [.., first @ Token { kind: Kind::Glued, .. }, _] =
-                                &mut tokens[..]
-                            {
-                                first.text = whole.into();
-                            }
-                            tokens.push(own);
-                        }
-                    }
-                    _ => tokens.push(own),
-                }
+                if follows { glue(tokens, own) } else { tokens.push(own) }
             }
             TokenTree::Ident(ident) => {
                 let whole = ident.to_string();
                 let (text, context) = split_context(&whole);
                 let ident = if context == 0 { ident } else { identifier(text, span) };
-                match last {
+                match tokens.last_mut().filter(|_| follows) {
                     Some(last) if &*last.text == "'" => {
                         let text = format!("'{text}").into();
                         *last = Token { kind: Kind::Lifetime(ident), text, span, context };
@@ -262,6 +244,24 @@ fn read_into(trees: impl Iterator<Item = TokenTree>, tokens: &mut Vec<Token>) {
             }
         }
     }
+}
+
+/// Adds a character to the operator that `tokens` end in, if that makes another, and otherwise after it.
+fn glue(tokens: &mut Vec<Token>, next: Token) {
+    let glued = tokens.iter().rev().skip(1).take_while(|it| matches!(it.kind, Kind::Glued)).count();
+    let start = tokens.len() - 1 - glued;
+    let whole = format!("{}{}", tokens[start].text, next.text);
+    if !OPERATORS.contains(&&*whole) {
+        return tokens.push(next);
+    }
+    if !whole.starts_with('>') {
+        tokens[start].text = whole.into();
+        return;
+    }
+    for (at, token) in tokens[start..].iter_mut().enumerate() {
+        (token.kind, token.text) = (Kind::Glued, whole[at..].into());
+    }
+    tokens.push(next);
 }
 
 /// Each token or whole group.

@@ -98,7 +98,7 @@ impl Reader {
             _ => {
                 return Pat {
                     kind: PatKind::Unsupported(
-                        "a kernel cannot have this pattern\nhelp: write it out with no macro",
+                        "a kernel cannot have this pattern\nhelp: write it out, or define its macro in the `#[kernels]` module",
                     ),
                     pos: self.all_of(pat),
                 };

@@ -86,7 +86,7 @@ impl Reader {
                 Type::built(Con::FunctionPointer, args, self.at(it.fn_token.span))
             }
             syn::Type::FnPtr(_) => self.refuse_type(ty, "a kernel has no `unsafe` or `extern` function pointers\nhelp: use a plain `fn(..)`, with a closure that makes the call"),
-            _ => self.refuse_type(ty, "a kernel cannot use this type, as macros are not expanded in it\nhelp: write the type out"),
+            _ => self.refuse_type(ty, "a kernel cannot use this type, as it cannot expand its macro\nhelp: write the type out, or define the macro in the `#[kernels]` module"),
         }
     }
 
