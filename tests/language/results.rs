@@ -108,7 +108,7 @@ fn an_error_that_is_unwrapped_panics() {
         narrow(gpu.grid(1, 1), &gpu.upload(&x).unwrap(), &mut gpu.zeros(2).unwrap()).unwrap();
         let error = gpu.sync().unwrap_err();
         assert_eq!(error.kind(), ErrorKind::KernelPanic);
-        assert!(error.to_string().ends_with(message), "{error}");
+        assert!(error.to_string().ends_with(&format!("{message}: TryFromIntError(())")), "{error}");
     }
 }
 

@@ -16,6 +16,7 @@ mod harness;
 mod table;
 
 mod floats;
+mod idioms;
 mod integers;
 mod iterators;
 mod memory;
@@ -29,6 +30,7 @@ mod walk;
 
 const TABLES: &[&[table::Table]] = &[
     floats::TABLES,
+    idioms::TABLES,
     integers::TABLES,
     iterators::TABLES,
     memory::TABLES,

@@ -57,6 +57,7 @@ tables! {
     }
     {
         hash_slice: i16::hash_slice(&[n as i16, -2], &mut trail);
+        hash_slice: (u32::hash_slice(&const { [0x0102_0304, 5, 6] }[n as usize % 3..], &mut trail), u128::hash_slice(&[wide_noise(n, 0)], &mut trail));
         build_hasher: BuildHasherDefault::<Trail>::default().clone().build_hasher().finish();
     }
 

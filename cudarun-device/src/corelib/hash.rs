@@ -126,7 +126,7 @@ macro_rules! integers {
             fn hash_slice<H: Hasher>(items: &[$ty], state: &mut H) {
                 let (start, len) = (intrinsics::start(items), items.len() * ($ty::BITS / 8) as usize);
                 // SAFETY: these are the slice's bytes, and an integer has no padding.
-                state.write(unsafe { intrinsics::slice(intrinsics::cast::<$ty, u8>(start), len) });
+                state.write(unsafe { intrinsics::slice(intrinsics::recast::<$ty, u8>(start), len) });
             }
         }
     )*};

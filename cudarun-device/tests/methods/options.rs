@@ -2,7 +2,6 @@
 
 use cudarun_device::corelib::{Methods, mem};
 
-use crate::common::outcome;
 use crate::seen;
 
 type Maybe = Option<u8>;
@@ -49,7 +48,8 @@ fn results() {
     for a in [Ok(1), Ok(2), Err(3)] {
         let by_ref = &a;
         methods!(Either, by_ref(): is_ok is_err as_ref);
-        methods!(Either, a(): ok err unwrap_or_default);
+        methods!(Either, a(): ok err unwrap unwrap_err unwrap_or_default);
+        methods!(Either, a("why"): expect expect_err);
         methods!(Either, a(9): unwrap_or);
         methods!(Either, a(|x| seen(x) > 1): is_ok_and map map_err);
         methods!(Either, a(|x| seen(x) as u8): unwrap_or_else);
@@ -57,13 +57,6 @@ fn results() {
         for b in [Ok(7), Err(8)] as [Either; 2] {
             methods!(Either, a(|x| seen((x, b)).1): and_then or_else);
         }
-        // Ours leave out the error.
-        let without_error = |run: &dyn Fn() -> u8| outcome(run).map_err(|it| it.replace(": 3", ""));
-        assert_eq!(outcome(|| Methods::<Either>::unwrap(a)), without_error(&|| a.unwrap()));
-        assert_eq!(
-            outcome(|| Methods::<Either>::expect(a, "why")),
-            without_error(&|| a.expect("why"))
-        );
     }
 }
 

@@ -16,7 +16,6 @@ pub enum Foreign {
 /// What to write for a standard item that kernels lack.
 fn in_place_of(name: &str) -> Option<&'static str> {
     Some(match name {
-        "Wrapping" | "Saturating" => "use methods such as `wrapping_mul` and `saturating_add`",
         "sync" => {
             "use `atomic::add` and its kin on the elements of a `&mut [T]`, and `block::sync`"
         }
