@@ -74,6 +74,16 @@ cases! {
         }
     }
 
+    fn a_word_of_which_some_bytes_are_indexed(n, log) {
+        let mut words = [noise(n, 0), noise(n, 1)];
+        let bytes = words.as_mut_ptr().cast::<u8>();
+        for index in 0..n as usize % 3 {
+            unsafe { *bytes.add(index) = 0x77 };
+        }
+        unsafe { *bytes.add(6) ^= 0x55 };
+        log.see(words);
+    }
+
     fn constants_as_other_types(n, log) {
         let at = n as usize % 20;
         unsafe {
@@ -135,6 +145,7 @@ cases! {
         log.see(addr_of!(header.weight) as usize - ptr::addr_of!(header) as usize);
         let all = words(n);
         log.see((ptr::eq(&all[..2], &all[..3]), ptr::addr_eq(&all[..2], &all[..3])));
+        log.see(NonNull::from(&a) == NonNull::from(&a));
         let mut pair = (n, 5u32);
         unsafe { *addr_of_mut!(pair.1) += *core::ptr::addr_of!(pair.0) };
         log.see(pair);

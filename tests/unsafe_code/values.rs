@@ -260,7 +260,8 @@ cases! {
 fn scratch(x: &mut [u32]) {
     use core::mem::MaybeUninit;
     let mut all: [MaybeUninit<u32>; 100] = unsafe { MaybeUninit::uninit().assume_init() };
-    let mut more = [MaybeUninit::<u32>::uninit(); 100];
+    const EMPTY: MaybeUninit<u32> = MaybeUninit::uninit();
+    let mut more = [EMPTY; 100];
     all[x[0] as usize].write(1);
     more[x[1] as usize].write(2);
     x[0] = unsafe { all[x[2] as usize].assume_init() + more[x[3] as usize].assume_init() };

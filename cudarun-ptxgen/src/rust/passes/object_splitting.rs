@@ -21,15 +21,16 @@ pub fn run(function: &mut Function) -> bool {
     let Some(pointers) = LocalPointers::of(function) else { return false };
     // For each object, the bytes that anything but a constant address may reach.
     let mut indexed = vec![Vec::new(); function.objects.len()];
+    // A wide cell that stays must keep with it the narrow ones that it overlaps.
+    let unit = if function.reinterprets { Cell::I64.size() as i64 } else { 1 };
     function.body.walk(&mut |node| {
         if let Kind::Load { cell, at: at @ Value::Reg(_), .. }
         | Kind::Store { cell, at: at @ Value::Reg(_), .. } = node.kind
         {
             for extent in pointers.extents(at) {
-                let (all, own) = (
-                    &mut indexed[extent.object.index()],
-                    extent.low..extent.high + cell.size() as i64,
-                );
+                let (start, end) = (extent.low, extent.high + cell.size() as i64);
+                let all = &mut indexed[extent.object.index()];
+                let own = (start & -unit)..((end + unit - 1) & -unit);
                 if !all.contains(&own) {
                     all.push(own);
                 }

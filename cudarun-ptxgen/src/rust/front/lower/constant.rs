@@ -44,6 +44,8 @@ struct Constant {
     objects: Vec<(Object, Contents)>,
     reliance: Reliance,
     reinterprets: bool,
+    /// Whether it is a `MaybeUninit::uninit()`.
+    is_undefined: bool,
     pointers: Pointers,
     makes_text: bool,
 }
@@ -63,6 +65,7 @@ impl Constants {
                 Error::new(pos, "this constant has no value, as it panics or never ends")
             }
         })?;
+        let is_undefined = lowerer.are_undefined(&values);
         let body = Region { nodes: lowerer.nodes, end: End::Return };
         let (values, contents) =
             run(&lowerer.function, &body, &values).map_err(|why| Error::new(pos, why))?;
@@ -74,6 +77,7 @@ impl Constants {
             reliance: lowerer.reliance,
             pointers: lowerer.pointers,
             reinterprets,
+            is_undefined,
             makes_text: lowerer.texts.are_made,
         })
     }
@@ -129,6 +133,9 @@ impl Lowerer<'_> {
         }
         self.adopt_pointers(&constant.pointers);
         self.texts.are_made |= constant.makes_text;
+        if constant.is_undefined {
+            return self.undefined(ty);
+        }
         Ok(constant.values.iter().map(|&value| self.import(&constant, value)).collect())
     }
 

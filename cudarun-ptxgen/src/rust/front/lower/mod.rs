@@ -21,6 +21,7 @@ mod nested_for;
 mod outside;
 mod pattern;
 mod place;
+mod raw_memory;
 mod reinterpret;
 mod report;
 mod runs;
