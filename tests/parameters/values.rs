@@ -77,6 +77,7 @@ mod shapes {
     }
 
     /// It has too many scalars to be held as values.
+    #[allow(clippy::large_enum_variant)]
     pub enum Table {
         Words([u32; 70]),
         Flags([bool; 70]),

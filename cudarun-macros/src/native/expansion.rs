@@ -290,7 +290,7 @@ fn written(compiler: &Compiler, function: &ItemFn, outcome: Outcome, is_lone: bo
         #launcher
         const _: () = {
             #(#root)*
-            #[allow(dead_code, unstable_name_collisions, clippy::too_many_arguments, clippy::missing_const_for_fn)]
+            #[allow(dead_code, unstable_name_collisions, clippy::too_many_arguments, clippy::missing_const_for_fn, clippy::trivially_copy_pass_by_ref)]
             #body
             #quiet const _: () = { #(#blocks)* };
         };

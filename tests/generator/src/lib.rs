@@ -7,6 +7,7 @@ mod arrays;
 mod borrows;
 mod branches;
 mod expressions;
+mod groups;
 mod items;
 mod iterators;
 mod lanes;

@@ -1,5 +1,6 @@
 //! A whole program.
 
+use crate::groups::Grouping;
 use crate::items::GENERICS;
 use crate::loops::LONGEST;
 use crate::macros::OUTSIDE;
@@ -88,10 +89,18 @@ impl Program {
             1 => String::from(name),
             _ => format!("{{ let len = {name}.len() / {threads}; &mut {name}[t * len..][..len] }}"),
         };
+        // It has its own random numbers, so that a seed's body is the same either way.
+        let (launcher, Grouping { items: groups, params: taken, unpacking }) = match seed % 5 {
+            4 => (
+                "grouped",
+                Generator { random: Random(seed << 32), ..Generator::default() }.grouping(&types),
+            ),
+            _ => ("launch", Grouping { params: params.clone(), ..Grouping::default() }),
+        };
         let mut text = format!(
-            "{items}pub fn run({params}, t: usize, tick: impl Fn()) -> u64 {{\nlet mut seen = 0u64;\n{body}seen\n}}
-#[kernel(__without = {without:?})]\npub fn launch({params}, seen: &mut [u64]) {{
-let t = thread::index();\nseen[t] = run(a, b, {}, {}, s, n, t, || ());\n}}\n",
+            "{items}{groups}pub fn run({params}, t: usize, tick: impl Fn()) -> u64 {{\nlet mut seen = 0u64;\n{body}seen\n}}
+#[kernel(__without = {without:?})]\npub fn launch({taken}, seen: &mut [u64]) {{
+{unpacking}let t = thread::index();\nseen[t] = run(a, b, {}, {}, s, n, t, || ());\n}}\n",
             share("x"),
             share("y"),
         );
@@ -104,7 +113,7 @@ let t = thread::index();\nseen[t] = run(a, b, {}, {}, s, n, t, || ());\n}}\n",
         if generator.has_record {
             source += &element_impl(&format!("p{seed}"), a);
         }
-        let check = format!("case.compare(gpu, p{seed}::run, p{seed}::launch)");
+        let check = format!("case.compare(gpu, p{seed}::run, p{seed}::{launcher})");
         Self { threads, without, source, check }
     }
 
