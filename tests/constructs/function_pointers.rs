@@ -23,6 +23,11 @@ cases! {
         #[derive(Clone, Copy)]
         pub struct Stage { weight: u32, run: fn(&mut [u32; 2], u32), after: Option<Unary> }
 
+        impl Stage {
+            fn first(x: u32) -> u32 { x + 1 }
+            fn second(x: u32) -> u32 { x + 2 }
+        }
+
         fn swap(pair: &mut [u32; 2], _: u32) { pair.swap(0, 1) }
 
         const STAGES: [Stage; 2] = [
@@ -54,6 +59,8 @@ cases! {
         let h = [|x: u32| x + 1, |x: u32| x / 2, double][n as usize % 3];
         log.see([f(n), g(n), h(n), choose(n)(9), apply(square, n), generic(g), (&f)(1)]);
         log.all((0..3).map(h.clone()));
+        log.see([u32::count_ones, u32::reverse_bits, Stage::first, Stage::second][n as usize % 4](n));
+        log.see((if n < 9 { f32::floor } else { f32::ceil })(n as f32 / 3.0));
         log.see((square as Unary)(n) + ((|x| x + 1) as Unary)(n));
         let wrap: fn(u32) -> Option<u32> = if n > 9 { Some } else { |_| None };
         log.see(wrap(n));

@@ -11,6 +11,20 @@
 mod harness;
 
 mod deref;
+mod drops;
 mod function_pointers;
 mod messages;
+mod refusals;
+mod registers;
 mod text;
+
+#[test]
+#[ignore = "needs ptxas"]
+fn toolkit_ptxas_accepts_every_kernel() {
+    let ours: Vec<_> =
+        cudarun::Kernel::all().filter(|it| it.source_path().contains("constructs")).collect();
+    assert!(ours.len() > 20);
+    for (_, ptx) in ours.into_iter().flat_map(cudarun::__private::compiled_images) {
+        cudarun_tests::toolkit::assemble(ptx);
+    }
+}

@@ -2,14 +2,14 @@ use cudarun::prelude::*;
 
 #[kernels]
 mod m {
-    pub struct Guard<'a>(pub &'a mut [u32]);
+    pub struct Guard<'a>(pub &'a mut u32);
 
     impl Drop for Guard<'_> {
-        fn drop(&mut self) { self.0[0] = 0; }
+        fn drop(&mut self) { *self.0 = 0; }
     }
 
     #[kernel]
-    pub fn k(x: &mut [u32]) { Guard(x).0[0] = 1; }
+    pub fn k(x: &mut [u32]) { for _ in x.iter_mut().map(Guard).peekable() {} }
 }
 
 fn main() {}

@@ -38,7 +38,9 @@ pub fn from_mut<T>(value: &mut T) -> &mut [T; 1] {
 impl<T, const N: usize> Methods<[T; N]> {
     pub fn map<F: FnMut(T) -> U, U>(this: [T; N], mut f: F) -> [U; N] {
         // SAFETY: each index comes once, and the array is not used after.
-        from_fn(|index| f(unsafe { intrinsics::read(&this[index]) }))
+        let mapped = from_fn(|index| f(unsafe { intrinsics::read(&this[index]) }));
+        intrinsics::forget(this);
+        mapped
     }
 
     pub fn each_ref(this: &[T; N]) -> [&T; N] {
@@ -195,6 +197,13 @@ impl<T, const N: usize> IntoIter<T, N> {
     }
 }
 
+/// What dropping the iterator does. The compiler calls it, and leaves the fields alone.
+#[cfg(kernel)]
+fn drop_rest<T, const N: usize>(iter: &mut IntoIter<T, N>) {
+    // SAFETY: these elements are not moved out, and the iterator is not used again.
+    unsafe { intrinsics::drop_in_place(iter.as_mut_slice()) }
+}
+
 macro_rules! into_iter_end {
     ($next:ident $advance:ident) => {
         fn $next(&mut self) -> Option<T> {
@@ -206,7 +215,15 @@ macro_rules! into_iter_end {
         }
 
         fn $advance(&mut self, count: usize) -> usize {
-            self.left.$advance(count)
+            let (before, missing) = ((self.left.start, self.left.end), self.left.$advance(count));
+            if intrinsics::needs_drop::<T>() {
+                // SAFETY: the range has just given up these elements, at one of its ends.
+                unsafe {
+                    intrinsics::drop_in_place(&mut self.array[before.0..self.left.start]);
+                    intrinsics::drop_in_place(&mut self.array[self.left.end..before.1]);
+                }
+            }
+            missing
         }
     };
 }

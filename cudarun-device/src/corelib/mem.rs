@@ -32,16 +32,29 @@ pub fn align_of<T>() -> usize {
 
 pub fn drop<T>(_value: T) {}
 
+pub fn forget<T>(value: T) {
+    intrinsics::forget(value);
+}
+
+pub fn needs_drop<T: ?Sized>() -> bool {
+    intrinsics::needs_drop::<T>()
+}
+
 pub fn replace<T>(place: &mut T, value: T) -> T {
-    // SAFETY: the next line overwrites the original.
-    let old = unsafe { intrinsics::read(place) };
-    *place = value;
-    old
+    // SAFETY: the original is overwritten, and not dropped.
+    unsafe {
+        let old = intrinsics::read(place);
+        intrinsics::write(place, value);
+        old
+    }
 }
 
 pub fn swap<T>(a: &mut T, b: &mut T) {
-    // SAFETY: this line overwrites the original.
-    *b = replace(a, unsafe { intrinsics::read(b) });
+    // SAFETY: the original is overwritten, and not dropped.
+    unsafe {
+        let old = replace(a, intrinsics::read(b));
+        intrinsics::write(b, old);
+    }
 }
 
 pub fn take<T: Default>(place: &mut T) -> T {

@@ -95,7 +95,7 @@ macro_rules! references {
 references!(reference slice from_raw_parts);
 references!(reference_mut slice_mut from_raw_parts_mut mut);
 
-/// Moves a value out from behind a reference. No type in a kernel has a `Drop`.
+/// Moves a value out from behind a reference. On the host its type must need no dropping.
 ///
 /// # Safety
 ///
@@ -131,4 +131,20 @@ pub unsafe fn write<T>(at: *mut T, value: T) {
 
 pub fn address_of<T>(place: &mut T) -> *mut T {
     place
+}
+
+pub fn needs_drop<T: ?Sized>() -> bool {
+    std::mem::needs_drop::<T>()
+}
+
+pub fn forget<T>(value: T) {
+    std::mem::forget(value)
+}
+
+/// # Safety
+///
+/// `at` must hold a value, which is not used again.
+pub unsafe fn drop_in_place<T: ?Sized>(at: *mut T) {
+    // SAFETY: the caller's promise.
+    unsafe { at.drop_in_place() }
 }

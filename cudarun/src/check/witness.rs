@@ -112,9 +112,9 @@ pub trait WithoutDrop {
 impl<T: ?Sized> WithoutDrop for &Decoy<T> {}
 
 #[diagnostic::on_unimplemented(
-    message = "a kernel runs no `Drop`, and this type has one outside its `#[kernels]` module",
+    message = "a kernel cannot see this type's `Drop`, which is outside its `#[kernels]` module",
     label = "kernels could hold this type",
-    note = "make it a method and call that; if only the host uses the type, move the `impl Drop` into the module"
+    note = "move the `impl Drop` into the module"
 )]
 pub trait NoDrop {}
 

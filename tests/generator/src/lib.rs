@@ -17,6 +17,7 @@ mod loops;
 mod macros;
 mod nests;
 mod operations;
+mod ownership;
 mod patterns;
 mod places;
 mod program;
@@ -30,6 +31,7 @@ mod searches;
 mod statements;
 mod teams;
 mod templates;
+mod text;
 mod types;
 mod words;
 

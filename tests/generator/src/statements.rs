@@ -113,6 +113,12 @@ impl Generator {
         if self.chance(6) {
             return Some(self.macro_call());
         }
+        if self.chance(12) {
+            return Some(self.ownership());
+        }
+        if self.chance(6) {
+            return Some(self.text());
+        }
         match self.below(if self.has_record { 24 } else { 14 }) {
             0..4 => Some(self.word_trick()),
             4 | 5 | 14 | 15 => Some(self.lanewise()),

@@ -40,6 +40,11 @@ impl<T> Methods<ManuallyDrop<T>> {
         unsafe { intrinsics::rewrap(slot) }
     }
 
+    pub unsafe fn drop(slot: &mut ManuallyDrop<T>) {
+        // SAFETY: the caller promises not to use it again.
+        unsafe { intrinsics::drop_in_place(DerefMut::deref_mut(slot)) }
+    }
+
     pub unsafe fn take(slot: &mut ManuallyDrop<T>) -> T {
         // SAFETY: the caller promises not to use the original again.
         Self::into_inner(unsafe { intrinsics::read(slot) })

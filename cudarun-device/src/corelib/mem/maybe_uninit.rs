@@ -62,6 +62,11 @@ impl<T> Methods<MaybeUninit<T>> {
         unsafe { intrinsics::read(Self::assume_init_ref(this)) }
     }
 
+    pub unsafe fn assume_init_drop(this: &mut MaybeUninit<T>) {
+        // SAFETY: the caller's promise.
+        unsafe { intrinsics::drop_in_place(Self::as_mut_ptr(this)) }
+    }
+
     pub unsafe fn assume_init_ref(this: &MaybeUninit<T>) -> &T {
         // SAFETY: the caller's promise.
         unsafe { &*Self::as_ptr(this) }
@@ -83,6 +88,11 @@ impl<T> Methods<[MaybeUninit<T>]> {
     pub unsafe fn assume_init_mut(this: &mut [MaybeUninit<T>]) -> &mut [T] {
         // SAFETY: as above.
         unsafe { intrinsics::rewrap(this) }
+    }
+
+    pub unsafe fn assume_init_drop(this: &mut [MaybeUninit<T>]) {
+        // SAFETY: the caller's promise.
+        unsafe { intrinsics::drop_in_place(Self::assume_init_mut(this)) }
     }
 
     pub fn write_copy_of_slice<'a>(this: &'a mut [MaybeUninit<T>], from: &[T]) -> &'a mut [T]

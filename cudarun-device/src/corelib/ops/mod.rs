@@ -11,7 +11,7 @@ pub use deref::{Deref, DerefMut};
 pub use operators::*;
 pub use range::*;
 
-/// Nothing is ever dropped in a kernel, so a type that has this is refused.
+/// No type of the library has it. The compiler knows how to drop an array's iterator.
 pub trait Drop {
     fn drop(&mut self);
 }

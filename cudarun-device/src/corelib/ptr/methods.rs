@@ -195,3 +195,10 @@ impl<T: ?Sized> Methods<*mut T> {
         unsafe { &mut *this }
     }
 }
+
+impl<T: ?Sized> Methods<*mut T> {
+    pub unsafe fn drop_in_place(this: *mut T) {
+        // SAFETY: the caller's promise.
+        unsafe { super::drop_in_place(this) }
+    }
+}

@@ -77,6 +77,11 @@ pub unsafe fn write<T>(to: *mut T, value: T) {
     unsafe { intrinsics::write(unchecked(to), value) }
 }
 
+pub unsafe fn drop_in_place<T: ?Sized>(at: *mut T) {
+    // SAFETY: the caller's promise.
+    unsafe { intrinsics::drop_in_place(at) }
+}
+
 pub unsafe fn replace<T>(at: *mut T, value: T) -> T {
     // SAFETY: the caller's promise.
     unsafe {

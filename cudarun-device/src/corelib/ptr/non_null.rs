@@ -137,6 +137,7 @@ impl<T> NonNull<T> {
         write_volatile(value: T) -> ();
         write_bytes(byte: u8, count: usize) -> ();
         replace(value: T) -> T;
+        drop_in_place() -> ();
     }
 
     pairs! {

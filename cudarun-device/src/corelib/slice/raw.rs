@@ -77,7 +77,11 @@ impl<T> Methods<[T]> {
     pub fn swap(this: &mut [T], a: usize, b: usize) {
         // SAFETY: both originals are overwritten, by the same value if they are one.
         let (at_a, at_b) = unsafe { (intrinsics::read(&this[a]), intrinsics::read(&this[b])) };
-        (this[a], this[b]) = (at_b, at_a);
+        // SAFETY: the places are borrowed.
+        unsafe {
+            intrinsics::write(&mut this[a], at_b);
+            intrinsics::write(&mut this[b], at_a);
+        }
     }
 }
 

@@ -82,6 +82,8 @@ pub struct Definition {
     pub output: Type,
     pub body: Body,
     pub is_constant: bool,
+    /// Whether it is a `static`, whose value is never dropped.
+    pub is_static: bool,
     pub has_self: bool,
     pub is_kernel: bool,
     /// The mark on its body.
@@ -320,6 +322,8 @@ pub struct Closure {
     pub output: Type,
     pub body: Expr,
     pub is_move: bool,
+    /// Whether it has a `debug_assert!`, which we skip, though rustc captures what that names.
+    pub has_debug_assertion: bool,
     pub mark: Pos,
 }
 

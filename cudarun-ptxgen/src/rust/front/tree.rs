@@ -38,6 +38,7 @@ pub struct Closure {
     pub params: Vec<Pattern>,
     pub value: Term,
     pub is_move: bool,
+    pub has_debug_assertion: bool,
     pub mark: Pos,
     /// The variables before this one are from outside it.
     pub first_local: LocalId,
@@ -65,9 +66,11 @@ pub struct Capture {
     /// Whether the closure may write to it.
     pub is_written: bool,
     pub is_owned: bool,
+    /// The place of its variable's first use among the closure's uses, which orders the drops.
+    pub rank: usize,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Projection {
     Field(usize),
     Deref,
@@ -226,6 +229,11 @@ impl Pattern {
             }
             PatternKind::Or(cases) => cases.iter().collect(),
         }
+    }
+
+    /// Whether it is just a variable, which takes the whole value.
+    pub fn is_variable(&self) -> bool {
+        matches!(self.kind, PatternKind::Bind(_, None, None))
     }
 
     /// The sides of a `|` at its top, or else itself.

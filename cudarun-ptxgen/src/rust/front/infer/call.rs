@@ -174,6 +174,7 @@ impl Checker<'_> {
             params,
             value: value?,
             is_move,
+            has_debug_assertion: closure.has_debug_assertion,
             mark,
             first_local,
             kind,

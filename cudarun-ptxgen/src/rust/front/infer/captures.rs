@@ -70,11 +70,7 @@ impl Uses<'_, '_> {
 
     /// What using a value of this type does to its place.
     fn consuming(&mut self, ty: &Ty) -> Access {
-        let copy =
-            self.checker.items.known_trait("Copy").map(|it| Predicate::new(it, vec![ty.clone()]));
-        let is_copy =
-            copy.is_ok_and(|copy| !matches!(self.checker.table.select(&copy), Answer::No));
-        if is_copy { Access::Read } else { Access::Move }
+        if self.checker.is_copy(ty) { Access::Read } else { Access::Move }
     }
 
     fn add(&mut self, place: Option<Place>, mut access: Access) {
@@ -240,8 +236,8 @@ impl Uses<'_, '_> {
                 self.values([&**left, right])
             }
             Assign(_, place, value) => {
-                self.value(value);
-                self.access(place, Access::Write)
+                self.access(place, Access::Write);
+                self.value(value)
             }
             Call(_, args, _) => self.values(args),
             CallValue(callee, args, kind) => {
@@ -326,7 +322,12 @@ impl<'a> Uses<'a, '_> {
 }
 
 /// The fewest places that cover all the uses.
-fn captures(mut uses: Vec<(Place, Access)>, is_move: bool) -> Vec<Capture> {
+fn captures(
+    checker: &mut Checker<'_>,
+    mut uses: Vec<(Place, Access)>,
+    is_move: bool,
+) -> Vec<Capture> {
+    let order: Vec<LocalId> = uses.iter().map(|(place, _)| place.local).collect();
     let mut all: Vec<(Place, Capture)> = Vec::new();
     if is_move {
         for (place, access) in &mut uses {
@@ -335,6 +336,7 @@ fn captures(mut uses: Vec<(Place, Access)>, is_move: bool) -> Vec<Capture> {
                 place.truncate(at);
                 *access = Access::Read;
             }
+            checker.keep_whole(place);
         }
     }
     uses.sort_by_key(|(place, _)| (place.local, place.path.len()));
@@ -349,7 +351,11 @@ fn captures(mut uses: Vec<(Place, Access)>, is_move: bool) -> Vec<Capture> {
             None => {
                 let Place { local, path, types, .. } = place.clone();
                 let is_owned = is_move || access == Access::Move;
-                all.push((place, Capture { local, path, types, access, is_written, is_owned }));
+                let rank = order.iter().position(|&it| it == local).unwrap_or(0);
+                all.push((
+                    place,
+                    Capture { local, path, types, access, is_written, is_owned, rank },
+                ));
             }
         }
     }
@@ -357,6 +363,22 @@ fn captures(mut uses: Vec<(Place, Access)>, is_move: bool) -> Vec<Capture> {
 }
 
 impl Checker<'_> {
+    /// No field can be moved out of a type that has a `Drop`, so a `move` closure takes all of that.
+    fn keep_whole(&mut self, place: &mut Place) {
+        let (wholes, own) = (&place.types[..place.path.len()], &place.types[place.path.len()]);
+        if let Some(at) =
+            wholes.iter().position(|ty| matches!(ty.con, Con::Adt(id) if self.types.has_drop(id)))
+            && !self.is_copy(own)
+        {
+            place.truncate(at);
+        }
+    }
+
+    fn is_copy(&mut self, ty: &Ty) -> bool {
+        let copy = self.items.known_trait("Copy").map(|it| Predicate::new(it, vec![ty.clone()]));
+        copy.is_ok_and(|copy| !matches!(self.table.select(&copy), Answer::No))
+    }
+
     /// A closure comes after those inside it, and after those that it can name.
     pub(super) fn analyse_closures(&mut self) -> Result<()> {
         let mut closures = std::mem::take(&mut self.closures);
@@ -377,7 +399,7 @@ impl Checker<'_> {
                 _ => CallKind::Fn,
             };
             closure.kind = self.table.closures[index].kind.unwrap_or(needed);
-            closure.captures = captures(found.clone(), closure.is_move);
+            closure.captures = captures(self, found.clone(), closure.is_move);
             self.note_moves(closure, &found, moved_parts)?;
             self.note_calls(closure, index);
             let fields = Some(closure.captures.iter().map(Capture::field_type).collect());

@@ -306,7 +306,7 @@ impl Checker<'_> {
         if matches!(to.con, Con::Ref(_) | Con::FunctionPointer) {
             let term = self.expr(operand, (to.con == Con::FunctionPointer).then_some(&to));
             let term = Box::new(self.coerce(term, &to)?);
-            return Ok((TermKind::Block(None, Vec::new(), Some(term)), to));
+            return Ok((TermKind::Cast(term), to));
         }
         // The target is a hint for a literal, and for nothing else: `(1 + 2) as u8` adds `i32`s.
         loop {

@@ -59,10 +59,13 @@ impl Lowerer<'_> {
 
     pub(super) fn label(&mut self) -> Label {
         self.jumps.push((0, Vec::new()));
-        self.function.new_label()
+        let label = self.function.new_label();
+        self.note_label(label);
+        label
     }
 
     pub(super) fn jump<T>(&mut self, label: Label, values: Values) -> Flow<T> {
+        self.unwind_to(label)?;
         let (count, types) = &mut self.jumps[label.0 as usize];
         (*count, *types) =
             (*count + 1, values.iter().map(|&value| self.function.type_of(value)).collect());
@@ -201,9 +204,17 @@ impl Lowerer<'_> {
         count: u64,
         body: impl FnOnce(&mut Self, Value) -> Flow<()>,
     ) -> Flow<()> {
+        self.count_to(Value::i64(count), body)
+    }
+
+    pub(super) fn count_to(
+        &mut self,
+        count: Value,
+        body: impl FnOnce(&mut Self, Value) -> Flow<()>,
+    ) -> Flow<()> {
         let each = |this: &mut Self, done| {
             this.repeat(vec![Value::i64(0)], |this, index| {
-                let has_more = this.op2(Binary::UnsignedLt, index[0], Value::i64(count));
+                let has_more = this.op2(Binary::UnsignedLt, index[0], count);
                 this.jump_unless(has_more, done)?;
                 body(this, index[0])?;
                 Ok(vec![this.op2(Binary::Add, index[0], Value::i64(1))])

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::drop::Holds;
 use super::{Flow, Frame, Lowerer, Values};
 use crate::rust::front::ast::Operator;
 use crate::rust::front::error::{Error, Pos};
@@ -147,6 +148,7 @@ impl Lowerer<'_> {
                 body,
                 args,
                 locals,
+                flags: Default::default(),
                 targets: Vec::new(),
                 exit,
                 is_library,
@@ -164,7 +166,12 @@ impl Lowerer<'_> {
         args: Vec<Values>,
         value: &Term,
     ) -> Flow<Values> {
-        params.iter().zip(args).try_for_each(|(param, values)| self.bind_value(param, values))?;
-        self.value(value)
+        self.scoped(Holds::Variables, None, |this| {
+            params
+                .iter()
+                .zip(args)
+                .try_for_each(|(param, values)| this.bind_value(param, values))?;
+            this.enclosed(value)
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::drop::{Flags, Holds};
 use super::place::Place;
 use super::{Flow, Lowerer, Values};
 use crate::rust::front::error::{Error, Pos};
@@ -47,6 +48,15 @@ impl Lowerer<'_> {
         each.collect()
     }
 
+    /// The fields that it owns, in the order that rustc drops them.
+    pub(super) fn owned_captures(&self, closure: &Ty) -> Flow<Vec<usize>> {
+        let (body, index) = self.home(closure)?;
+        let captures = &body.closures[index].captures;
+        let mut owned: Vec<_> = (0..captures.len()).filter(|&it| captures[it].is_owned).collect();
+        owned.sort_by_key(|&it| (captures[it].rank, &captures[it].path));
+        Ok(owned)
+    }
+
     /// Whether a copy is as good as a borrow, and as cheap. Nothing can change a borrowed variable, but another
     /// thread may change the numbers behind a reference.
     fn may_copy(&mut self, capture: &Capture, ty: &Ty) -> Flow<bool> {
@@ -57,17 +67,23 @@ impl Lowerer<'_> {
 
     pub(super) fn closure(&mut self, ty: &Ty) -> Flow<Values> {
         let ((body, index), mut fields) = (self.home(ty)?, Vec::new());
+        self.check_closure(&body.closures[index])?;
         for (capture, kept) in body.closures[index].captures.iter().zip(self.kept(ty)?) {
-            let mut place = self.variable(capture.local)?;
+            let (mut place, mut flags) =
+                (self.variable(capture.local)?, self.variable_flags(capture.local));
             for (step, whole) in capture.path.iter().zip(&capture.types) {
                 let whole = self.ty(whole)?;
                 place = match step {
                     Projection::Deref => self.deref(place, &whole)?,
                     Projection::Field(index) => {
+                        flags = self.field_flags(&flags, &whole, 0, *index)?;
                         let layout = self.layout(&whole)?;
                         self.field(&place, &layout.variants[0][*index])
                     }
                 };
+            }
+            if capture.is_owned {
+                self.move_out(&flags, &kept.ty)?;
             }
             let values = match kept.is_address {
                 true => self.address(place, &kept.ty)?,
@@ -107,7 +123,12 @@ impl Lowerer<'_> {
         let place = match kind.or(own_kind) {
             // The call has a copy, so a closure that is `Copy` starts afresh next time.
             Some(CallKind::FnOnce) => {
-                self.value(callee).and_then(|values| self.hold(&ty, values, false))?
+                let values = self.value(callee)?;
+                return self.scoped(Holds::Callee, None, |this| {
+                    let (place, flags) = this.hold_owned(Holds::Callee, &ty, values, false)?;
+                    let args = this.values(args)?;
+                    this.call_owned(ty, (place, flags), args)
+                });
             }
             // The arguments may change the variable.
             _ if ty.con == Con::FunctionPointer => Place::Value(self.value(callee)?),
@@ -126,10 +147,15 @@ impl Lowerer<'_> {
             && self.layout(ty).map(|layout| !layout.is_large() && !layout.has_array)?)
     }
 
-    pub(super) fn call_place(
+    pub(super) fn call_place(&mut self, ty: Ty, place: Place, args: Vec<Values>) -> Flow<Values> {
+        self.call_owned(ty, (place, Flags::None), args)
+    }
+
+    /// The body may move the captures that have `flags`.
+    fn call_owned(
         &mut self,
         mut ty: Ty,
-        mut place: Place,
+        (mut place, flags): (Place, Flags),
         args: Vec<Values>,
     ) -> Flow<Values> {
         while let Con::Ref(_) = ty.con {
@@ -142,7 +168,8 @@ impl Lowerer<'_> {
         }
         let ((body, index), layout) = (self.home(&ty)?, self.layout(&ty)?);
         let closure = &body.closures[index];
-        let mut outside = vec![Vec::new(); closure.first_local];
+        let (mut outside, mut owned) =
+            (vec![Vec::new(); closure.first_local], vec![Vec::new(); closure.first_local]);
         for ((capture, kept), field) in
             closure.captures.iter().zip(self.kept(&ty)?).zip(&layout.variants[0])
         {
@@ -153,6 +180,8 @@ impl Lowerer<'_> {
                 part => part,
             };
             outside[capture.local].push((capture.path.clone(), part));
+            let first = self.field_flags(&flags, &ty, 0, field.index)?.first();
+            owned[capture.local].extend(first.map(|first| (capture.path.clone(), first)));
         }
         let (generics, output) = (ty.args()[2..].to_vec(), ty.args()[1].clone());
         self.enter(
@@ -163,6 +192,10 @@ impl Lowerer<'_> {
                 for (local, parts) in outside.into_iter().enumerate() {
                     this.frame().locals[local] = Some(Place::captured(parts));
                 }
+                let owned = owned.into_iter().enumerate().filter(|(_, parts)| !parts.is_empty());
+                this.frame()
+                    .flags
+                    .extend(owned.map(|(local, parts)| (local, Flags::captured(parts))));
                 this.run(&closure.params, args, &closure.value)
             },
         )

@@ -1,8 +1,10 @@
 //! Blocks, branches and loops.
 
+use super::drop::{Flags, Holds};
+use super::place::Place;
 use super::{Flow, Lowerer, Stop, Values};
 use crate::rust::front::error::Error;
-use crate::rust::front::tree::{Arm, Step, TargetId, Term, TermKind};
+use crate::rust::front::tree::{Arm, Pattern, Step, TargetId, Term, TermKind};
 use crate::rust::front::ty::Ty;
 use crate::rust::ir::{End, Label, Unary, Value};
 
@@ -36,35 +38,47 @@ impl Lowerer<'_> {
                 this.statements(ty, None, steps, tail)
             });
         }
+        self.in_block(steps, |this, is_last| this.sequence(steps, tail, is_last))
+    }
+
+    fn sequence(&mut self, steps: &[Step], tail: Option<&Term>, is_last: bool) -> Flow<Values> {
         if let Some(outcome) = tail.and_then(|tail| self.nested_for(steps, tail)) {
             return outcome;
         }
         let mut errors = Error::default();
         for step in steps {
-            match self.step(step) {
+            match self.in_statement(step, |this, earlier| this.step(step, earlier)) {
                 // The later statements may have errors of their own.
                 Err(Stop::Failed(error)) if !self.is_too_big() => errors.extend(error),
                 Err(Stop::Diverged) if !errors.problems().is_empty() => break,
                 outcome => outcome?,
             }
         }
-        match self.optional(tail) {
+        match tail.map_or(Ok(Vec::new()), |tail| self.tail(tail, is_last)) {
             Err(Stop::Failed(error)) => errors.extend(error),
             outcome => return errors.unless_empty(outcome)?,
         }
         Err(errors.into())
     }
 
-    fn step(&mut self, step: &Step) -> Flow<()> {
+    /// The block had `earlier` variables to drop before it.
+    fn step(&mut self, step: &Step, earlier: usize) -> Flow<()> {
         match step {
+            Step::Term(term) if self.is_droppable(&term.ty)? => self.temporary(term).map(drop),
             Step::Term(term) => self.place(term, false).map(drop),
-            Step::Let(pattern, None, _) => self.declare(pattern),
-            Step::Let(pattern, Some(init), None) if !init.is_place() => {
+            Step::Let(pattern, None, _) => {
+                self.own_variables(pattern).and_then(|()| self.declare(pattern))
+            }
+            Step::Let(pattern, Some(init), None)
+                if !init.is_place()
+                    && (pattern.is_variable() || !self.is_droppable(&init.ty)?) =>
+            {
                 let values = self.value(init)?;
                 self.at(init, |this| this.bind_value(pattern, values))
             }
             Step::Let(pattern, Some(init), otherwise) => self.at(init, |this| {
-                let place = this.place(init, pattern.borrows_mutably())?;
+                let (place, flags) =
+                    (this.place(init, pattern.borrows_mutably())?, this.flags(init)?);
                 // The test comes first and alone, so that the bindings are not inside its block.
                 if let Some(otherwise) = otherwise {
                     this.block(|this, matched| {
@@ -72,10 +86,11 @@ impl Lowerer<'_> {
                             this.test(pattern, &place, Some(failed), false)
                                 .and_then(|()| this.jump(matched, Vec::new()))
                         })?;
-                        this.value(otherwise).and_then(|_| this.finish(End::Unreachable))
+                        this.abandon_statement(earlier)?;
+                        this.enclosed(otherwise).and_then(|_| this.finish(End::Unreachable))
                     })?;
                 }
-                this.test(pattern, &place, None, true)
+                this.destructure(pattern, &place, &flags, None)
             }),
         }
     }
@@ -99,10 +114,11 @@ impl Lowerer<'_> {
                 })
                 .map(drop),
             TermKind::Let(pattern, subject) => {
-                let place = this.place(subject, pattern.borrows_mutably())?;
-                this.test(pattern, &place, Some(failed), true)
+                let (place, flags) =
+                    (this.place(subject, pattern.borrows_mutably())?, this.flags(subject)?);
+                this.destructure(pattern, &place, &flags, Some(failed))
             }
-            _ => this.value(condition).and_then(|holds| this.jump_unless(holds[0], failed)),
+            _ => this.enclosed(condition).and_then(|holds| this.jump_unless(holds[0], failed)),
         })
     }
 
@@ -125,56 +141,96 @@ impl Lowerer<'_> {
         let is_compound = matches!(condition.kind, TermKind::And(..) | TermKind::Or(..));
         let is_assertion =
             other.is_some_and(only_leaves) && matches!(then.kind, TermKind::Build(..));
+        let is_steady = self.is_steady_condition(other);
+        let way = |this: &mut Self, term: Option<&Term>| {
+            term.map_or(Ok(Vec::new()), |term| this.enclosed(term))
+        };
         self.meet(ty, |this, exit| {
             if binds(condition) || is_compound && !is_assertion {
                 this.block(|this, failed| {
-                    this.require(condition, failed)?;
-                    this.value(then).and_then(|values| this.leave(exit, values))
+                    this.in_condition(is_steady, |this| {
+                        this.require(condition, failed)?;
+                        this.enclosed(then).and_then(|values| this.leave(exit, values))
+                    })
                 })?;
-                return this.optional(other);
+                return way(this, other);
             }
             // The side that only leaves is the one to nest, so that a loop's body follows its test.
-            let holds = this.value(condition)?[0];
+            let holds = this.enclosed(condition)?[0];
             let (enters, inner, rest) = match other.filter(|other| only_leaves(other)) {
                 Some(other) => (this.op1(Unary::Not, holds), other, Some(then)),
                 None => (holds, then, other),
             };
             this.when(enters, |this| {
-                this.value(inner).and_then(|values| this.leave(exit, values))
+                this.enclosed(inner).and_then(|values| this.leave(exit, values))
             })?;
-            this.optional(rest)
+            way(this, rest)
         })
     }
 
     pub(super) fn arms(&mut self, ty: &Ty, subject: &Term, arms: &[Arm]) -> Flow<Values> {
         let place = self.place(subject, arms.iter().any(|arm| arm.pattern.borrows_mutably()))?;
+        let flags = self.flags(subject)?;
+        self.note_subject(subject, arms)?;
         let is_steady = !arms.iter().any(|arm| arm.pattern.is_unsteady());
         self.meet(ty, |this, exit| {
             for (index, arm) in arms.iter().enumerate() {
                 // rustc has shown that the arms cover everything.
                 if index + 1 == arms.len() && arm.guard.is_none() && is_steady {
-                    return this
-                        .test(&arm.pattern, &place, None, true)
-                        .and_then(|()| this.value(&arm.value));
+                    return this.arm(arm, &place, &flags, None);
                 }
                 this.block(|this, failed| {
-                    match (&arm.guard, arm.pattern.cases()) {
-                        (None, _) => this.test(&arm.pattern, &place, Some(failed), true)?,
-                        (Some(guard), [only]) => this
-                            .test(only, &place, Some(failed), true)
-                            .and_then(|()| this.require(guard, failed))?,
-                        (Some(guard), cases) => {
-                            this.any_of(cases, Some(failed), true, &mut |this, case, failed| {
-                                this.test(case, &place, failed, true)?;
-                                failed.map_or(Ok(()), |failed| this.require(guard, failed))
-                            })?
-                        }
-                    }
-                    this.value(&arm.value).and_then(|values| this.leave(exit, values))
+                    this.arm(arm, &place, &flags, Some(failed))
+                        .and_then(|values| this.leave(exit, values))
                 })?;
             }
             this.unmatched()
         })
+    }
+
+    fn arm(
+        &mut self,
+        arm: &Arm,
+        place: &Place,
+        flags: &Flags,
+        failed: Option<Label>,
+    ) -> Flow<Values> {
+        self.scoped(Holds::Both, None, |this| {
+            match arm.guard.as_ref().zip(failed) {
+                None => this.destructure(&arm.pattern, place, flags, failed)?,
+                Some((guard, failed)) => {
+                    this.guarded_pattern(&arm.pattern, guard, (place, flags), failed)?
+                }
+            }
+            this.enclosed(&arm.value)
+        })
+    }
+
+    /// Each side of a `|` gets its own try at the guard.
+    fn guarded_pattern(
+        &mut self,
+        pattern: &Pattern,
+        guard: &Term,
+        (place, flags): (&Place, &Flags),
+        failed: Label,
+    ) -> Flow<()> {
+        let attempt = |this: &mut Self, case: &Pattern, failed: Option<Label>| {
+            this.test(case, place, failed, true)?;
+            failed.map_or(Ok(()), |failed| this.require(guard, failed))?;
+            this.commit(case, place, flags)
+        };
+        self.own_variables(pattern)?;
+        if let [only] = pattern.cases() {
+            return attempt(self, only, Some(failed));
+        }
+        let owners = self.drops.owners;
+        self.any_of(pattern.cases(), Some(failed), true, &mut |this, case, failed| {
+            attempt(this, case, failed)
+        })?;
+        if binds(guard) && self.drops.owners > owners {
+            return self.fail("a kernel cannot drop what this `if let` guard holds, after a `|`\nhelp: write an arm for each side");
+        }
+        Ok(())
     }
 
     pub(super) fn repetition(&mut self, ty: &Ty, target: TargetId, body: &Term) -> Flow<Values> {
@@ -183,7 +239,7 @@ impl Lowerer<'_> {
                 // A `continue` meets the body's end, so that the loop has one way round.
                 this.block(|this, round| {
                     this.frame().targets.push((target, exit.clone(), Some(round)));
-                    this.value(body)
+                    this.enclosed(body)
                 })
             })
         })

@@ -1,5 +1,6 @@
 //! The values of expressions.
 
+use super::drop::Holds;
 use super::layout::cell;
 use super::place::Place;
 use super::{Flow, Lowerer, Stop, Values};
@@ -55,11 +56,14 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn value(&mut self, term: &Term) -> Flow<Values> {
-        self.at(term, |this| this.compute(term))
+        let scopes = self.start_term(term);
+        let outcome = self.at(term, |this| this.compute(term));
+        self.drops.scopes.truncate(scopes);
+        outcome
     }
 
     pub(super) fn values(&mut self, terms: &[Term]) -> Flow<Vec<Values>> {
-        terms.iter().map(|term| self.value(term)).collect()
+        terms.iter().map(|term| self.operand(term)).collect()
     }
 
     // Each arm is one call, which keeps this frame small, as it is on the stack at every level.
@@ -68,7 +72,7 @@ impl Lowerer<'_> {
         self.has_raw_pointers |= matches!(ty.con, Con::Pointer(_)) && !self.frame().is_library;
         match &term.kind {
             TermKind::Local(_) | TermKind::Field(..) | TermKind::Index(..) | TermKind::Deref(_) => {
-                self.named_place(term, false).and_then(|place| self.read(place, ty))
+                self.consume(term, ty)
             }
             TermKind::Literal(literal) => self.literal(literal, ty),
             TermKind::Constant(constant) => self.constant(constant, ty),
@@ -101,7 +105,9 @@ impl Lowerer<'_> {
             TermKind::Break(target, value) => self.escape(Some(*target), value.as_deref()),
             TermKind::Continue(target) => self.go_round(*target),
             TermKind::Return(value) => self.escape(None, value.as_deref()),
-            TermKind::Report(report, args) => self.report(report, args),
+            TermKind::Report(report, args) => {
+                self.scoped(Holds::Temporaries, None, |this| this.report(report, args))
+            }
             TermKind::Asm(asm, args) => self.asm(asm, args),
             TermKind::Failed => Err(Error::ill_typed(term.pos, "this has no type").into()),
         }
@@ -113,6 +119,13 @@ impl Lowerer<'_> {
             Place::Packed(at, _) if matches!(ty.con, Con::Pointer(_)) => Ok(vec![at]),
             place => self.address(place, &ty.args()[0]),
         }
+    }
+
+    /// Copies or moves the value of a place.
+    fn consume(&mut self, term: &Term, ty: &Ty) -> Flow<Values> {
+        let (place, flags) = (self.named_place(term, false)?, self.flags(term)?);
+        self.move_out(&flags, ty)?;
+        self.read(place, ty)
     }
 
     fn literal(&mut self, literal: &Literal, ty: &Ty) -> Flow<Values> {
@@ -145,16 +158,19 @@ impl Lowerer<'_> {
     ) -> Flow<Values> {
         let mut parts = fields
             .iter()
-            .map(|(index, field)| Ok((*index, self.value(field)?)))
+            .map(|(index, field)| Ok((*index, self.operand(field)?)))
             .collect::<Flow<Vec<_>>>()?;
         if let Some(base) = base {
             let (place, layout) = (self.place(base, false)?, self.layout(ty)?);
+            let whole = self.flags(base)?;
             for (index, field) in layout.variants[0]
                 .iter()
                 .enumerate()
                 .filter(|(index, _)| fields.iter().all(|(given, _)| given != index))
             {
-                let place = self.field(&place, field);
+                let (place, flags) =
+                    (self.field(&place, field), self.field_flags(&whole, ty, 0, index)?);
+                self.move_out(&flags, &field.ty)?;
                 parts.push((index, self.read(place, &field.ty)?));
             }
         }
@@ -212,6 +228,10 @@ impl Lowerer<'_> {
 
     fn repeated(&mut self, ty: &Ty, element: &Term) -> Flow<Values> {
         let (values, layout, len) = (self.value(element)?, self.layout(ty)?, self.length(ty)?);
+        if len == 0 && self.needs_drop(&ty.args()[0])? {
+            return self
+                .fail("a kernel cannot repeat a value with a `Drop` no times\nhelp: write `[]`");
+        }
         if !layout.is_large() {
             return Ok(values.repeat(len as usize));
         }
@@ -267,7 +287,7 @@ impl Lowerer<'_> {
             .zip(&types)
             .map(|(term, ty)| match op.is_comparison() {
                 true => self.place(term, false).and_then(|place| self.address(place, ty)),
-                false => self.value(term),
+                false => self.operand(term),
             })
             .collect::<Flow<_>>()?;
         self.call_operator(op, false, types, args)
@@ -279,14 +299,14 @@ impl Lowerer<'_> {
         let body = self.frame().body.clone();
         let is_machine =
             [target, source].iter().all(|term| body.instantiate(&term.ty, &[]).prim().is_some());
-        let early = (op.is_none() || is_machine).then(|| self.value(source)).transpose()?;
+        let early = (op.is_none() || is_machine).then(|| self.operand(source)).transpose()?;
         let place = self.place(target, true)?;
         let mut values = early.map_or_else(|| self.value(source), Ok)?;
         let Some((at, align)) = place.location() else {
             return Err(Error::ill_typed(self.pos, "this cannot be assigned to").into());
         };
         match (op, types[0].prim().zip(types[1].prim())) {
-            (None, _) => {}
+            (None, _) => self.vacate(target, &place, &types[0])?,
             (Some(op), Some((a, b))) => {
                 let old = self.read(place, &types[0])?;
                 values = self.operate(op, (a, &old), (b, &values))?;

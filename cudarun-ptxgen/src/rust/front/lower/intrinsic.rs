@@ -57,6 +57,11 @@ impl Lowerer<'_> {
             "check_axes" => return self.check_axes(ty, &args[0], &args[1]).map(|()| Vec::new()),
             "position" => self.position(ty, &args[0], &args[1])?,
             "len" => a[1],
+            "needs_drop" => flag(self.needs_drop(ty)?),
+            "forget" => return Ok(Vec::new()),
+            "drop_in_place" => {
+                return self.drop_place(&Self::pointee(a, ty), ty, None).map(|()| Vec::new());
+            }
             "can_show" => flag(self.can_show(ty)?),
             _ if name.starts_with("text_") || name.starts_with("char_") => {
                 return self.text_intrinsic(name, &a);

@@ -162,17 +162,6 @@ impl Lowerer<'_> {
         ))
     }
 
-    /// rustc confirms that there is no other `Drop`, out of our sight.
-    fn refuse_drop(&self, id: AdtId) -> Flow<()> {
-        match self.types.has_drop(id) {
-            false => Ok(()),
-            true => self.fail(format!(
-                "a kernel runs no `Drop`, and `{}` has one\nhelp: make it a method, and call that",
-                self.items.adt(id).ast.name
-            )),
-        }
-    }
-
     /// An array's.
     pub(super) fn length(&self, ty: &Ty) -> Flow<u64> {
         match ty.args().get(1) {
@@ -228,7 +217,7 @@ impl Lowerer<'_> {
                 let adt = self.items.adt(id).ast.clone();
                 packed = adt.repr.packed;
                 layout.has_unsafe_cell = self.items.known_name(ty).as_deref() == Some("UnsafeCell");
-                self.refuse_drop(id)?;
+
                 if adt.is_enum {
                     let (mut prim, tags) = tags(self.bodies, id)?;
                     // A fieldless enum has rustc's bytes. Its register is the same either way.

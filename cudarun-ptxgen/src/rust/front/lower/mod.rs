@@ -9,6 +9,7 @@ mod collective;
 mod constant;
 mod control;
 mod device;
+mod drop;
 mod expr;
 mod function_pointer;
 mod grouped;
@@ -39,6 +40,7 @@ use std::rc::Rc;
 
 pub use constant::Constants;
 pub use grouped::{Data, Packed, Slot};
+pub use drop::Edition;
 pub use host_layout::Claim;
 pub use kernel::{Lowered, Passing, Settings, kernel};
 pub use layout::tags;
@@ -50,7 +52,7 @@ use super::error::{Error, Pos};
 use super::evidence::{Handed, Premise};
 use super::infer::Bodies;
 use super::names::Items;
-use super::tree::{Body, TargetId};
+use super::tree::{Body, LocalId, TargetId};
 use super::ty::{RoutineId, Ty};
 use super::types::{HUGE_TYPE, Types};
 use crate::rust::ir::{End, Function, Label, Loc, Node, ObjectId, Reg, Type, Unroll, Value};
@@ -81,6 +83,7 @@ pub struct Reliance {
     pub routines: Vec<RoutineId>,
     pub premises: Vec<Premise>,
     pub handed: Vec<Handed>,
+    pub editions: Vec<(Edition, Pos)>,
 }
 
 struct Lowerer<'a> {
@@ -114,6 +117,7 @@ struct Lowerer<'a> {
     loops: usize,
     waiting: Vec<nested_for::Waiting>,
     tiles: tiles::State,
+    drops: drop::Drops,
     pointers: function_pointer::Pointers,
     texts: text::Texts,
     tables: HashMap<Vec<u8>, ObjectId>,
@@ -131,6 +135,8 @@ struct Frame {
     body: Rc<Body>,
     args: Vec<Ty>,
     locals: Vec<Option<Place>>,
+    /// The drop flags of those that have some.
+    flags: HashMap<LocalId, drop::Flags>,
     /// Where a `break` goes, and a `continue`.
     targets: Vec<(TargetId, Exit, Option<Label>)>,
     exit: Exit,
@@ -171,6 +177,8 @@ impl<'a> Lowerer<'a> {
             loops: 0,
             waiting: Vec::new(),
             tiles: tiles::State::default(),
+            // rustc lets no constant run a `Drop`.
+            drops: drop::Drops::new(!settings.is_constant && bodies.types.has_any_drop()),
             pointers: function_pointer::Pointers::default(),
             texts: text::Texts::default(),
             tables: HashMap::new(),

@@ -36,10 +36,10 @@ impl Lowerer<'_> {
         let ty = self.ty(&items.ty).ok().filter(|ty| self.has_parts(ty))?;
         Some(self.value(source).and_then(|values| {
             let (start, objects) = (self.nodes.len(), self.function.objects.len());
-            let (jumps, work) = (self.jumps.clone(), self.work);
+            let (jumps, work, owners) = (self.jumps.clone(), self.work, self.drops.owners);
             // Only the plain loop shows what the body does.
             match self.bind_value(items, values.clone()).and_then(|()| self.value(tail)) {
-                Ok(_) if self.may_split(start, objects) => {}
+                Ok(_) if self.drops.owners == owners && self.may_split(start, objects) => {}
                 outcome => return outcome,
             }
             self.nodes.truncate(start);

@@ -1,5 +1,6 @@
 //! Matching patterns and binding their variables.
 
+use super::drop::{Flags, Holds};
 use super::place::Place;
 use super::{Flow, Lowerer, Values};
 use crate::rust::front::ast::Operator;
@@ -26,8 +27,9 @@ impl<'a> Lowerer<'a> {
     fn bind(&mut self, local: LocalId, values: Values) -> Flow<()> {
         let body = self.frame().body.clone();
         let ty = self.ty(&body.locals[local].ty)?;
-        let needs_memory = body.locals[local].needs_memory
-            && !(self.frame().is_library && self.is_stateless(&ty)?);
+        let needs_memory = self.needs_drop(&ty)?
+            || body.locals[local].needs_memory
+                && !(self.frame().is_library && self.is_stateless(&ty)?);
         let is_pinned = self.settings.pins_variables
             && !self.frame().is_library
             && !self.layout(&ty)?.has_array;
@@ -48,12 +50,26 @@ impl<'a> Lowerer<'a> {
     /// For a pattern that always matches.
     pub(super) fn bind_value(&mut self, pattern: &Pattern, values: Values) -> Flow<()> {
         if let PatternKind::Bind(local, None, None) = pattern.kind {
-            return self.bind(local, values);
+            self.own_variables(pattern)?;
+            return self.bind(local, values).and_then(|()| self.give(local, &pattern.ty));
         }
-        let place = self
-            .ty(&pattern.ty)
-            .and_then(|ty| self.hold(&ty, values, pattern.borrows_mutably()))?;
-        self.test(pattern, &place, None, true)
+        let ty = self.ty(&pattern.ty)?;
+        let (place, flags) =
+            self.hold_owned(Holds::Variables, &ty, values, pattern.borrows_mutably())?;
+        self.destructure(pattern, &place, &flags, None)
+    }
+
+    /// Tests a place, binds the pattern's variables and moves into them.
+    pub(super) fn destructure(
+        &mut self,
+        pattern: &Pattern,
+        place: &Place,
+        flags: &Flags,
+        failed: Option<Label>,
+    ) -> Flow<()> {
+        self.own_variables(pattern)?;
+        self.test(pattern, place, failed, true)?;
+        self.commit(pattern, place, flags)
     }
 
     /// Jumps to `failed` unless the place matches. With no label it is known to.

@@ -319,6 +319,9 @@ impl Lowerer<'_> {
         if term.is_place() {
             return self.at(term, |this| this.named_place(term, is_mutable));
         }
+        if self.is_droppable(&term.ty)? && !self.is_static(term) {
+            return self.temporary(term);
+        }
         let (values, ty) = (self.value(term)?, self.ty(&term.ty)?);
         // A static has one address.
         if self.settings.pins_variables && !is_mutable && matches!(term.kind, TermKind::Constant(_))

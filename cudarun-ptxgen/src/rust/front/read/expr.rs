@@ -217,7 +217,10 @@ impl Reader {
                 let inputs: Vec<_> =
                     it.inputs.iter().filter(|it| self.is_on(pattern_attributes(it))).collect();
                 let params = inputs.into_iter().map(|input| self.typed_pat(input)).collect();
+                let calls = self.called_macros.len();
                 let (output, body) = (self.output(&it.output, Con::Hole), self.expr(&mut it.body));
+                let has_debug_assertion =
+                    self.called_macros[calls..].iter().any(|(name, _)| name.starts_with("debug_"));
                 let (pos, is_move) =
                     (self.starting(it.inputs_begin.span, body.pos), it.capture.is_some());
                 match (&it.output, &mut *it.body) {
@@ -232,6 +235,7 @@ impl Reader {
                         output,
                         body,
                         is_move,
+                        has_debug_assertion,
                         mark: pos,
                     })),
                     pos,

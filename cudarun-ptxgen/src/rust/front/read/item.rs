@@ -121,6 +121,7 @@ impl Reader {
             self.open.has_macros = true;
             return Err(why);
         }
+        let is_static = matches!(item, syn::Item::Static(_));
         Ok(Some(match item {
             syn::Item::Fn(it) => {
                 let function = self.function(&it.sig, Some(&mut it.block));
@@ -129,7 +130,8 @@ impl Reader {
             }
             syn::Item::Const(syn::ItemConst { ident, ty, expr, .. })
             | syn::Item::Static(syn::ItemStatic { ident, ty, expr, mutability: syn::StaticMutability::None, .. }) => {
-                ItemKind::Routine(Routine::new(name(ident), Visibility::Public, self.constant(ident, ty, Some(expr))))
+                let definition = Definition { is_static, ..self.constant(ident, ty, Some(expr)) };
+                ItemKind::Routine(Routine::new(name(ident), Visibility::Public, definition))
             }
             syn::Item::Struct(it) => self.structure(it),
             syn::Item::Enum(it) => self.enumeration(it),

@@ -99,6 +99,7 @@ impl Reader {
             output,
             body,
             is_constant: true,
+            is_static: false,
             has_self: false,
             is_kernel: false,
             mark,

@@ -113,6 +113,10 @@ impl Types {
         })
     }
 
+    pub fn has_any_drop(&self) -> bool {
+        self.items.known_trait("Drop").is_ok_and(|it| self.items.impls_of(it).next().is_some())
+    }
+
     /// Whether we can see an impl of `Drop` for it.
     pub fn has_drop(&self, id: AdtId) -> bool {
         let mut impls =

@@ -95,9 +95,22 @@ fn promised(promises: &[syn::Path], copy: TokenStream) -> TokenStream {
 }
 
 /// An item that compiles only if the user's `span` is of edition 2021 or later.
-fn edition_2021(span: Span) -> TokenStream {
+pub(super) fn edition_2021(span: Span) -> TokenStream {
     quote_spanned! {span=>
         fn in_a_kernel_this_needs_edition_2021() { let mut __pair = (0, 0); let __first = || __pair.0; __pair.1 = 1; __first(); }
+    }
+}
+
+/// The same for edition 2024, in which a macro's `expr` takes a `_`.
+pub(super) fn edition_2024(span: Span) -> TokenStream {
+    let why = "a kernel drops this temporary where edition 2024 does, and this code is of an earlier one\n\
+        help: give the temporary a variable with `let`, or move to edition 2024";
+    quote_spanned! {span=>
+        macro_rules! __edition {
+            ($any:expr) => {};
+            (_) => { ::core::compile_error!(#why); };
+        }
+        __edition!(_);
     }
 }
 
@@ -119,6 +132,11 @@ fn closure_kind(arity: usize, is_once: bool, span: Span) -> TokenStream {
             a_kernel_takes_this_closure_to_start_afresh(__callee);
         },
     }
+}
+
+/// Keeps the expected type from a path's witness. In `[f32::sin, f32::cos]` that is the type of the other function.
+fn unexpected(path: TokenStream, span: Span) -> TokenStream {
+    quote_spanned!(span=> ((#path,).0))
 }
 
 fn without_lifetimes(tokens: TokenStream) -> TokenStream {
@@ -190,11 +208,16 @@ impl Copier<'_, '_> {
                 });
                 let stays = (is_constant && path_or_call.len() == 1).then(|| quote!(const));
                 let decoy = self.decoy(name);
-                quote_spanned!(span=> (#stays { #decoy #(#path_or_call)* }))
+                let copy = quote_spanned!(span=> (#stays { #decoy #(#path_or_call)* }));
+                if path_or_call.len() == 1 && !is_constant { unexpected(copy, span) } else { copy }
             }
             (Some(Finding::OfPrimitive(prim, _, false)), [path, args @ ..]) => {
                 let (ty, rest) = (primitive(*prim, span), path.clone().into_iter().skip(1));
-                quote_spanned!(span=> #private::same_function(#path, <#ty> #(#rest)*) #(#args)*)
+                let function = unexpected(
+                    quote_spanned!(span=> #private::same_function(#path, <#ty> #(#rest)*)),
+                    span,
+                );
+                quote_spanned!(span=> #function #(#args)*)
             }
             (Some(&Finding::Callee { arity, is_once }), [callee]) => {
                 let check = closure_kind(arity, is_once, span);

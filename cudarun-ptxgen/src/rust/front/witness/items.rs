@@ -93,7 +93,7 @@ impl Witness<'_> {
     /// The witnesses that go beside a struct or an enum, unless no kernel could hold it.
     pub(super) fn adt(&self, id: AdtId) -> Vec<TokenStream> {
         let adt = &self.items.adt(id).ast;
-        if self.types.has_drop(id) || self.types.fields(id).is_err() {
+        if self.types.fields(id).is_err() {
             return Vec::new();
         }
         let span = self.span(adt.pos);
@@ -110,7 +110,12 @@ impl Witness<'_> {
             same_macros(quote!(::core::stringify as #name), quote!(use #name as _;))
         });
         let derives = (!adt.derives.is_empty()).then(|| self.derives(&adt.derives, span));
-        no_drop.into_iter().chain(derives).chain(helpers).collect()
+        no_drop
+            .filter(|_| !self.types.has_drop(id))
+            .into_iter()
+            .chain(derives)
+            .chain(helpers)
+            .collect()
     }
 
     /// rustc passes over a private field, for one that a `Deref` leads to. A pattern follows no `Deref`.

@@ -31,7 +31,7 @@ pub use packing::{Grouped, Staging};
 
 use super::error::{Pos, Result};
 use super::infer::Bodies;
-use super::lower::Reliance;
+use super::lower::{Edition, Reliance};
 use super::names::{Def, Items};
 use super::read::Reader;
 use super::read::marks::{Mark, replace_marks};
@@ -127,6 +127,13 @@ impl<'a> Witness<'a> {
             body.evidence.fields.iter().try_for_each(|it| self.field(it).map(drop))?;
         }
         self.outside_of_kernel(all, reliance)?;
+        for &(edition, pos) in &reliance.editions {
+            let witness = match edition {
+                Edition::E2021 => body::edition_2021(self.span(pos)),
+                Edition::E2024 => body::edition_2024(self.span(pos)),
+            };
+            self.add(all, self.home, witness);
+        }
         for premise in &reliance.premises {
             self.premise(premise)?.into_iter().for_each(|(scope, it)| self.add(all, scope, it));
         }
