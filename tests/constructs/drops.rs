@@ -155,7 +155,7 @@ cases! {
         t.end(log);
         { let (mut a, mut b) = (t.d(9), t.array::<4>()); mem::swap(&mut a, &mut b[1]); mem::replace(&mut a, t.d(8)); b.swap(0, n as usize % 4); b.reverse(); }
         t.end(log);
-        { let a = t.array::<5>(); if n & 1 == 0 { let [_, _b, _c @ .., _] = a; } else { let [.., _d] = a; } t.note(9) }
+        { let [_a, b, _c] = t.array::<3>(); if n & 1 == 0 { b.eat(); } (|[_d, _e]: [D<'_>; 2]| t.note(8))(t.array()); t.note(9) }
         t.end(log);
         { let a = choice(t, n); match a { Choice::One(b) if b.is(n) => t.note(5), Choice::Two { right: b, .. } => t.note(b.1), _ => {} } t.note(6) }
         t.end(log);

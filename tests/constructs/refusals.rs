@@ -72,5 +72,5 @@ fn drops_whose_moment_is_not_known() {
         "let d = D(1); (move || debug_assert!(d.eq(x)))();",
         "skips `debug_assert!`",
     );
-    assert_refused(TOKEN, "let [_first, ..] = [const { D(1) }; 33];", "cannot take apart");
+    assert_refused(TOKEN, "let [_first, ..] = [D(1), D(2)];", "cannot take apart");
 }

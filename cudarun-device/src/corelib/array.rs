@@ -180,11 +180,18 @@ impl<T, const N: usize> iter::IntoIterator for [T; N] {
     }
 }
 
-#[derive(Clone)]
 pub struct IntoIter<T, const N: usize> {
     array: [T; N],
     /// The elements that are not yet moved out.
     left: Range<usize>,
+}
+
+impl<T: Clone, const N: usize> Clone for IntoIter<T, N> {
+    /// It clones the elements that are moved out too. The variable has the compiler refuse that for a `T` with a `Drop`.
+    fn clone(&self) -> Self {
+        let array = self.array.clone();
+        Self { array, left: self.left.clone() }
+    }
 }
 
 impl<T, const N: usize> IntoIter<T, N> {

@@ -236,6 +236,14 @@ impl Pattern {
         matches!(self.kind, PatternKind::Bind(_, None, None))
     }
 
+    /// Whether it is that, or has a variable for each element of an array.
+    pub fn takes_all(&self) -> bool {
+        match &self.kind {
+            PatternKind::Slice(elements, None, _) => elements.iter().all(Self::is_variable),
+            _ => self.is_variable(),
+        }
+    }
+
     /// The sides of a `|` at its top, or else itself.
     pub fn cases(&self) -> &[Self] {
         if let PatternKind::Or(cases) = &self.kind { cases } else { std::slice::from_ref(self) }

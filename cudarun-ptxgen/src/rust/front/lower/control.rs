@@ -70,8 +70,7 @@ impl Lowerer<'_> {
                 self.own_variables(pattern).and_then(|()| self.declare(pattern))
             }
             Step::Let(pattern, Some(init), None)
-                if !init.is_place()
-                    && (pattern.is_variable() || !self.is_droppable(&init.ty)?) =>
+                if !init.is_place() && (pattern.takes_all() || !self.is_droppable(&init.ty)?) =>
             {
                 let values = self.value(init)?;
                 self.at(init, |this| this.bind_value(pattern, values))

@@ -39,8 +39,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use constant::Constants;
-pub use grouped::{Data, Packed, Slot};
 pub use drop::Edition;
+pub use grouped::{Data, Packed, Slot};
 pub use host_layout::Claim;
 pub use kernel::{Lowered, Passing, Settings, kernel};
 pub use layout::tags;

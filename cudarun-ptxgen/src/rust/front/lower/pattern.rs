@@ -54,6 +54,11 @@ impl<'a> Lowerer<'a> {
             return self.bind(local, values).and_then(|()| self.give(local, &pattern.ty));
         }
         let ty = self.ty(&pattern.ty)?;
+        if pattern.takes_all() {
+            let place = self.hold(&ty, values, false)?;
+            self.own_variables(pattern)?;
+            return self.test(pattern, &place, None, true).and_then(|()| self.give_all(pattern));
+        }
         let (place, flags) =
             self.hold_owned(Holds::Variables, &ty, values, pattern.borrows_mutably())?;
         self.destructure(pattern, &place, &flags, None)

@@ -8,13 +8,10 @@ use crate::rust::front::lower::{Flow, Lowerer};
 use crate::rust::front::ty::{Con, Ty};
 use crate::rust::ir::{Binary, Value};
 
-/// An array whose elements would have more flags has just one, and cannot be taken apart.
-pub const MAX_ARRAY_FLAGS: u64 = 32;
-
 pub struct Glue {
     /// How many flags a variable of the type has.
     pub flags: u64,
-    /// Whether its parts have flags of their own. An enum's first flag is then for its tag.
+    /// Whether its fields have flags of their own. An enum's first flag is then for its tag.
     pub is_split: bool,
     /// The fields that need dropping, in the order of their drops.
     pub fields: Vec<Part>,
@@ -68,13 +65,7 @@ impl Lowerer<'_> {
         let (layout, whole) =
             (self.layout(ty)?, Glue { flags: 1, is_split: false, fields: Vec::new() });
         if ty.con == Con::Array {
-            let len = self.length(ty)?;
-            let flags = self.glue(&ty.args()[0])?.map_or(0, |element| element.flags * len);
-            return Ok(match flags {
-                0 => None,
-                1..=MAX_ARRAY_FLAGS => Some(Glue { flags, is_split: true, ..whole }),
-                _ => Some(whole),
-            });
+            return Ok((self.length(ty)? > 0 && self.needs_drop(&ty.args()[0])?).then_some(whole));
         }
         if self.is_array_iterator(ty) {
             return Ok(self.needs_drop(&ty.args()[0])?.then_some(whole));
@@ -114,17 +105,6 @@ impl Lowerer<'_> {
         match flags {
             Some(flag) if !glue.is_split => {
                 self.if_set(flag, |this| this.drop_place(place, ty, None))
-            }
-            Some(flags) if ty.con == Con::Array => {
-                let len = self.length(ty)?;
-                (0..len).try_for_each(|index| {
-                    let item = self.item(place.clone(), ty, Value::i64(index))?;
-                    self.drop_place(
-                        &item,
-                        &ty.args()[0],
-                        Some(flags.after(index * glue.flags / len)),
-                    )
-                })
             }
             Some(tag) if self.layout(ty)?.tags.is_some() => {
                 self.if_set(tag, |this| this.drop_fields(place, ty, &glue, flags))

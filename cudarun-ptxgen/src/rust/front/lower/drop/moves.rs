@@ -1,13 +1,12 @@
 //! Drop flags, and what changes them.
 
-use super::glue::MAX_ARRAY_FLAGS;
 use super::{Edition, Holds};
 use crate::rust::front::lower::place::Place;
 use crate::rust::front::lower::{Flow, Lowerer};
 use crate::rust::front::tree::{
     Closure, LocalId, Pattern, PatternKind, Projection, Term, TermKind,
 };
-use crate::rust::front::ty::{Con, Ty};
+use crate::rust::front::ty::Ty;
 use crate::rust::ir::{Cell, Kind, Object, ObjectId, Storage, Value};
 
 /// Where the flags of a value start. They are a row of `bool`s.
@@ -189,6 +188,14 @@ impl Lowerer<'_> {
         self.ty(ty).and_then(|ty| self.set_flags(first, &ty, true))
     }
 
+    /// The same for each variable of a pattern that [takes all](Pattern::takes_all).
+    pub fn give_all(&mut self, pattern: &Pattern) -> Flow<()> {
+        match pattern.kind {
+            PatternKind::Bind(local, ..) => self.give(local, &pattern.ty),
+            _ => pattern.parts().into_iter().try_for_each(|part| self.give_all(part)),
+        }
+    }
+
     /// Makes moves of a pattern's bindings, once it has matched and its guard has passed.
     pub fn commit(&mut self, pattern: &Pattern, place: &Place, flags: &Flags) -> Flow<()> {
         if !self.moves_any(pattern)? {
@@ -210,23 +217,10 @@ impl Lowerer<'_> {
             PatternKind::Or(cases) => self.any_of(cases, None, false, &mut |this, case, failed| {
                 this.test(case, place, failed, false).and_then(|()| this.commit(case, place, flags))
             }),
-            PatternKind::Slice(before, rest, after) if ty.con == Con::Array => {
-                let (Some(first), Some(glue)) =
-                    (flags.first(), self.glue(ty)?.filter(|it| it.is_split))
-                else {
-                    return self.fail(format!(
-                        "a kernel cannot take apart an array that has over {MAX_ARRAY_FLAGS} parts to drop, or none\nhelp: use `into_iter`"
-                    ));
-                };
-                let len = self.length(ty)?;
-                let starts = (0..).zip(before.iter().chain(rest.as_deref()));
-                starts.chain((len - after.len() as u64..).zip(after)).try_for_each(
-                    |(index, inner)| {
-                        let item = self.item(place.clone(), ty, Value::i64(index))?;
-                        self.commit(inner, &item, &Flags::At(first.after(index * glue.flags / len)))
-                    },
-                )
-            }
+            // That changes the order in which rustc drops the array, even on the paths where nothing is moved.
+            PatternKind::Slice(..) => self.fail(
+                "a kernel cannot take apart this array, whose elements have a `Drop`\nhelp: use `into_iter`, or name every element of a new array, as in `let [a, b] = make();`",
+            ),
             _ => self.move_out(&Flags::None, ty),
         }
     }
