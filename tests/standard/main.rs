@@ -1,7 +1,7 @@
 //! The stable members of `core`, each against the host in a kernel. `walk` takes their list from the toolchain.
 
 // The point is to make these calls, even where another would be neater or newer.
-#![allow(deprecated, dropping_copy_types, for_loops_over_fallibles, forgetting_copy_types)]
+#![allow(deprecated, for_loops_over_fallibles)]
 #![allow(
     const_item_interior_mutations,
     unused_parens,

@@ -10,7 +10,8 @@ tables! {
         size_of align_of min_align_of: (mem::size_of::<[u16; 3]>(), mem::align_of::<u128>(), mem::min_align_of::<f32>());
         size_of_val align_of_val min_align_of_val: (mem::size_of_val(&[n; 4][k..]), mem::align_of_val(&n), mem::min_align_of_val(&[1u16][..]));
         discriminant: mem::discriminant(&n.checked_sub(9)) == mem::discriminant(&Some(1));
-        drop: mem::drop([n]);
+        drop forget: (drops(|it| mem::drop(it)), drops(|it| mem::forget(it)));
+        needs_drop: (mem::needs_drop::<u32>(), mem::needs_drop::<[Option<Counted<'_>>; 2]>());
         replace take: (mem::replace(&mut a, 5), mem::take(&mut b));
         swap: mem::swap(&mut a, &mut b);
         transmute transmute_copy: (mem::transmute::<u32, [u16; 2]>(b), mem::transmute_copy::<_, u64>(&[a, b, 3]));
@@ -26,6 +27,7 @@ tables! {
         Is: MaybeUninit::<u32>::uninit() => write, (n);
     }
     {
+        assume_init_drop: drops(|it| MaybeUninit::new(it).assume_init_drop());
         new zeroed: [MaybeUninit::new(n), MaybeUninit::zeroed()].map(|it| it.assume_init());
         uninit as_ptr as_mut_ptr: { let mut room = MaybeUninit::<u32>::uninit(); room.as_mut_ptr().write(n); *room.as_ptr() };
     }
@@ -37,6 +39,7 @@ tables! {
     {}
     {
         new into_inner: ManuallyDrop::into_inner(ManuallyDrop::new(n));
+        drop: drops(|it| ManuallyDrop::drop(&mut ManuallyDrop::new(it)));
         take: ManuallyDrop::take(&mut ManuallyDrop::new(n));
     }
 
@@ -51,6 +54,7 @@ tables! {
         Is: all[1..] => element_offset, (&all[k]);
     }
     {
+        assume_init_drop: drops(|it| [MaybeUninit::new(it)][..k % 2].assume_init_drop());
         from_raw_parts: slice::from_raw_parts(all.as_ptr(), k);
         from_raw_parts_mut: slice::from_raw_parts_mut(all.as_mut_ptr(), k).reverse();
         as_ptr_range: { let range = all[k..].as_ptr_range(); (*range.start, range.end.offset_from(range.start)) };
@@ -88,6 +92,7 @@ tables! {
     }
     {
         cast cast_mut cast_const: *all.as_ptr().cast_mut().cast::<u16>().cast_const().add(k);
+        drop_in_place: drops(|it| { let mut room = core::mem::MaybeUninit::new(it); room.as_mut_ptr().drop_in_place() });
         addr: all.as_ptr().add(k).addr() - all.as_ptr().addr();
         as_array: ptr::slice_from_raw_parts(all.as_ptr(), k).as_array::<2>().map(target);
         as_mut_array: ptr::slice_from_raw_parts_mut(all.as_mut_ptr(), k).as_mut_array::<2>().map(|it| (*it)[1] = 0);
@@ -112,6 +117,7 @@ tables! {
         read read_unaligned read_volatile: (ptr::read(&all[k]), ptr::read_unaligned(all.as_ptr().byte_add(k)), ptr::read_volatile(&all[k]));
         write write_volatile: (ptr::write(&mut all[k], 5), ptr::write_volatile(&mut other[1], 6));
         write_unaligned write_bytes: (ptr::write_unaligned(all.as_mut_ptr().byte_add(k), 0x0102_0304), ptr::write_bytes(other.as_mut_ptr(), 9, k));
+        drop_in_place: drops(|it| ptr::drop_in_place(core::mem::MaybeUninit::new(it).as_mut_ptr()));
         replace swap: (ptr::replace(&mut all[k], 5), ptr::swap(&mut all[4], &mut other[1]));
         copy: { let first = all.as_mut_ptr(); ptr::copy(first.add(1), first.add(k), 3) };
         copy_nonoverlapping: ptr::copy_nonoverlapping(all.as_ptr(), other.as_mut_ptr(), k);
@@ -152,6 +158,7 @@ tables! {
         from_ref from_mut: (target(NonNull::from_ref(&all[k])), NonNull::from_mut(&mut other[1]).write(0));
         slice_from_raw_parts: NonNull::slice_from_raw_parts(at(&mut all, 1), k).as_ref();
         dangling without_provenance: (NonNull::<u64>::dangling().is_aligned(), NonNull::<u8>::without_provenance(NonZero::<usize>::MIN).addr().get());
+        drop_in_place: drops(|it| NonNull::new_unchecked(core::mem::MaybeUninit::new(it).as_mut_ptr()).drop_in_place());
         addr with_addr: { let first = at(&mut all, 0); target(first.with_addr(first.add(k).addr())) };
         expose_provenance with_exposed_provenance: target(NonNull::with_exposed_provenance(at(&mut all, k).expose_provenance()));
     }

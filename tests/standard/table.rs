@@ -40,6 +40,7 @@ impl Table {
 
 #[kernels(uses(crate::harness::log))]
 pub mod seen {
+    use core::cell::Cell;
     use core::num::{Saturating, Wrapping};
 
     use crate::harness::log::*;
@@ -114,6 +115,21 @@ pub mod seen {
         fn show(self, log: &mut Log<'_>) {
             log.see(self.0);
         }
+    }
+
+    pub struct Counted<'a>(&'a Cell<u32>);
+
+    impl Drop for Counted<'_> {
+        fn drop(&mut self) {
+            self.0.set(self.0.get() + 1);
+        }
+    }
+
+    /// How often `work` drops the value that it is given.
+    pub fn drops(work: impl FnOnce(Counted<'_>)) -> u32 {
+        let count = Cell::new(0);
+        work(Counted(&count));
+        count.get()
     }
 
     /// Six small numbers, of which some are equal.

@@ -118,7 +118,6 @@ fn each_row_uses_the_members_that_it_names() {
 }
 
 #[test]
-#[ignore = "characters and drops are not in the tables"]
 fn each_stable_member_is_compared_or_has_a_reason() {
     let (root, mut faults) = (documentation(), Vec::new());
     let (mut working, mut total) = (0, 0);
