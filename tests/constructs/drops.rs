@@ -242,6 +242,7 @@ cases! {
         let t = &Trace::new();
         let (mut a, mut b, mut c) = (ManuallyDrop::new(pair(t, 1)), mem::MaybeUninit::new(t.d(3)), ManuallyDrop::new(t.array::<4>()));
         a.first = t.d(4);
+        // SAFETY: each value is dropped at most once, and is not read after that.
         unsafe {
             ManuallyDrop::drop(&mut a);
             b.assume_init_drop();

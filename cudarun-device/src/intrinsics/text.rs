@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 /// Whether a message can show a `T` with `{:?}`.
+#[allow(clippy::extra_unused_type_parameters)]
 pub fn can_show<T>() -> bool {
     true
 }
