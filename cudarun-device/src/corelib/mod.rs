@@ -9,7 +9,7 @@
 
 // The names and signatures are the real ones, and a body cannot call what it defines.
 #![allow(missing_docs, clippy::missing_safety_doc, clippy::should_implement_trait)]
-#![allow(clippy::len_without_is_empty, clippy::wrong_self_convention)]
+#![allow(clippy::len_without_is_empty, clippy::new_ret_no_self, clippy::wrong_self_convention)]
 
 pub mod array;
 pub mod ascii;

@@ -111,6 +111,11 @@ impl Lowerer<'_> {
                 false => vec![Value::new(cell(prim).ty(), bits)],
             });
         }
+        if matches!(item.con, Con::Routine(id) if self.items.routine(id).ast.is_static)
+            && self.layout(ty)?.has_unsafe_cell
+        {
+            return self.fail("a kernel cannot reach a `static` that may change, which is in the host's memory\nhelp: pass it a buffer");
+        }
         let (item, constants, mut is_new) = (self.implementation(&item)?, self.constants, false);
         if let Con::Routine(id) = item.con
             && let Some(handed) = self.bodies.handed_whole(id)
