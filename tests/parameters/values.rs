@@ -290,3 +290,25 @@ fn other_crates_types_are_fields() {
         (Vec3::new(2.0, 4.0, 6.0), 1200.5)
     );
 }
+
+#[kernels]
+mod counters {
+    use std::num::{Saturating, Wrapping};
+
+    #[kernel]
+    pub fn add(sums: &mut [Wrapping<u8>], level: &mut Saturating<u8>, step: Wrapping<u8>) {
+        sums.iter_mut().for_each(|sum| *sum += step);
+        *level += step.0;
+    }
+}
+
+#[test]
+fn a_buffer_holds_numbers_that_wrap_or_saturate() {
+    use std::num::{Saturating, Wrapping};
+    let gpu = Gpu::auto().unwrap();
+    let mut sums = gpu.upload(&[1, 200].map(Wrapping)).unwrap();
+    let mut level = gpu.upload(&[Saturating(200)]).unwrap();
+    counters::add(gpu.grid(1, 1), &mut sums, &mut level, Wrapping(100)).unwrap();
+    assert_eq!(sums.to_vec().unwrap(), [101, 44].map(Wrapping));
+    assert_eq!(level.to_vec().unwrap(), [Saturating(255)]);
+}

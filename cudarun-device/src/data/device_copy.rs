@@ -4,7 +4,7 @@ use super::{Form, Layout};
 
 /// A type that can live in device memory.
 ///
-/// The integers, the floats, `DevicePtr` and arrays of them have it, and so do
+/// The integers, the floats, `DevicePtr`, and arrays, `Wrapping`s and `Saturating`s of them have it, and so do
 /// `half::f16` and `half::bf16` with the `half` feature. Derive it for a `#[repr(C)]` struct.
 ///
 /// A kernel may write any bits into a buffer, so `bool`, `char` and enums cannot be in one. A `bool`
@@ -59,6 +59,20 @@ unsafe impl<T: DeviceCopy, const N: usize> DeviceCopy for [T; N] {
     const LAYOUT: &'static Layout = &Layout::of::<Self>("an array", Form::Array(T::LAYOUT, N));
     const OUTLINE: &'static Layout = &Layout::of::<Self>("an array", Form::Array(T::OUTLINE, N));
 }
+
+macro_rules! wrappers {
+    ($($name:ident),*) => {$(
+        // SAFETY: it is transparent, and its field is public.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<T: DeviceCopy> DeviceCopy for std::num::$name<T> {
+            const LAYOUT: &'static Layout = T::LAYOUT;
+            const OUTLINE: &'static Layout = T::OUTLINE;
+            const AS_ARGUMENT: &'static Layout = T::AS_ARGUMENT;
+        }
+    )*};
+}
+
+wrappers!(Wrapping, Saturating);
 
 // SAFETY: it has no bytes.
 #[diagnostic::do_not_recommend]
