@@ -7,7 +7,7 @@ use cudarun::prelude::*;
 #[kernels]
 #[allow(dead_code, dropping_copy_types, dropping_references)]
 mod faults {
-    pub const COUNT: usize = 22;
+    pub const COUNT: usize = 24;
 
     #[derive(Clone, Copy, Debug, PartialEq)]
     struct Point<T> {
@@ -69,6 +69,8 @@ mod faults {
             18 => panic!("{0} {0:?} {1:*^5}", char::from(n as u8 + 34), text.chars().last().unwrap()),
             19 => drop(Ok::<_, Unit>((point, Unit)).unwrap_err()),
             20 => panic!("{:?}", (core::num::Wrapping(n), core::cmp::Reverse(n))),
+            21 => panic!("{:#04x?} {:.1?}", (n..n + 6, 'a'..'z'), -0.25..point.x),
+            22 => panic!("{:?}", (core::cell::Cell::new((n, true)), core::num::Wrapping(point))),
             _ => panic!("{:?} {}", text.split_once(' '), text.trim_start_matches('a').trim()),
         }
     }

@@ -63,6 +63,17 @@ fn what_the_host_cannot_show() {
 }
 
 #[test]
+fn a_message_names_the_cause() {
+    let shown = r#"println!("{:?}", S(&x[1..], 2));"#;
+    assert_refused("#[derive(Debug)] struct S<'a>(&'a [u32], u8);", shown, "the `[u32]` in it");
+    let cast = "x[0] = unsafe { &*(x as *const [u32] as *const Row) }.0[1];";
+    assert_refused("#[repr(transparent)] struct Row([u32]);", cast, "has no fixed size");
+    assert_refused("", r#"write!(x, "{}", 1);"#, "only the host formats text");
+    assert_refused("", "x[0] = line!();", "put the call in a `const`");
+    assert_refused("", r#"x[0] = include_bytes!("table")[0] as u32;"#, "in a buffer");
+}
+
+#[test]
 fn drops_whose_moment_is_not_known() {
     assert_refused(TOKEN, "[D(1)].into_iter().chain([D(2)]);", "cannot give `chain`");
     assert_refused(TOKEN, "let d = D(1); (0..2).map(move |_| d.clone().0);", "cannot give `map`");

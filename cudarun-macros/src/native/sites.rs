@@ -102,6 +102,10 @@ impl Reader<'_> {
                     _ => quote!([#(&#elements as &dyn ::core::fmt::Debug),*]),
                 }
             }
+            Shape::Range(prim) => {
+                let (start, end) = (self.number(*prim), self.number(*prim));
+                quote!((#start..#end))
+            }
             Shape::Struct(record) => {
                 let written = self.record(record);
                 quote!(#private::Shown(|__to: &mut ::core::fmt::Formatter<'_>| #written))

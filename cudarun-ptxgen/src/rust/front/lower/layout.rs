@@ -235,6 +235,12 @@ impl Lowerer<'_> {
                     fields.iter().map(|field| self.concrete(field.substitute(ty.args()))).collect()
                 };
                 let variants: Vec<Vec<Ty>> = fields.iter().map(each).collect::<Flow<_>>()?;
+                if variants.iter().flatten().any(|it| matches!(it.con, Con::Slice | Con::Str)) {
+                    return self.fail(format!(
+                        "a kernel cannot use a `{}`, whose last field has no fixed size\nhelp: make that field a reference or an array",
+                        self.types.show(ty)
+                    ));
+                }
                 if adt.repr.is_union {
                     return self.lay_out_union(&adt.repr, variants.concat());
                 }

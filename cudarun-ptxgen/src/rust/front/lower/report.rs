@@ -81,9 +81,16 @@ impl Lowerer<'_> {
             }
             (None, Some(index)) => {
                 self.pos = args[index].pos;
+                let whole = self.types.show(&places[index].1);
+                let mut own = Survey::default();
+                self.shape(&places[index].1, &mut own)?;
+                let part = own
+                    .obstacle
+                    .map(|it| self.types.show(&it))
+                    .filter(|it| !whole.ends_with(it.as_str()));
                 return self.fail(format!(
-                    "a kernel cannot format a `{}`\nhelp: give its numbers one by one; `{{:?}}` also takes tuples, short arrays, and structs and enums that derive `Debug`",
-                    self.types.show(&places[index].1)
+                    "a kernel cannot format a `{whole}`{}\nhelp: give its numbers one by one; `{{:?}}` also takes tuples, short arrays, and structs and enums that derive `Debug`",
+                    part.map(|it| format!(", because of the `{it}` in it")).unwrap_or_default()
                 ));
             }
             (None, None) => {

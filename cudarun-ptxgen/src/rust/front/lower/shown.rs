@@ -21,6 +21,8 @@ pub enum Shape {
     Text,
     Tuple(Vec<Shape>),
     Array(Box<Shape>, u64),
+    /// A `start..end`.
+    Range(Prim),
     /// A struct that derives `Debug`.
     Struct(Record),
     /// One of glam's structs, or a `Complex`. The host makes the real one.
@@ -53,6 +55,7 @@ impl Shape {
             Self::Text => Self::Prim(Prim::U64).width(is_packed),
             Self::Tuple(parts) => parts.iter().map(|part| part.width(is_packed)).sum(),
             Self::Array(element, len) => element.width(is_packed) * *len as usize,
+            Self::Range(prim) => 2 * Self::Prim(*prim).width(is_packed),
             Self::Struct(record) | Self::Mirrored(record) => record.width(is_packed),
             Self::Enum(tag, variants) => {
                 let each = variants.iter().map(|(_, it)| it.width(is_packed));
@@ -87,6 +90,8 @@ pub struct Survey {
     enums: usize,
     /// Whether a variant has a reference, which may be followed only after a look at the tag.
     pub needs_packing: bool,
+    /// The innermost type of the first value that cannot be shown.
+    pub obstacle: Option<Ty>,
 }
 
 impl Lowerer<'_> {
@@ -99,7 +104,7 @@ impl Lowerer<'_> {
     /// `None` if the host could not show it.
     pub(super) fn shape(&mut self, ty: &Ty, survey: &mut Survey) -> Flow<Option<Shape>> {
         survey.parts += 1;
-        Ok(match ty.con {
+        let shape = match ty.con {
             _ if survey.parts > MAX_PARTS || survey.enums > 2 * VALUES => None,
             Con::Prim(prim) => Some(Shape::Prim(prim)),
             Con::Str => Some(Shape::Text),
@@ -120,6 +125,10 @@ impl Lowerer<'_> {
                     Some(Shape::NarrowFloat(name))
                 }
                 _ if self.is_transparent(ty) => self.shape(&ty.args()[0], survey)?,
+                Some(name) if &*name == "Range" => ty.args()[0].prim().map(Shape::Range),
+                Some(name) if &*name == "Cell" => self.shape(&ty.args()[0], survey)?.map(|value| {
+                    Shape::Struct(Record { name, fields: vec![(Some("value".into()), value)] })
+                }),
                 Some(_) if self.is_mirrored(id) => {
                     self.derived(id, ty, survey)?.map(Shape::mirrored)
                 }
@@ -127,7 +136,11 @@ impl Lowerer<'_> {
                 _ => None,
             },
             _ => None,
-        })
+        };
+        if shape.is_none() {
+            survey.obstacle.get_or_insert_with(|| ty.clone());
+        }
+        Ok(shape)
     }
 
     fn shapes<'t>(
@@ -196,7 +209,13 @@ impl Lowerer<'_> {
             let place = self.deref(place, ty)?;
             return self.gather(place, &ty.args()[0], shape, is_packed);
         }
+        if self.is_transparent(ty) || self.items.known_name(ty).as_deref() == Some("UnsafeCell") {
+            return self.gather_fields(&place, ty, 0, [shape], is_packed);
+        }
         let scalars = match shape {
+            Shape::Range(prim) => {
+                return self.gather_fields(&place, ty, 0, [&Shape::Prim(*prim); 2], is_packed);
+            }
             Shape::Prim(_) | Shape::NarrowFloat(_) => self.read(place, ty)?,
             Shape::Text => self.address(place, ty).map(|text| vec![self.shown_text(&text)])?,
             Shape::Tuple(parts) => return self.gather_fields(&place, ty, 0, parts, is_packed),

@@ -86,6 +86,15 @@ impl Reader {
                     "cudarun cannot expand this call of `{word}!`\nhelp: it must match a rule in any edition, with at most \
                      {MAX_CALLS} calls within each other and {MAX_TOKENS} tokens in all"
                 ),
+                "write" | "writeln" | "format_args" => format!(
+                    "a kernel has no `{word}!`, since only the host formats text\nhelp: use `println!`, or store the values in a buffer"
+                ),
+                "line" | "column" => format!(
+                    "a kernel cannot call `{word}!`\nhelp: put the call in a `const` of type `u32`. A panic shows its place without it"
+                ),
+                "env" | "option_env" | "file" | "module_path" | "include_bytes" | "include_str" => format!(
+                    "a kernel cannot see what `{word}!` gives\nhelp: call it on the host, and pass its bytes in a buffer"
+                ),
                 _ => format!(
                     "a kernel cannot see the definition of `{word}!`\nhelp: put its `macro_rules!` in the `#[kernels]` module, or in \
                      one that it names in `uses(..)`; the standard `assert!`, `panic!`, `println!`, `matches!` and their kin work"
