@@ -10,6 +10,7 @@
 #[allow(dead_code)]
 mod harness;
 
+mod cells;
 mod deref;
 mod drops;
 mod function_pointers;

@@ -11,7 +11,7 @@ pub use deref::{Deref, DerefMut};
 pub use operators::*;
 pub use range::*;
 
-/// No type of the library has it. The compiler knows how to drop an array's iterator.
+/// Of the library's types, only a `RefCell`'s borrows have it. The compiler knows how to drop an array's iterator.
 pub trait Drop {
     fn drop(&mut self);
 }

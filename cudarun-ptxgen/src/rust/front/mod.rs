@@ -289,6 +289,7 @@ impl Compiler {
             is_fast: request.is_fast,
             is_constant: false,
             pins_variables: false,
+            has_library_drop: false,
             tiling,
         };
         let lowered = self.instance(request).and_then(|(id, args)| {

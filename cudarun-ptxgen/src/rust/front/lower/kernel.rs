@@ -22,6 +22,8 @@ pub struct Settings {
     /// Whether each of the user's variables has one address. Otherwise each borrow may be of a new copy, which only
     /// a raw pointer can tell.
     pub pins_variables: bool,
+    /// Whether values are dropped though the user's code has no `Drop`, since it holds a library type that has one.
+    pub has_library_drop: bool,
     pub tiling: Tiling,
 }
 
@@ -31,6 +33,7 @@ impl Settings {
         is_fast: false,
         is_constant: true,
         pins_variables: false,
+        has_library_drop: false,
         tiling: Tiling::NONE,
     };
 }
@@ -117,6 +120,7 @@ fn attempt(
         lowerer.pointers = std::mem::take(pointers);
         lowerer.call(instance, args)
     });
+    let has_missed_a_drop = lowerer.has_missed_a_drop();
     let end = match lowerer.finish_tiles().and(outcome) {
         Ok(_) => End::Return,
         Err(Stop::Diverged) => lowerer.end,
@@ -124,6 +128,10 @@ fn attempt(
     };
     lowerer.texts.check()?;
     *pointers = std::mem::take(&mut lowerer.pointers);
+    if has_missed_a_drop {
+        let settings = Settings { has_library_drop: true, ..settings };
+        return attempt(bodies, constants, instance, settings, pointers);
+    }
     if lowerer.has_raw_pointers && !settings.pins_variables {
         let settings = Settings { pins_variables: true, ..settings };
         return attempt(bodies, constants, instance, settings, pointers);

@@ -178,7 +178,9 @@ impl<'a> Lowerer<'a> {
             waiting: Vec::new(),
             tiles: tiles::State::default(),
             // rustc lets no constant run a `Drop`.
-            drops: drop::Drops::new(!settings.is_constant && bodies.types.has_any_drop()),
+            drops: drop::Drops::new(
+                !settings.is_constant && (settings.has_library_drop || bodies.types.has_any_drop()),
+            ),
             pointers: function_pointer::Pointers::default(),
             texts: text::Texts::default(),
             tables: HashMap::new(),

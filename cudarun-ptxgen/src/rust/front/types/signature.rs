@@ -113,8 +113,10 @@ impl Types {
         })
     }
 
+    /// Whether the user's code has an impl of `Drop`.
     pub fn has_any_drop(&self) -> bool {
-        self.items.known_trait("Drop").is_ok_and(|it| self.items.impls_of(it).next().is_some())
+        let is_users = |id| !self.items.is_library(self.items.impl_(id).scope);
+        self.items.known_trait("Drop").is_ok_and(|it| self.items.impls_of(it).any(is_users))
     }
 
     /// Whether we can see an impl of `Drop` for it.

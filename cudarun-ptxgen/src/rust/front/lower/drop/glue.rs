@@ -51,6 +51,12 @@ impl Lowerer<'_> {
         Ok(self.drops.glue[ty].clone())
     }
 
+    /// Whether the kernel has held a `RefCell`'s borrow while nothing was being dropped.
+    pub fn has_missed_a_drop(&self) -> bool {
+        !self.drops.is_active
+            && self.layouts.keys().any(|ty| self.items.known_name(ty).as_deref() == Some("Loan"))
+    }
+
     fn has_own_drop(&self, ty: &Ty) -> bool {
         matches!(ty.con, Con::Adt(id) if self.types.has_drop(id))
     }

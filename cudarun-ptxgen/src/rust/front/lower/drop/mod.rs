@@ -12,7 +12,7 @@
 //! | `extension` | which temporaries of a `let` live as long as its variables |
 //! | `library` | which of the library's functions drop just as `core`'s do |
 //!
-//! None of this runs unless the user's code has an impl of `Drop`.
+//! None of this runs unless the user's code has an impl of `Drop`, or the kernel borrows a `RefCell`.
 
 mod extension;
 mod glue;
