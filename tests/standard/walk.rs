@@ -118,7 +118,8 @@ fn each_row_uses_the_members_that_it_names() {
 }
 
 #[test]
-fn each_stable_member_is_compared_or_has_a_reason() {
+#[ignore = "reads the documentation of Rust 1.95, from its rust-docs component"]
+fn toolkit_each_stable_member_is_compared_or_has_a_reason() {
     let (root, mut faults) = (documentation(), Vec::new());
     let (mut working, mut total) = (0, 0);
     for family in FAMILIES {
