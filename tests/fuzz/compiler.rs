@@ -187,14 +187,15 @@ fn deep_and_huge_programs_are_refused_within_rustc_s_stack() {
             "f0(x[1])",
         )
     };
+    // They are tuples, since rustc would work out a number that is beyond us.
     let constants = |count| {
         kernel(
             chain(
                 count,
-                &|it| format!("const C{it}: u32 = 1 + C{};", it + 1),
-                "const C#: u32 = 0;",
+                &|it| format!("const C{it}: (u32,) = (1 + C{}.0,);", it + 1),
+                "const C#: (u32,) = (0,);",
             ),
-            "C0",
+            "C0.0",
         )
     };
     let cases = [
@@ -233,14 +234,14 @@ fn deep_and_huge_programs_are_refused_within_rustc_s_stack() {
             kernel(
                 chain(
                     40,
-                    &|it| format!("const C{it}: u32 = {}C{};", "!".repeat(150), it + 1),
-                    "const C#: u32 = 0;",
+                    &|it| format!("const C{it}: (u32,) = ({}C{}.0,);", "!".repeat(150), it + 1),
+                    "const C#: (u32,) = (0,);",
                 ),
-                "C0",
+                "C0.0",
             ),
             Some("nests over"),
         ),
-        (kernel("const C: u32 = C;".into(), "C"), Some("depends on itself")),
+        (kernel("const C: (u32,) = C;".into(), "C.0"), Some("depends on itself")),
         (
             kernel("struct S(S); fn f(_: Option<S>) -> u32 { 0 }".into(), "f(None)"),
             Some("nests over"),
