@@ -29,6 +29,7 @@ trait StandIns: Sized {
         Missing
     }
 
+    #[allow(clippy::wrong_self_convention, reason = "it stands in for the method of `core`")]
     fn as_array<const N: usize>(self) -> Missing {
         Missing
     }
