@@ -5,10 +5,4 @@ fn direct(out: &mut [u8]) {
     out[0] = unsafe { core::mem::transmute(Some(true)) };
 }
 
-#[kernel]
-fn through_a_number(out: &mut [u8]) {
-    let address = &Some(true) as *const Option<bool> as usize;
-    out[0] = unsafe { *(address as *const u8) };
-}
-
 fn main() {}

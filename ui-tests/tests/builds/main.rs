@@ -4,6 +4,7 @@ mod cli;
 mod compilers;
 mod editions;
 mod hostile;
+mod macros;
 mod names;
 #[cfg(unix)]
 mod outside_headers;
