@@ -63,6 +63,8 @@ mod ordering;
 #[allow(missing_docs)]
 mod packing;
 
+#[cfg(feature = "algorithms")]
+pub mod algorithms;
 mod backend;
 #[cfg(test)]
 mod c_check;

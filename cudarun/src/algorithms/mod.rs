@@ -1,0 +1,1 @@
+//! Sorts, sums and scans of whole buffers.
