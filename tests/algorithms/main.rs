@@ -1,0 +1,4 @@
+//! `cudarun::algorithms`, against the standard library.
+
+#[allow(dead_code)]
+mod inputs;
