@@ -6,9 +6,12 @@
 use cudarun::blas;
 use cudarun::prelude::*;
 use cudarun::sparse::{self, Csr};
+use cudarun_examples::Progress;
 
 const SIDE: usize = 256;
 const N: usize = SIDE * SIDE;
+/// The residual must shrink by so many powers of ten.
+const DIGITS: f64 = 10.0;
 
 /// Moves `x` along `p` as far as helps, and takes that off the residual.
 #[kernel]
@@ -69,11 +72,15 @@ fn main() -> cudarun::Result<()> {
         s.copy(&next_rr, &mut rr)
     })?;
 
-    let (goal, mut steps) = (1e-10 * blas::nrm2(&gpu, &b)?, 0);
-    while rr.to_vec()?[0].sqrt() > goal && steps < 10 * SIDE {
+    let (first_residual, mut digits, mut steps) = (blas::nrm2(&gpu, &b)?, 0.0, 0);
+    let progress = Progress::new("solving", 100);
+    while digits < DIGITS && steps < 10 * SIDE {
         (0..20).try_for_each(|_| step.launch())?;
         steps += 20;
+        digits = (first_residual / rr.to_vec()?[0].sqrt()).log10();
+        progress.set((100.0 * digits / DIGITS) as u64);
     }
+    drop(progress);
 
     let x = x.to_vec()?;
     let error = |i| (stencil(i).map(|(j, value)| value * x[j]).sum::<f64>() - 1.0).abs();

@@ -3,6 +3,7 @@
 use cudarun::jit::Code;
 use cudarun::prelude::*;
 use cudarun::{Attribute, Result};
+use cudarun_examples::Progress;
 
 /// Each thread adds up `EACH` values. Larger blocks are tried only with fewer of them.
 #[kernel(
@@ -19,17 +20,18 @@ fn sum<const THREADS: usize, const EACH: usize>(values: &[u32], total: &mut [u32
     }
 }
 
-fn in_rust(gpu: &Gpu, values: &Slice<u32>) -> Result<u32> {
+fn in_rust(gpu: &Gpu, values: &Slice<u32>, progress: &Progress) -> Result<u32> {
     // The kernel adds to its total, and yet no trial does.
     let (len, mut total) = (values.len(), gpu.zeros(1)?);
     let best = gpu.run_tuned(len, sum::CANDIDATES, |stream, it| {
         it.launch(stream.over(len.div_ceil(it.EACH)), values, &mut total)
     })?;
-    println!("best on {}: {best:?}", gpu.name());
+    progress.advance(1);
+    progress.println(format!("best on {}: {best:?}", gpu.name()));
     Ok(total.to_vec()?[0])
 }
 
-fn in_ptx(gpu: &Gpu, values: &Slice<u32>) -> Result<u32> {
+fn in_ptx(gpu: &Gpu, values: &Slice<u32>, progress: &Progress) -> Result<u32> {
     let (len, mut total) = (values.len() as u32, gpu.zeros(1)?);
     let multiprocessors = gpu.attribute(Attribute::MULTIPROCESSOR_COUNT)? as u32;
     let mut work = |stream: &Stream, (threads, width): (u32, u32)| {
@@ -46,13 +48,17 @@ fn in_ptx(gpu: &Gpu, values: &Slice<u32>) -> Result<u32> {
     };
 
     let candidates = [64, 256, 1024].map(|threads| [(threads, 2), (threads, 4)]).concat();
-    for ((threads, width), time) in candidates.iter().zip(gpu.time_each(&candidates, &mut work)?) {
+    let times = gpu.time_each(&candidates, &mut work)?;
+    progress.advance(1);
+    for ((threads, width), time) in candidates.iter().zip(times) {
         let time = time?;
         let speed = f64::from(4 * len) / time.as_secs_f64() / 1e9;
-        println!("{threads:>4} threads, {width} at a time: {time:>9.1?}, {speed:.1} GB/s");
+        let row = format!("{threads:>4} threads, {width} at a time: {time:>9.1?}, {speed:.1} GB/s");
+        progress.println(row);
     }
     let (threads, width) = gpu.run_tuned(len, &candidates, work)?;
-    println!("best on {}: {threads} threads, {width} at a time", gpu.name());
+    progress.advance(1);
+    progress.println(format!("best on {}: {threads} threads, {width} at a time", gpu.name()));
     Ok(total.to_vec()?[0])
 }
 
@@ -60,6 +66,9 @@ fn main() -> Result<()> {
     let gpu = Gpu::auto()?;
     let len: u32 = if gpu.is_emulated() { 1 << 12 } else { 1 << 27 };
     let values = gpu.filled(len as usize, 3u32)?;
-    assert_eq!([in_rust(&gpu, &values)?, in_ptx(&gpu, &values)?], [3 * len; 2]);
+    // The tuner runs three rounds of trials, and waits for each.
+    let progress = Progress::new("tuning", 3);
+    let totals = [in_rust(&gpu, &values, &progress)?, in_ptx(&gpu, &values, &progress)?];
+    assert_eq!(totals, [3 * len; 2]);
     Ok(())
 }

@@ -9,10 +9,11 @@ use std::num::NonZero;
 use std::time::Instant;
 
 use cudarun::prelude::*;
-use cudarun_examples::Outcome;
+use cudarun_examples::{Outcome, Progress};
 use scene::tracing::{Random, Sphere, Vec3, develop, trace};
 
-const PASSES: u32 = 4;
+/// The paths are traced in up to so many launches, each a step of the progress bar.
+const PASSES: u32 = 32;
 
 fn spheres(pebbles: usize) -> Vec<Sphere> {
     let resting = |x: f32, z: f32, radius, colour, roughness, refraction| Sphere {
@@ -65,18 +66,20 @@ fn main() -> Outcome {
     let gpu = Gpu::auto()?;
     let (width, height, usual_paths, pebbles) =
         if gpu.is_emulated() { (144, 60, 4, 3) } else { (1200, 500, 8192, 70) };
-    let samples = u32::from(paths.unwrap_or(Ok(usual_paths))?).div_ceil(PASSES);
+    let paths = u32::from(paths.unwrap_or(Ok(usual_paths))?);
     let (spheres, mut sums) = (gpu.upload(&spheres(pebbles))?, gpu.zeros(width * height)?);
 
-    let start = Instant::now();
-    for pass in 0..PASSES {
+    let mut progress = Progress::new("tracing", paths.into());
+    let (start, passes) = (Instant::now(), PASSES.min(paths));
+    for pass in 0..passes {
+        let samples = paths * (pass + 1) / passes - paths * pass / passes;
         trace(gpu.fitted(), &spheres, pass.into(), samples, sums.shaped_mut([height, width]))?;
-        gpu.sync()?;
-        eprint!("\rpass {} of {PASSES}", pass + 1);
+        progress.advance_after(&gpu, samples.into())?;
     }
     let mut pixels = gpu.zeros(sums.len())?;
-    develop(gpu.fitted(), &sums, PASSES * samples, &mut pixels)?;
+    develop(gpu.fitted(), &sums, paths, &mut pixels)?;
     let (pixels, time) = (pixels.to_vec()?, start.elapsed());
+    drop(progress);
 
     let mut file = BufWriter::new(
         std::fs::File::create(&path).map_err(|error| format!("cannot write {path}: {error}"))?,
@@ -88,8 +91,8 @@ fn main() -> Outcome {
     writer.finish()?;
     file.flush()?;
     println!(
-        "\rwrote {path}: {width}×{height}, {} paths a pixel, in {time:.1?} on {}",
-        PASSES * samples,
+        "wrote {path}: {width}×{height}, {} paths a pixel, in {time:.1?} on {}",
+        paths,
         gpu.name()
     );
     Ok(())

@@ -1,5 +1,9 @@
 //! What the examples and the benchmarks share.
 
+mod progress;
+
+pub use progress::Progress;
+
 /// The code in the README and the manual compiles and runs.
 #[cfg(doctest)]
 mod manual {
