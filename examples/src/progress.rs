@@ -1,7 +1,5 @@
 //! A progress bar for long examples.
 
-use std::sync::mpsc::{self, Sender};
-use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use cudarun::{Event, Stream};
@@ -13,8 +11,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 #[derive(Debug)]
 pub struct Progress {
     bar: ProgressBar,
-    /// Takes events, each with the work that is done once the GPU reaches it.
-    watcher: Option<(Sender<(Event, u64)>, JoinHandle<()>)>,
+    /// The end of the last piece of work that was queued, and its size.
+    queued: Option<(Event, u64)>,
 }
 
 impl Progress {
@@ -27,7 +25,7 @@ impl Progress {
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(100));
         }
-        Self { bar, watcher: None }
+        Self { bar, queued: None }
     }
 
     /// Counts work that is done.
@@ -40,37 +38,23 @@ impl Progress {
         self.bar.set_position(units);
     }
 
-    /// Counts work that is only queued, at the moment when `stream` has done it.
+    /// Counts a piece of work that is only queued, once `stream` has done it. A piece should take a
+    /// millisecond or more.
     ///
-    /// A launch returns long before its kernel ends, and waiting for each would leave the GPU idle in
-    /// between. So this records an event, and another thread waits for that.
+    /// A launch returns long before its kernel ends, and waiting for it would leave the GPU idle until the
+    /// next. So this waits for the piece before, while the GPU still has this one to do.
     pub fn advance_after(&mut self, stream: &Stream, units: u64) -> cudarun::Result<()> {
-        if self.bar.is_hidden() {
-            return Ok(());
+        if !self.bar.is_hidden()
+            && let Some((end, units)) = self.queued.replace((stream.event()?, units))
+        {
+            end.sync()?;
+            self.advance(units);
         }
-        let (events, _) = self.watcher.get_or_insert_with(|| {
-            let ((sender, events), bar) = (mpsc::channel::<(Event, u64)>(), self.bar.clone());
-            // The program's own next wait reports a failure.
-            let reached = events.into_iter().take_while(|(event, _)| event.sync().is_ok());
-            (sender, thread::spawn(move || reached.for_each(|(_, units)| bar.inc(units))))
-        });
-        let _ = events.send((stream.event()?, units));
         Ok(())
     }
 
     /// Prints a line of results on standard output, above the bar.
     pub fn println(&self, line: impl std::fmt::Display) {
         self.bar.suspend(|| println!("{line}"));
-    }
-}
-
-impl Drop for Progress {
-    /// Waits for the work that [`Progress::advance_after`] was told of, and clears the bar.
-    fn drop(&mut self) {
-        if let Some((events, watcher)) = self.watcher.take() {
-            drop(events);
-            let _ = watcher.join();
-        }
-        self.bar.finish_and_clear();
     }
 }

@@ -4,14 +4,15 @@ use cudarun::{Gpu, Result};
 use cudarun_examples::Progress;
 use cudarun_tests::isolate;
 
-/// What an example does. Each line of results has the bar drawn again.
+/// What an example does. A line of results has the bar drawn again, when only the first piece is known to be done.
 fn work() -> Result<()> {
     let gpu = Gpu::auto()?;
     let (mut progress, mut numbers) = (Progress::new("filling", 4), gpu.zeros(1000)?);
-    progress.advance(1);
+    for (value, units) in [(6u32, 1), (7, 3)] {
+        gpu.fill(&mut numbers, value)?;
+        progress.advance_after(&gpu, units)?;
+    }
     progress.println("<first result>");
-    gpu.fill(&mut numbers, 7u32)?;
-    progress.advance_after(&gpu, 3)?;
     drop(progress);
     println!("<second result: {}>", numbers.to_vec()?[999]);
     Ok(())

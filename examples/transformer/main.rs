@@ -82,20 +82,13 @@ impl Decoder {
     fn decode(
         &mut self,
         how: &str,
-        stream: &Stream,
         mut step: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<Vec<u32>> {
         self.text.slice_mut(..2).write(&[1, FIRST_TOKEN])?;
-        let tokens = self.text.len() - 2;
-        let mut progress = Progress::new(how, tokens as u64);
-        let start = Instant::now();
-        for _ in 0..tokens {
-            step(self)?;
-            progress.advance_after(stream, 1)?;
-        }
-        let (text, time) = (self.text.slice(1..).to_vec()?, start.elapsed());
-        drop(progress);
-        println!("{how}: {:.0} tokens a second", tokens as f64 / time.as_secs_f64());
+        let (tokens, start) = (self.text.len() - 2, Instant::now());
+        (0..tokens).try_for_each(|_| step(self))?;
+        let text = self.text.slice(1..).to_vec()?;
+        println!("{how}: {:.0} tokens a second", tokens as f64 / start.elapsed().as_secs_f64());
         Ok(text)
     }
 }
@@ -110,9 +103,9 @@ fn main() -> Result<()> {
     let mut decoder = Decoder::new(&gpu, sizes, &weights)?;
     gpu.preload()?;
 
-    let text = decoder.decode("launch by launch", &gpu, |decoder| decoder.step(&gpu))?;
+    let text = decoder.decode("launch by launch", |decoder| decoder.step(&gpu))?;
     let graph = gpu.capture(|stream| decoder.step(stream))?;
-    assert_eq!(decoder.decode("as a graph      ", &gpu, |_| graph.launch())?, text);
+    assert_eq!(decoder.decode("as a graph      ", |_| graph.launch())?, text);
 
     println!("the text starts {:?}", &text[..5]);
     let (progress, mut last) = (Progress::new("checking on the host", sizes.tokens as u64), vec![]);
