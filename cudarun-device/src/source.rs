@@ -119,6 +119,7 @@ pub static FILES: &[(&str, &str)] = files! {
     "device/each.rs"
     "device/float.rs"
     "device/grid.rs"
+    "device/mailbox.rs"
     "device/memory.rs"
     "device/mod.rs"
     "device/number.rs"

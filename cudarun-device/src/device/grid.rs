@@ -2,6 +2,7 @@
 
 use super::Dim3;
 pub use super::each::{Each, Output, each};
+pub use super::mailbox::{mailbox_len, receive, send};
 use crate::intrinsics::{self, block_dim, grid_dim, require_device};
 
 /// Its size in blocks.

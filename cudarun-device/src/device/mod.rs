@@ -11,6 +11,7 @@ mod float;
 pub mod grid;
 #[cfg(not(kernel))]
 mod host;
+mod mailbox;
 mod memory;
 mod number;
 mod part;

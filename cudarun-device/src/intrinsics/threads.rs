@@ -55,6 +55,8 @@ on_device! {
     fn grid_barrier();
     fn warp_barrier();
     fn fence();
+    // Whether a thread of the launch has panicked.
+    fn has_panicked() -> bool;
     fn ballot(vote: bool) -> u32;
     // These three are for integers of 32 bits, from sm_80 on.
     fn warp_sum<T>(value: T) -> T;
