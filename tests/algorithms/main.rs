@@ -1,5 +1,13 @@
 //! `cudarun::algorithms`, against the standard library.
 
-#[allow(dead_code)]
+mod extremes;
+mod histogram;
 mod inputs;
+mod large;
+mod mailboxes;
+mod operations;
+mod segments;
+mod select;
 mod sort;
+mod streams;
+mod sums;
