@@ -3,10 +3,9 @@
 //! An argument chooses the cases whose names contain it, such as `sum` or `2^26`. `--peers=FOLDER` keeps CUB's side
 //! in that folder, and builds only what is not there yet. `--build-only` stops after that, so it needs no GPU.
 
-#[allow(dead_code)]
 mod contest;
-#[allow(dead_code)]
 mod peer;
+mod scan;
 
 use std::env;
 use std::path::PathBuf;
@@ -20,7 +19,7 @@ use peer::Peer;
 /// Its name, the CUDA C++ of its peer, and its cases.
 type Suite = (&'static str, &'static str, fn(&Bench, &Peer) -> Outcome);
 
-const SUITES: &[Suite] = &[];
+const SUITES: &[Suite] = &[("scan", include_str!("scan.cu"), scan::run)];
 
 fn main() -> Outcome {
     let (flags, names): (Vec<_>, Vec<_>) =
