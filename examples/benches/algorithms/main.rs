@@ -6,6 +6,7 @@
 mod contest;
 mod peer;
 mod scan;
+mod sort;
 
 use std::env;
 use std::path::PathBuf;
@@ -19,7 +20,8 @@ use peer::Peer;
 /// Its name, the CUDA C++ of its peer, and its cases.
 type Suite = (&'static str, &'static str, fn(&Bench, &Peer) -> Outcome);
 
-const SUITES: &[Suite] = &[("scan", include_str!("scan.cu"), scan::run)];
+const SUITES: &[Suite] =
+    &[("scan", include_str!("scan.cu"), scan::run), ("sort", include_str!("sort.cu"), sort::run)];
 
 fn main() -> Outcome {
     let (flags, names): (Vec<_>, Vec<_>) =
