@@ -23,3 +23,24 @@ pub use crate::tune::no_candidate;
 pub use cudarun_ptx::fitting::{Cover, Work};
 pub use cudarun_ptx::precondition::Step;
 pub use cudarun_ptx::tiles;
+
+/// What `cudarun-cudarc` and `cudarun-candle` are built on.
+pub mod adapter {
+    use crate::interop::Use;
+    pub use crate::interop::{Foreign, Link};
+    pub use crate::memory::Loan;
+    use crate::{Error, ErrorKind, Gpu, Result};
+
+    pub fn error(kind: ErrorKind, message: String) -> Error {
+        Error::new(kind, message)
+    }
+
+    pub fn address(slice: &Use<'_>) -> u64 {
+        slice.address
+    }
+
+    /// The one that `Gpu::auto` falls back on.
+    pub fn shared_emulator() -> Result<Gpu> {
+        Gpu::shared_emulator()
+    }
+}

@@ -22,7 +22,8 @@ pub fn output_of<F: FnOnce() -> cudarun::Result<()>>(body: F) -> Option<String> 
     in_child(|_| {}, body)
 }
 
-fn in_child<F: FnOnce() -> cudarun::Result<()>>(
+/// Like [`output_of`], with a child that `prepare` sets up.
+pub fn in_child<F: FnOnce() -> cudarun::Result<()>>(
     prepare: impl FnOnce(&mut Command),
     body: F,
 ) -> Option<String> {

@@ -157,7 +157,7 @@ impl Gpu {
     }
 
     /// The one emulated device that [`Gpu::auto`] opens.
-    pub(super) fn shared_emulator() -> Result<Self> {
+    pub(crate) fn shared_emulator() -> Result<Self> {
         static SHARED: OnceLock<Result<OpenDevice>> = OnceLock::new();
         Self::on(SHARED.get_or_init(|| EmulatorOptions::from_environment()?.device()).clone()?)
     }

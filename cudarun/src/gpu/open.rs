@@ -111,7 +111,7 @@ impl Gpu {
     }
 
     #[cfg(not(feature = "emulator"))]
-    fn shared_emulator() -> Result<Self> {
+    pub(crate) fn shared_emulator() -> Result<Self> {
         let message = "CUDARUN_DEVICE names the emulator, which this program was built without; \
                        turn on cudarun's `emulator` feature";
         Err(Error::new(ErrorKind::Unsupported, message))

@@ -13,8 +13,8 @@ use crate::{Slice, Stream};
 /// A slice that other code is about to read or write, for [`Stream::with_raw`].
 #[must_use]
 pub struct Use<'a> {
-    claim: Claim<'a>,
-    address: Address,
+    pub(super) claim: Claim<'a>,
+    pub(crate) address: Address,
 }
 
 impl<'a> Use<'a> {

@@ -87,7 +87,7 @@ impl Stream {
     }
 }
 
-fn checked_address<T>(pointer: DevicePtr<T>, len: usize) -> Result<u64> {
+pub(super) fn checked_address<T>(pointer: DevicePtr<T>, len: usize) -> Result<u64> {
     let (address, align) = (pointer.address(), align_of::<T>() as u64);
     let bytes = len.checked_mul(size_of::<T>()).filter(|_| len <= MOST_ELEMENTS);
     let problem = match bytes.and_then(|bytes| address.checked_add(bytes as u64)) {

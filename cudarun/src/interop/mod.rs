@@ -4,7 +4,10 @@
 
 mod handles;
 mod lend;
+mod link;
 mod memory;
+mod witness;
 
 pub use lend::Use;
 pub(crate) use lend::finally;
+pub use link::{Foreign, Link};

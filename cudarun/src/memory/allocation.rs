@@ -26,6 +26,7 @@ impl Allocation {
     ) -> Arc<Self> {
         let mut tracker = UsageTracker::new(&context.device, history);
         tracker.is_guarded = matches!(origin, Origin::Host { .. });
+        tracker.is_borrowed = matches!(origin, Origin::Borrowed);
         let is_exposed = AtomicBool::new(false);
         Arc::new(Self { context: context.clone(), address, bytes, tracker, origin, is_exposed })
     }

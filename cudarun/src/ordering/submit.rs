@@ -5,7 +5,7 @@ use std::sync::{Arc, MutexGuard};
 use smallvec::SmallVec;
 
 use super::faults::Ticket;
-use super::tracker::{Entry, guarded};
+use super::tracker::Entry;
 use super::{Access, Claim, Command, Epoch, Queue, UsageTracker};
 use crate::backend::{Backend, StreamId};
 use crate::error::Result;
@@ -93,8 +93,8 @@ impl Queue {
             let Some(tracker) = claim.tracker() else { continue };
             command.check_reach(self, claim)?;
             let entry = lock(&tracker.entry);
-            if entry.guards > 0 {
-                return Err(command.refuse(guarded(claim.name)));
+            if let Some(refusal) = entry.refusal(claim.name) {
+                return Err(command.refuse(refusal));
             }
             entry.history.order(self, claim.access)?;
             // Data from another queue comes after that one's checks, even if no wait is needed.
@@ -125,8 +125,9 @@ fn may_fail(command: Command<'_>, claims: &[Claim<'_>]) -> bool {
 impl LockedTracker<'_> {
     fn record(&mut self, queue: &Arc<Queue>, epoch: Epoch) {
         self.entry.history.record(queue, self.access, epoch);
-        // A stamp would let later work past the checks for guards and for peers.
-        let may_skip = !self.tracker.is_guarded && Arc::ptr_eq(&self.tracker.device, &queue.device);
+        // A stamp would let later work past the checks for guards, for the end of a loan and for peers.
+        let UsageTracker { is_guarded, is_borrowed, device, .. } = self.tracker;
+        let may_skip = !is_guarded && !is_borrowed && Arc::ptr_eq(device, &queue.device);
         self.tracker.stamps.set(self.access, if may_skip { epoch } else { 0 });
     }
 }

@@ -14,6 +14,8 @@ pub(crate) struct UsageTracker {
     pub device: Arc<Device>,
     /// Whether the host can take guards on it.
     pub is_guarded: bool,
+    /// Whether it will be closed while a graph on another thread may still have it.
+    pub is_borrowed: bool,
     pub(super) entry: Mutex<Entry>,
     pub(super) stamps: EpochStamps,
     /// Made when a panic could first reach it.
@@ -24,6 +26,27 @@ pub(crate) struct UsageTracker {
 pub(super) struct Entry {
     pub history: AccessHistory,
     pub guards: usize,
+    /// Why no work may use it any more.
+    closed: Option<&'static str>,
+}
+
+impl Entry {
+    /// Why work on the device may not use the memory that it calls `name`.
+    #[inline]
+    pub fn refusal(&self, name: &str) -> Option<String> {
+        (self.guards > 0 || self.closed.is_some()).then(|| self.explain(name))
+    }
+
+    #[cold]
+    fn explain(&self, name: &str) -> String {
+        match self.closed {
+            Some(why) => format!("`{name}` {why}"),
+            None => format!(
+                "the host has a guard on `{name}`, from `host` or `host_mut`; drop the guard before \
+                 the device uses the memory"
+            ),
+        }
+    }
 }
 
 /// What a copy by the host does to the memory.
@@ -34,18 +57,11 @@ pub(crate) enum Transfer {
     Replace,
 }
 
-pub(super) fn guarded(name: &str) -> String {
-    format!(
-        "the host has a guard on `{name}`, from `host` or `host_mut`; drop the guard before the \
-         device uses the memory"
-    )
-}
-
 impl UsageTracker {
     pub fn new(device: &Arc<Device>, history: AccessHistory) -> Self {
         let entry = Mutex::new(Entry { history, ..Entry::default() });
         let (stamps, taint) = Default::default();
-        Self { device: device.clone(), is_guarded: false, entry, stamps, taint }
+        Self { device: device.clone(), is_guarded: false, is_borrowed: false, entry, stamps, taint }
     }
 
     #[inline]
@@ -72,6 +88,14 @@ impl UsageTracker {
         entry.history.pending(Access::Write).for_each(|(queue, _)| _ = queue.close_epoch());
         self.clear_taint();
         Ok(())
+    }
+
+    /// Refuses all later work, with its name and then `why`. Gives the work so far.
+    pub fn close(&self, why: &'static str) -> AccessHistory {
+        let mut entry = lock(&self.entry);
+        entry.closed = Some(why);
+        self.stamps.set(Access::Write, 0);
+        entry.history.clone()
     }
 
     /// For when its owner drops.
@@ -117,8 +141,8 @@ impl UsageTracker {
         forbid_in_capture("copy to or from ordinary host memory")?;
         let access = if transfer == Transfer::Read { Access::Read } else { Access::Write };
         let entry = lock(&self.entry);
-        if entry.guards > 0 {
-            return Err(Error::invalid(guarded("self")));
+        if let Some(refusal) = entry.refusal("self") {
+            return Err(Error::invalid(refusal));
         }
         // Joining a stream that it must wait for anyway takes no event.
         let is_here = |queue: &&Arc<Queue>| Arc::ptr_eq(&queue.device, &self.device);

@@ -8,6 +8,7 @@
 #![allow(non_snake_case, clippy::missing_safety_doc)]
 
 mod control;
+mod cudarc;
 mod device;
 mod graph;
 mod host;

@@ -1,6 +1,7 @@
 //! What other CUDA code needs of a device, and what we ask about that code's handles.
 
 use super::api::{Context, Stream};
+use super::status::Status;
 use super::{Driver, PrimaryContext};
 use crate::backend::{Address, StreamId};
 use crate::error::Result;
@@ -26,6 +27,15 @@ impl PrimaryContext {
     ) -> Result<()> {
         let stream = Stream(stream.0);
         queue!(self, cuMemcpyPeerAsync(to, target.handle, from, source.handle, bytes, stream))
+    }
+
+    /// Whether work on a live stream would go into a capture, or spoil one.
+    pub fn is_capturing(&self, stream: StreamId) -> Result<bool> {
+        let mut capture = 0;
+        let status = queue!(self, try_call!(cuStreamIsCapturing(Stream(stream.0), &mut capture)))?;
+        let is_apart =
+            self.answer("cuStreamIsCapturing", status, Status::STREAM_CAPTURE_IMPLICIT)?;
+        Ok(!is_apart || capture != 0)
     }
 
     /// The priority of a live stream, or `None` if it is another context's.

@@ -58,6 +58,8 @@ pub(super) enum Origin {
     Staging(Mapping),
     /// Other code's, which is given back by dropping its owner.
     Foreign(Mutex<Box<dyn Send>>),
+    /// Other code's, which keeps it.
+    Borrowed,
     /// It has been given back already.
     Gone,
 }

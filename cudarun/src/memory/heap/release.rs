@@ -29,7 +29,7 @@ impl Heap {
             Origin::Staging(block) => {
                 history.pending(Access::Write).next().is_none() && self.pinned.keep(block, range.1)
             }
-            Origin::Gone => true,
+            Origin::Borrowed | Origin::Gone => true,
             Origin::Plain | Origin::Custom(_) | Origin::Host { .. } | Origin::Foreign(_) => false,
         };
         if !is_back {
@@ -135,7 +135,7 @@ impl Heap {
             }
             Origin::Foreign(owner) => drop(owner),
             Origin::Staging(block) if !self.pinned.keep(block, bytes) => unmap(block)?,
-            Origin::Staging(_) | Origin::Gone => {}
+            Origin::Staging(_) | Origin::Borrowed | Origin::Gone => {}
         }
         Ok(())
     }

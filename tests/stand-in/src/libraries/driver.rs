@@ -30,6 +30,7 @@ exports! {
         if state.capturing_streams.keys().any(|stream| state.blocking_streams.contains(stream)) {
             return Err(CAPTURE_IMPLICIT);
         }
+        *status = i32::from(state.capturing_streams.contains_key(&stream));
     }
     in_context fn cuPointerGetAttribute(state, value: *mut u64, attribute: i32, address: u64) {
         let (start, bytes) = state.mapped.range(..=address).next_back().ok_or(INVALID_VALUE)?;
