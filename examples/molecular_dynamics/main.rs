@@ -21,7 +21,7 @@ fn simulate(gpu: &Gpu, settings: &Settings, steps: u32) -> Outcome<(Vec<(u32, En
     let (mut history, mut time, mut done) = (vec![(0, fluid.energy(gpu)?)], Duration::ZERO, 0);
     while done < steps {
         // Measuring costs about as much as a step.
-        let batch = (steps / 100).clamp(5, 100).min(steps - done);
+        let batch = (steps / 200).clamp(5, 100).min(steps - done);
         time += gpu.time(|_| (0..batch).try_for_each(|_| step.launch()))?;
         done += batch;
         match fluid.energy(gpu) {
@@ -62,7 +62,10 @@ fn run() -> Outcome {
     if !settings.has_thermostat && first.total() != 0.0 {
         let changes =
             history.iter().map(|(_, energy)| (energy.total() / first.total() - 1.0).abs());
-        println!("the total changed by at most {:.1e} of itself", changes.fold(0.0, f64::max));
+        println!(
+            "the total changed by at most {:.1e} of itself, where it was measured",
+            changes.fold(0.0, f64::max)
+        );
     }
 
     std::fs::write(&plot, plot::draw(&title, &history)?)

@@ -62,11 +62,11 @@ find_starts(int n, int cells, const unsigned* __restrict__ keys, unsigned* __res
     starts[cell] = low;
 }
 
-__global__ void __launch_bounds__(128)
+__global__ void __launch_bounds__(256, 5)
 kick(int n, Space space, float dt, const float4* __restrict__ particles, const unsigned* __restrict__ starts,
      const float4* __restrict__ unsorted_velocities, const unsigned* __restrict__ order,
      float4* __restrict__ velocities, float4* __restrict__ forces) {
-    int i = blockIdx.x * 128 + threadIdx.x;
+    int i = blockIdx.x * 256 + threadIdx.x;
     if (i >= n) return;
     float4 own = particles[i], f = {};
     int3 home = space.cell_of(own), counts = space.counts;
@@ -125,7 +125,7 @@ extern "C" int take_step(void* scratch, size_t& bytes, void** buffers, size_t le
         return error;
     reorder<<<(n + 255) / 256, 256, 0, stream>>>(n, moved, order.Current(), particles);
     find_starts<<<cells / 256 + 1, 256, 0, stream>>>(n, cells, keys.Current(), starts);
-    kick<<<(n + 127) / 128, 128, 0, stream>>>(n, space, DT, particles, starts, moved_velocities, order.Current(),
+    kick<<<(n + 255) / 256, 256, 0, stream>>>(n, space, DT, particles, starts, moved_velocities, order.Current(),
                                               velocities, forces);
     return cudaGetLastError();
 }
