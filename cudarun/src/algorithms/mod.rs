@@ -29,8 +29,8 @@ pub use select::{select, select_into};
 #[doc(hidden)]
 pub use sort::Columns;
 pub use sort::{
-    Index, SortKey, SortOptions, argsort, segmented_sort, segmented_sort_pairs, sort,
-    sort_descending, sort_key, sort_pairs, sort_pairs_descending, top_k,
+    SortKey, SortOptions, argsort, segmented_sort, segmented_sort_pairs, sort, sort_descending,
+    sort_key, sort_pairs, sort_pairs_descending, top_k,
 };
 pub use sums::{Summable, inclusive_prefix_sum, prefix_sum, segmented_sum, sum, sum_into};
 pub use unique::{unique, unique_into};

@@ -40,13 +40,16 @@ fn bad_offsets_sort_nothing_and_fail_one_read() -> Result<()> {
     let (mut keys, mut values) = (gpu.upload(&given)?, gpu.upload(&given)?);
     for (offsets, words) in [
         ([0, 9000, 20, 10], "`offsets[2]` is 20, which is less than the 9000 before it"),
-        ([0, 50, 9000, 13_002], "`offsets[3]` is 13002, but there are only 13001 keys"),
+        ([0, 50, 9000, 17_002], "`offsets[3]` is 17002, but there are only 17001 keys"),
         ([usize::MAX, 0, 5, 9], "`offsets[0]`"),
     ] {
         algorithms::segmented_sort_pairs(&gpu, &mut keys, &mut values, &gpu.upload(&offsets)?)?;
         assert_fails(keys.to_vec(), ErrorKind::KernelPanic, words);
         assert!(keys.to_vec()? == given && values.to_vec()? == given);
     }
+    algorithms::segmented_sort(&gpu, &mut keys, &gpu.upload(&[0i32, 7, -1])?)?;
+    assert_fails(keys.to_vec(), ErrorKind::KernelPanic, "`offsets[2]` is negative");
+    assert!(keys.to_vec()? == given);
     Ok(())
 }
 

@@ -15,11 +15,13 @@ use cudarun::algorithms::SortKey;
 use crate::inputs::random;
 
 /// The most keys that one block merges.
-const WINDOW: usize = 4096;
+const WINDOW: usize = 4608;
+/// The distance between the windows of a segmented sort.
+const STRIDE: usize = 4096;
 /// The keys in a tile of the radix sort, for up to 32 bits and for 64.
-const TILES: [usize; 2] = [6144, 4096];
+const TILES: [usize; 2] = [8192, 5632];
 /// A few tiles, and a part of one.
-const LONG: usize = 13_001;
+const LONG: usize = 17_001;
 
 trait Key: SortKey + Debug {
     fn from_bits(bits: u64) -> Self;

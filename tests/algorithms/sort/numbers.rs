@@ -56,7 +56,7 @@ fn every_type_of_key() -> Result<()> {
 #[test]
 fn lengths_around_each_block_and_tile() -> Result<()> {
     let gpu = gpu();
-    for len in around(&[1, 32, 1024, WINDOW / 2, WINDOW, TILES[0], 2 * TILES[0]]) {
+    for len in around(&[1, 9, 18, 288, 1024, WINDOW / 2, WINDOW, TILES[0], 2 * TILES[0]]) {
         check_pairs::<i16, u32>(&gpu, &mixed(len, 1), false)?;
     }
     around(&[2 * TILES[1]]).try_for_each(|len| check_pairs::<i16, u64>(&gpu, &mixed(len, 2), true))

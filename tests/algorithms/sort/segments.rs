@@ -4,8 +4,10 @@ use cudarun::Result;
 use cudarun::algorithms::{self, SortOptions};
 
 use super::records::Entry;
-use super::{Key, LONG, TILES, WINDOW, assert_gathered, gpu, mixed, same_key, sorted_indices};
-use crate::inputs::random;
+use super::{
+    Key, LONG, STRIDE, TILES, WINDOW, assert_gathered, gpu, mixed, same_key, sorted_indices,
+};
+use crate::inputs::{around, random};
 
 /// Segments of these lengths, from `first` on.
 fn offsets(first: usize, lengths: &[usize]) -> Vec<usize> {
@@ -43,6 +45,7 @@ fn many_tiny_and_empty_segments() -> Result<()> {
     check::<f32, u32>(0, &random(1500, 1, |bits| bits as usize % 9), false)?;
     check::<i64, u64>(3, &random(100, 2, |bits| bits as usize % 130), true)?;
     check::<u8, u32>(0, &[[0; 3000].as_slice(), &[5, 1, 2], &[0; 3000]].concat(), false)?;
+    check::<u16, u32>(STRIDE + 5, &random(30, 4, |bits| bits as usize % 1200), false)?;
     check::<Entry, u16>(1, &[40, 0, 300], true)?;
     [&[][..], &[0], &[1]].into_iter().try_for_each(|lengths| {
         [0, 5].into_iter().try_for_each(|spare| check::<u32, u32>(spare, lengths, false))
@@ -51,8 +54,11 @@ fn many_tiny_and_empty_segments() -> Result<()> {
 
 #[test]
 fn segments_around_a_window_and_a_tile() -> Result<()> {
-    let half = WINDOW / 2;
-    check::<i16, u32>(0, &[WINDOW, half - 1, half + 1, WINDOW + 1, half - 2, half + 2, 7], false)?;
+    // Each is the last to start in its run, and has just enough room in that window, or just too little.
+    for len in around(&[WINDOW - STRIDE + 1, WINDOW]) {
+        check::<i16, u32>(1, &[STRIDE - 2, len, 7], false)?;
+    }
+    check::<u32, u32>(0, &[STRIDE, STRIDE, 0, WINDOW, STRIDE - 1, WINDOW + 1], false)?;
     check::<half::f16, u32>(2, &[TILES[0], 9, TILES[0] + 1, LONG, 1], true)?;
     check::<i8, u64>(1, &[5, TILES[1] + 1, 30, 2 * TILES[1], 2], false)
 }
@@ -62,7 +68,7 @@ fn each_replay_takes_the_offsets_that_it_finds() -> Result<()> {
     let gpu = gpu();
     let (mut keys, mut offsets) = (gpu.zeros::<u16>(LONG)?, gpu.zeros::<u32>(4)?);
     let graph = gpu.capture(|stream| algorithms::segmented_sort(stream, &mut keys, &offsets))?;
-    for (seed, ends) in [(1, [0, 10, 10, LONG]), (2, [5, 6500, LONG, LONG]), (3, [0, 1, 20, 300])] {
+    for (seed, ends) in [(1, [0, 10, 10, LONG]), (2, [5, 8500, LONG, LONG]), (3, [0, 1, 20, 300])] {
         let given = mixed(LONG, seed);
         keys.write(&given)?;
         offsets.write(&ends.map(|end| end as u32))?;

@@ -1,11 +1,11 @@
 //! Counts the digits of all the radix sort's passes, in one reading of the keys.
 
-#[crate::kernels(uses(super::order::bits, super::onesweep::pass))]
+#[crate::kernels(uses(super::order::bits, super::tiles::tiling))]
 pub(super) mod counting {
     use std::array::from_fn;
 
-    use super::super::onesweep::pass::{Counts, DIGITS, Tile};
     use super::super::order::bits::{Bits, Order};
+    use super::super::tiles::tiling::{Counts, DIGITS, Tile};
 
     /// How many loads a thread has under way.
     const BATCH: usize = 8;
@@ -22,7 +22,7 @@ pub(super) mod counting {
         let (thread, end) = (thread::idx().x as usize, (block::idx().x as usize + 1) * run);
         for number in end - run..end {
             let tile = Tile::numbered(number, size, tiles, keys.len());
-            if tile.start >= tile.segment_end || tile.is_alone(size) {
+            if tile.is_empty() || tile.is_alone(size) {
                 continue;
             }
             let source = &keys[tile.start..tile.segment_end.min(tile.start + size)];

@@ -57,7 +57,7 @@ pub(super) fn counting(stream: &Stream, len: usize, size: usize) -> Result<Buffe
     Ok(indices)
 }
 
-#[crate::kernels]
+#[crate::kernels(uses(super::super::parts::segmenting))]
 pub(super) mod moving {
     /// Each is one word, or two with the low one first.
     pub struct Numbers<'a> {
@@ -71,10 +71,7 @@ pub(super) mod moving {
         }
 
         pub fn at(&self, index: usize) -> usize {
-            match self.is_wide {
-                true => self.words[2 * index] as usize | (self.words[2 * index + 1] as usize) << 32,
-                false => self.words[index] as usize,
-            }
+            segmenting::offset(self.words, self.is_wide, index)
         }
     }
 

@@ -1,168 +1,201 @@
 //! Sorts short inputs and short segments, each within one block.
 //!
-//! A thread keeps its keys, and follows their places as runs of 1, 2, 4 and so on are merged. A key moves up by
-//! the number of keys in the other run that precede it, which a binary search finds.
+//! Each thread sorts a few neighbours in its registers. Then the threads' runs are merged in pairs, in shared memory,
+//! where a binary search tells each thread which keys make up its part. This is the Merge Path of Odeh and others (2012).
+//! If the keys are in segments, a pair of runs has only to merge the one segment that both have a part of.
 
 #[crate::kernels(uses(super::order::bits))]
 pub(super) mod short {
-    use cudarun::device::cast_slice_mut;
+    use std::array::from_fn;
+
+    use cudarun::DeviceCopy;
 
     use super::super::order::bits::{Bits, Order};
 
-    pub const THREADS: usize = 1024;
-    const ITEMS: usize = 4;
-    /// The keys that a block can reach.
+    pub const THREADS: usize = 512;
+    /// It is odd, so that the threads' runs start in different banks.
+    const ITEMS: usize = 9;
+    /// The most keys that a block sorts.
     pub const WINDOW: usize = THREADS * ITEMS;
-    /// The distance between two blocks' windows. A segment belongs to the last that has its start.
-    pub const STRIDE: usize = WINDOW / 2;
-    const WORDS: usize = WINDOW / 32;
-    const NONE: u32 = u32::MAX;
 
-    /// Whether a segment fits its block's window. All of up to `STRIDE` keys do.
-    pub fn is_short(start: usize, end: usize) -> bool {
-        end - start / STRIDE * STRIDE <= WINDOW
+    /// The keys of one block, which are whole segments.
+    #[derive(Clone, Copy, DeviceCopy)]
+    #[repr(C, align(16))]
+    pub struct Window {
+        pub start: usize,
+        pub end: usize,
     }
 
-    /// `edges` has a bit for each place where a segment starts or ends. With none, all the keys are one segment.
-    /// Each value is `words` words.
-    #[kernel(block = THREADS, K = [u8, u16, u32, u64])]
+    /// The keys in shared memory.
+    struct Staged<'a, K> {
+        keys: &'a mut [K; WINDOW],
+        /// Where each came from, if there are values to follow it.
+        sources: Option<&'a mut [u16; WINDOW]>,
+        /// The bits that count.
+        mask: K,
+    }
+
+    /// Each block takes one of `windows`, and `edges` has a bit for each key that starts a segment. With no
+    /// windows, all the keys are one segment. Each value is `words` words.
+    #[kernel(block = THREADS, min_blocks = 2, K = [u8, u16, u32, u64])]
     pub fn merge_sort<K: Bits>(
         keys: &mut [K],
         (values, words): (&mut [u32], usize),
-        edges: &[u32],
+        (windows, edges): (&[Window], &[u32]),
         order: Order,
     ) {
-        let cells = shared::<[u64; WINDOW]>();
-        let (base, thread) = (block::idx().x as usize * STRIDE, thread::idx().x);
-        let slot = |item: usize| (THREADS * item) as u32 + thread;
-        let mut segments = [(0, 0); ITEMS];
-        if edges.is_empty() {
-            let len = keys.len() as u32;
-            segments = std::array::from_fn(|item| (0, if slot(item) < len { len } else { 0 }));
-        } else {
-            find_segments(&edges[base / 32..], &mut segments);
-        }
-        let longest = block::max(segments.iter().fold(0, |most, it| it.1.max(most)));
-        if longest < 2 {
+        let whole = Window { start: 0, end: keys.len() };
+        let Window { start, end } = windows.get(block::idx().x as usize).copied().unwrap_or(whole);
+        if end < start + 2 {
             return;
         }
+        let keys = &mut keys[start..end.min(start + WINDOW)];
+        let (len, thread) = (keys.len() as u32, thread::idx().x as usize);
+        let slots = || (0..ITEMS).map(|item| THREADS * item + thread);
+        let (first, mask) = (thread * ITEMS, K::truncated(order.mask << order.shift));
+        let own_edges = edge_bits(edges, start + first);
+        let mut staged = Staged { keys: shared(), sources: (words > 0).then_some(shared()), mask };
 
-        let staged = &mut cast_slice_mut::<u64, K>(cells)[..WINDOW];
-        let (mut own, mut places) = ([K::truncated(0); ITEMS], [0; ITEMS]);
-        for item in 0..ITEMS {
-            if segments[item].1 > 1 {
-                own[item] = keys[base + slot(item) as usize];
-                places[item] = slot(item) - segments[item].0;
+        let loaded: [_; ITEMS] = from_fn(|item| keys.get(THREADS * item + thread).copied());
+        for (item, slot) in slots().enumerate() {
+            staged.keys[slot] = order.encode(loaded[item].unwrap_or(mask));
+        }
+        block::sync();
+        if (first as u32) < len {
+            staged.sort_own(first, own_edges | u32::MAX << (len - first as u32).min(31));
+        }
+        staged.merge_runs(own_edges, len);
+        for slot in slots() {
+            if let Some(key) = keys.get_mut(slot) {
+                *key = order.decode(staged.keys[slot]);
             }
         }
-        let mut run = 1;
-        while run < longest {
-            for item in 0..ITEMS {
-                let (start, len) = segments[item];
-                if run < len {
-                    staged[(start + places[item]) as usize % WINDOW] = order.apply(own[item]);
-                }
-            }
-            block::sync();
-            #[unroll]
-            for item in 0..ITEMS {
-                if run < segments[item].1 {
-                    let key = order.apply(own[item]);
-                    places[item] = merged(staged, segments[item], run, places[item], key);
-                }
-            }
-            block::sync();
-            run *= 2;
-        }
 
-        let moves = std::array::from_fn(|item| {
-            let (start, len) = segments[item];
-            (len > 1).then_some((slot(item) as usize, (start + places[item]) as usize % WINDOW))
-        });
-        rearrange(keys, staged, moves, |slot| base + slot);
-        let staged = &mut cast_slice_mut::<u64, u32>(cells)[..WINDOW];
+        let Some(sources) = staged.sources else { return };
+        let values = &mut values[start * words..][..len as usize * words];
         #[unroll(1)]
         for word in 0..words {
+            let moved: [_; ITEMS] = from_fn(|item| {
+                values.get(sources[THREADS * item + thread] as usize * words + word).copied()
+            });
             block::sync();
-            rearrange(values, staged, moves, |slot| (base + slot) * words + word);
-        }
-    }
-
-    /// The place that `key` gets in its segment when its run is merged with the other of its pair.
-    fn merged<K: Bits>(
-        staged: &[K],
-        (start, len): (u32, u32),
-        run: u32,
-        place: u32,
-        key: K,
-    ) -> u32 {
-        let (other, is_second) = (place & !(run - 1) ^ run, place & run != 0);
-        let (first, end) = (start + other, start + len.min(other + run));
-        let (mut passed, mut step) = (first, run);
-        #[unroll(1)]
-        while step > 0 {
-            if passed + step <= end {
-                let found = staged[(passed + step - 1) as usize % WINDOW];
-                if found < key || (is_second && found == key) {
-                    passed += step;
+            for (item, slot) in slots().enumerate() {
+                if let Some(value) = values.get_mut(slot * words + word) {
+                    *value = moved[item].unwrap_or(0);
                 }
             }
-            step /= 2;
-        }
-        (place & !run) + (passed - first)
-    }
-
-    /// Moves elements from one slot to another, by way of `staged`, so that neighbours are written together.
-    fn rearrange<T: Copy>(
-        elements: &mut [T],
-        staged: &mut [T],
-        moves: [Option<(usize, usize)>; ITEMS],
-        index: impl Fn(usize) -> usize,
-    ) {
-        for item in 0..ITEMS {
-            if let Some((from, to)) = moves[item] {
-                staged[to] = elements[index(from)];
-            }
-        }
-        block::sync();
-        for item in 0..ITEMS {
-            if let Some((slot, _)) = moves[item] {
-                elements[index(slot)] = staged[slot];
-            }
         }
     }
 
-    /// Gives the start and the length of each item's segment, if that is this block's to sort.
-    fn find_segments(edges: &[u32], segments: &mut [(u32, u32); ITEMS]) {
-        let word = |index: usize| edges.get(index).copied().unwrap_or(0);
-        let last_in = |index: usize, bits: u32| 32 * index as u32 + 31 - bits.leading_zeros();
-        let first_in = |index: usize, bits: u32| 32 * index as u32 + bits.trailing_zeros();
+    /// Those of the `ITEMS` keys from `first` on.
+    fn edge_bits(edges: &[u32], first: usize) -> u32 {
+        let word = |next: usize| edges.get(first / 32 + next).copied().unwrap_or(0) as u64;
+        ((word(0) | word(1) << 32) >> (first % 32)) as u32 % (1 << ITEMS)
+    }
 
-        // For each word, the nearest edges in the words before it and after it.
-        let (before, after) = (shared::<[u32; WORDS + 1]>(), shared::<[u32; WORDS]>());
-        let thread = thread::idx().x as usize;
-        let (mut last, mut next) = (-1, NONE);
-        if thread < WORDS {
-            let (rising, falling) = (word(thread), word(WORDS - thread));
-            last = if rising == 0 { -1 } else { last_in(thread, rising) as i32 };
-            next = if falling == 0 { NONE } else { first_in(WORDS - thread, falling) };
-        }
-        (last, next) = block::scan((last, next), |a, b| (a.0.max(b.0), a.1.min(b.1)));
-        if thread < WORDS {
-            (before[thread + 1], after[WORDS - 1 - thread]) = (last as u32, next);
-        } else if thread == WORDS {
-            before[0] = NONE;
-        }
-        block::sync();
+    /// It changes no slot that is used, and spares a check.
+    fn within(slot: u32) -> usize {
+        (slot as usize).min(WINDOW - 1)
+    }
 
-        for item in 0..ITEMS {
-            let index = (THREADS * item + thread) / 32;
-            let above = (u32::MAX - 1) << (thread % 32);
-            let (lower, higher) = (word(index) & !above, word(index) & above);
-            let start = if lower == 0 { before[index] } else { last_in(index, lower) };
-            let end = if higher == 0 { after[index] } else { first_in(index, higher) };
-            if start < STRIDE as u32 && end <= WINDOW as u32 {
-                segments[item] = (start, end - start);
+    impl<K: Bits> Staged<'_, K> {
+        fn is_less(&self, a: K, b: K) -> bool {
+            a & self.mask < b & self.mask
+        }
+
+        /// An odd-even transposition sort of the keys from `first` on. None crosses one of `edges`.
+        fn sort_own(&mut self, first: usize, edges: u32) {
+            let mut own: [_; ITEMS] = from_fn(|item| (self.keys[first + item], first + item));
+            #[unroll]
+            for round in 0..ITEMS {
+                #[unroll]
+                for item in (1 + round % 2..ITEMS).step_by(2) {
+                    let (a, b) = (own[item - 1], own[item]);
+                    let swaps = (edges & 1 << item == 0) & self.is_less(b.0, a.0);
+                    (own[item - 1], own[item]) = if swaps { (b, a) } else { (a, b) };
+                }
+            }
+            for item in 0..ITEMS {
+                self.keys[first + item] = own[item].0;
+                if let Some(sources) = &mut self.sources {
+                    sources[first + item] = own[item].1 as u16;
+                }
+            }
+        }
+
+        fn merge_runs(&mut self, own_edges: u32, len: u32) {
+            let (thread, items) = (thread::idx().x, ITEMS as u32);
+            let first = thread * items;
+            // Where the first segment of this thread's run ends, and where its last one starts.
+            let mut ends = match own_edges {
+                0 => [len, 0],
+                _ => [len.min(first + own_edges.trailing_zeros()), first + own_edges.ilog2()],
+            };
+            let all_ends = shared::<[[u16; 2]; THREADS]>();
+            // The threads in a run.
+            let mut width = 1;
+            while width * items < len {
+                all_ends[thread as usize] = ends.map(|end| end as u16);
+                block::sync();
+                let other = all_ends[(thread ^ width) as usize % THREADS].map(u32::from);
+                let (lower, upper) =
+                    if thread & width == 0 { (ends, other) } else { (other, ends) };
+                ends = [lower[0].min(upper[0]), lower[1].max(upper[1])];
+
+                let middle = (thread & !(width - 1) | width) * items;
+                let start = lower[1].max(middle - width * items);
+                let end = upper[0].min(middle + width * items);
+                let (from, to) = (first.max(start), end.min(first + items));
+                let has_work = (middle < end) & (from < to);
+                let mut merged = [(self.mask, 0); ITEMS];
+                if has_work {
+                    merged = self.merge([start, middle, end], from);
+                }
+                block::sync();
+                if has_work {
+                    self.store(merged, from, to);
+                }
+                width *= 2;
+            }
+            block::sync();
+        }
+
+        /// The keys and their sources for the slots from `from` on, of the merge of two neighbouring runs.
+        fn merge(&self, [start, middle, end]: [u32; 3], from: u32) -> [(K, u32); ITEMS] {
+            // The slots that the runs have got to by then have this sum.
+            let sum = middle + from;
+            let (mut low, mut high) = (start.max(sum.saturating_sub(end)), middle.min(from));
+            while low < high {
+                let probe = (low + high) / 2;
+                match self.is_less(self.keys[within(sum - probe - 1)], self.keys[within(probe)]) {
+                    true => high = probe,
+                    false => low = probe + 1,
+                }
+            }
+            let mut heads = [low, sum - low].map(|slot| (self.keys[within(slot)], slot));
+            let mut merged: [_; ITEMS] = from_fn(|_| {
+                let [a, b] = heads;
+                let is_b = (b.1 < end) & ((a.1 >= middle) | self.is_less(b.0, a.0));
+                let taken = if is_b { b } else { a };
+                let next = (self.keys[within(taken.1 + 1)], taken.1 + 1);
+                heads = if is_b { [a, next] } else { [next, b] };
+                taken
+            });
+            if let Some(sources) = &self.sources {
+                merged = merged.map(|(key, slot)| (key, sources[within(slot)] as u32));
+            }
+            merged
+        }
+
+        fn store(&mut self, merged: [(K, u32); ITEMS], from: u32, to: u32) {
+            for item in 0..ITEMS {
+                let slot = from + item as u32;
+                if slot < to.min(WINDOW as u32) {
+                    self.keys[slot as usize] = merged[item].0;
+                    if let Some(sources) = &mut self.sources {
+                        sources[slot as usize] = merged[item].1 as u16;
+                    }
+                }
             }
         }
     }

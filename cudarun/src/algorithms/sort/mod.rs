@@ -1,5 +1,8 @@
 //! Stable sorts. A short input or segment is merged within one block, and a long one is sorted by radix.
 
+// The kernels' counters become constants, which keeps their arrays in registers.
+#![allow(clippy::needless_range_loop)]
+
 mod histogram;
 mod indices;
 mod key;
@@ -10,6 +13,7 @@ mod options;
 mod order;
 mod records;
 mod segments;
+mod tiles;
 mod top_k;
 
 use std::any::type_name;
@@ -18,6 +22,7 @@ pub use key::{Columns, SortKey, sort_key};
 pub use options::SortOptions;
 pub use top_k::top_k;
 
+use super::Count;
 use crate::error::{Error, Result};
 use crate::{DeviceCopy, Slice, Stream};
 
@@ -78,7 +83,7 @@ pub fn sort_pairs_descending<K: SortKey, V: DeviceCopy>(
 /// # Errors
 ///
 /// As for [`sort_pairs`], and [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if an `I` cannot hold every index.
-pub fn argsort<K: SortKey, I: Index>(
+pub fn argsort<K: SortKey, I: Count>(
     stream: &Stream,
     keys: &Slice<K>,
     indices: &mut Slice<I>,
@@ -100,7 +105,7 @@ pub fn argsort<K: SortKey, I: Index>(
 ///
 /// As for [`sort`]. The device checks the offsets. If one is less than the one before it, or past the end of `keys`,
 /// nothing is sorted, and the next wait or read gives a [`KernelPanic`](crate::ErrorKind::KernelPanic) once.
-pub fn segmented_sort<K: SortKey, I: Index>(
+pub fn segmented_sort<K: SortKey, I: Count>(
     stream: &Stream,
     keys: &mut Slice<K>,
     offsets: &Slice<I>,
@@ -109,7 +114,7 @@ pub fn segmented_sort<K: SortKey, I: Index>(
 }
 
 /// Like [`segmented_sort`], and moves each value with its key. Pairs with equal keys keep their order.
-pub fn segmented_sort_pairs<K: SortKey, V: DeviceCopy, I: Index>(
+pub fn segmented_sort_pairs<K: SortKey, V: DeviceCopy, I: Count>(
     stream: &Stream,
     keys: &mut Slice<K>,
     values: &mut Slice<V>,
@@ -118,14 +123,8 @@ pub fn segmented_sort_pairs<K: SortKey, V: DeviceCopy, I: Index>(
     SortOptions::new().segmented_sort_pairs(stream, keys, values, offsets)
 }
 
-/// The types of indices and offsets: `u32`, `u64` and `usize`.
-pub trait Index: DeviceCopy {}
-impl Index for u32 {}
-impl Index for u64 {}
-impl Index for usize {}
-
-fn require_indexable<I: Index>(algorithm: &str, len: usize) -> Result<()> {
-    if indices::index_size(len) <= size_of::<I>() {
+fn require_indexable<I: Count>(algorithm: &str, len: usize) -> Result<()> {
+    if len.saturating_sub(1) <= I::MOST {
         return Ok(());
     }
     Err(Error::invalid(format!(

@@ -2,12 +2,11 @@
 
 use super::super::scratch::unwritten;
 use super::histogram::counting::count_digits;
-use super::merge::short::{self, STRIDE, WINDOW, merge_sort};
-use super::onesweep::pass::{
-    Counts, DIGITS, MovedArgs, NARROW_ITEMS, SweepArgs, THREADS, Tile, WIDE_ITEMS, radix_pass,
-};
+use super::merge::short::{self, WINDOW, Window, merge_sort};
+use super::onesweep::pass::{MovedArgs, NARROW_ITEMS, SweepArgs, WIDE_ITEMS, radix_pass};
 use super::order::{Bits, Order, by_width};
 use super::segments::{Plan, Segments};
+use super::tiles::tiling::{Counts, DIGITS, Tile};
 use crate::error::Result;
 use crate::{Buffer, Slice, Stream};
 
@@ -62,29 +61,30 @@ impl Sort<'_> {
         keys: &mut Slice<K>,
         values: &mut Slice<V>,
     ) -> Result<()> {
-        let (stream, len, size) = (self.stream, keys.len(), THREADS * ITEMS);
+        let (stream, len, size) = (self.stream, keys.len(), DIGITS * ITEMS);
         let Some(segments) = self.segments else {
             return match len <= WINDOW {
-                true => self.merge(keys, values, &unwritten(stream, 0)?, 1),
+                true => self.merge(keys, values, &unwritten(stream, 0)?, &unwritten(stream, 0)?),
                 false => self.radix::<K, V, ITEMS>(keys, values, &unwritten(stream, 0)?, 1),
             };
         };
-        let Plan { edges, tiles, histograms } = segments.plan(stream, size)?;
-        if len > WINDOW && !tiles.is_empty() {
+        let Plan { edges, windows, tiles, histograms } = segments.plan(stream, size)?;
+        if !tiles.is_empty() {
             self.radix::<K, V, ITEMS>(keys, values, &tiles, histograms)?;
         }
-        self.merge(keys, values, &edges, len.div_ceil(STRIDE))
+        self.merge(keys, values, &windows, &edges)
     }
 
     fn merge<K: Bits, V: Bits>(
         self,
         keys: &mut Slice<K>,
         values: &mut Slice<V>,
+        windows: &Slice<Window>,
         edges: &Slice<u32>,
-        blocks: usize,
     ) -> Result<()> {
         let values = (&mut *values.cast_mut()?, size_of::<V>() / 4);
-        merge_sort(self.stream.grid(blocks, short::THREADS), keys, values, edges, self.order)
+        let launch = self.stream.grid(windows.len().max(1), short::THREADS);
+        merge_sort(launch, keys, values, (windows, edges), self.order)
     }
 
     /// With no `tiles`, all the keys are one segment. At most `stride` segments need histograms.
@@ -96,7 +96,7 @@ impl Sort<'_> {
         stride: usize,
     ) -> Result<()> {
         let Self { stream, order, .. } = self;
-        let size = THREADS * ITEMS;
+        let size = DIGITS * ITEMS;
         let (count, passes) = match tiles.len() {
             0 => (keys.len().div_ceil(size), order.digits()),
             // Only a pass can bring the long segments back, and leave the others as they are.
@@ -127,7 +127,7 @@ impl Sort<'_> {
             };
             let keys = MovedArgs { from: from.0, to: to.0 };
             let values = MovedArgs { from: from.1, to: to.1 };
-            radix_pass::<K, V, ITEMS>(stream.grid(count, THREADS), keys, values, sweep)?;
+            radix_pass::<K, V, ITEMS>(stream.grid(count, DIGITS), keys, values, sweep)?;
             std::mem::swap(&mut from, &mut to);
         }
         if passes % 2 == 1 {

@@ -4,53 +4,20 @@
 //! memory. Then it adds up the counts of the tiles before it, which tells where each digit's keys go. This is the
 //! Onesweep of Adinets and Merrill (2022).
 
-#[crate::kernels(uses(super::order::bits))]
+#[crate::kernels(uses(super::order::bits, super::tiles::tiling))]
 pub(super) mod pass {
     use std::array::from_fn;
 
-    use cudarun::DeviceCopy;
     use cudarun::device::cast_slice_mut;
 
     use super::super::order::bits::{Bits, Digit};
+    use super::super::tiles::tiling::{Counts, DIGITS, Status, Tile};
 
-    pub const DIGITS: usize = 256;
-    pub const THREADS: usize = 256;
-    const WARPS: usize = THREADS / 32;
-    /// The keys that a thread takes, if they have up to 32 bits and if they have 64.
-    pub const NARROW_ITEMS: usize = 24;
-    pub const WIDE_ITEMS: usize = 16;
-    const CELLS: usize = 4096;
-    /// How many earlier tiles a thread asks at a time.
-    const LOOK: usize = 4;
-    /// A tile's status for a digit is a count, with a stamp above it. Stamps grow from pass to pass, so none is cleared.
-    const STAMP: u64 = 1 << 56;
-
-    /// A number for each digit.
-    pub type Counts = [u64; DIGITS];
-
-    /// The keys that a block sorts at a time. They lie in one segment, whose tiles have consecutive numbers.
-    #[derive(Clone, Copy, DeviceCopy)]
-    #[repr(C, align(32))]
-    pub struct Tile {
-        pub start: usize,
-        pub segment_start: usize,
-        pub segment_end: usize,
-        /// Which histogram is the segment's. One with a single tile has none.
-        pub histogram: usize,
-    }
-
-    impl Tile {
-        /// With no `table`, all `len` keys are one segment. A tile past the last has no keys.
-        pub fn numbered(number: usize, size: usize, table: &[Tile], len: usize) -> Self {
-            let segment_end = if table.is_empty() { len } else { 0 };
-            let plain = Tile { start: number * size, segment_start: 0, segment_end, histogram: 0 };
-            if number < table.len() { table[number] } else { plain }
-        }
-
-        pub fn is_alone(self, size: usize) -> bool {
-            self.segment_end - self.segment_start <= size
-        }
-    }
+    const WARPS: usize = DIGITS / 32;
+    /// The keys that a thread takes, if they and their values have up to 32 bits, and if either has 64.
+    pub const NARROW_ITEMS: usize = 32;
+    pub const WIDE_ITEMS: usize = 22;
+    const CELLS: usize = DIGITS * WIDE_ITEMS;
 
     pub struct Moved<'a, T> {
         pub from: &'a [T],
@@ -69,13 +36,13 @@ pub(super) mod pass {
 
     /// A `V` of one byte stands for no values.
     #[kernel(
-        block = THREADS,
-        min_blocks = 3,
+        block = DIGITS,
+        min_blocks = 2,
         (K, V, ITEMS) = [
-            (u8, u8, 24), (u8, u32, 24), (u8, u64, 16),
-            (u16, u8, 24), (u16, u32, 24), (u16, u64, 16),
-            (u32, u8, 24), (u32, u32, 24), (u32, u64, 16),
-            (u64, u8, 16), (u64, u32, 16), (u64, u64, 16),
+            (u8, u8, 32), (u8, u32, 32), (u8, u64, 22),
+            (u16, u8, 32), (u16, u32, 32), (u16, u64, 22),
+            (u32, u8, 32), (u32, u32, 32), (u32, u64, 22),
+            (u64, u8, 22), (u64, u32, 22), (u64, u64, 22),
         ],
     )]
     pub fn radix_pass<K: Bits, V: Bits, const ITEMS: usize>(
@@ -83,179 +50,159 @@ pub(super) mod pass {
         values: Moved<V>,
         sweep: Sweep,
     ) {
-        let cells = shared::<[u64; CELLS]>();
-        let counters = shared::<[[u32; DIGITS]; WARPS]>();
-        let offsets = shared::<Counts>();
-        let (size, thread, lane) =
-            (THREADS * ITEMS, thread::idx().x as usize, warp::lane() as usize);
-        let (warp, has_values) = (thread / 32, size_of::<V>() > 1);
-        // A warp's keys are neighbours, and it takes them 32 at a time.
-        let first = warp * 32 * ITEMS + lane;
-
+        // The cells hold the warps' counters, then the keys, and then the values.
+        let (cells, offsets) = (shared::<[u64; CELLS]>(), shared::<Counts>());
+        let (size, thread) = (DIGITS * ITEMS, thread::idx().x as usize);
+        let numbered = |number| Tile::numbered(number, size, sweep.tiles, keys.from.len());
+        if numbered(block::idx().x as usize).is_empty() {
+            return;
+        }
         // A tile waits only for earlier ones, which running blocks have then taken.
         let taken = if thread == 0 { atomic::add(sweep.tiles_taken, 1) } else { 0 };
         let number = block::broadcast(taken) as usize;
-        let tile = Tile::numbered(number, size, sweep.tiles, keys.from.len());
-        if tile.start >= tile.segment_end {
-            return;
-        }
+        let tile = numbered(number);
         let len = (tile.segment_end - tile.start).min(size);
 
-        // The keys that fill up a segment's last tile come to lie past its end, and so are not written.
-        let mut own: [K; ITEMS] = load(&keys.from[tile.start..][..len], first, sweep.digit.last());
-        if sweep.digit.toggle != 0 {
-            own = own.map(|key| key.flip_if_negative(sweep.digit.toggle));
+        // A warp's keys are neighbours, and it takes them 32 at a time. Those that fill up a segment's last tile
+        // come to lie past its end, and so are not written.
+        let (warp, digit) = (thread / 32, sweep.digit);
+        let first = warp * 32 * ITEMS + thread % 32;
+        let mut own: [K; ITEMS] = load(&keys.from[tile.start..][..len], first, digit.last());
+        if digit.toggle != 0 {
+            own = own.map(|key| key.flip_if_negative(digit.toggle));
         }
+        let counters = &mut cast_slice_mut::<u64, [u32; DIGITS]>(cells)[..WARPS];
         for item in 0..ITEMS {
-            atomic::add(&mut counters[warp][sweep.digit.of(own[item])], 1);
+            atomic::add(&mut counters[warp][digit.of(own[item])], 1);
         }
         block::sync();
 
-        // Each thread now stands for a digit.
-        let (has_digit, is_first) = (thread < DIGITS, tile.start == tile.segment_start);
-        let digit = sweep.digit.nth(thread as u8);
-        let partial = (2 * sweep.number as u64 + 1) * STAMP;
-        let (mut count, mut earlier_warps) = (0, [0; WARPS]);
-        if has_digit {
-            for warp in 0..WARPS {
-                earlier_warps[warp] = count;
-                count += counters[warp][digit];
-            }
+        let (own_digit, is_first) = (digit.nth(thread as u8), tile.start == tile.segment_start);
+        let mut status = Status::new(sweep.status, sweep.number, number, thread);
+        let (lower, count) = counts_to_places(counters, own_digit, |count| {
+            // No tile may look back past its segment's first.
             if !is_first {
-                atomic::store(&mut sweep.status[number][thread], partial + count as u64);
+                status.publish_count(count);
             }
-        }
-        let lower = block::prefix_sum(count);
-        if has_digit {
-            for warp in 0..WARPS {
-                counters[warp][digit] = lower + earlier_warps[warp];
-            }
-        }
-        let mut place = 0;
+        });
+        let mut start = (tile.segment_start + lower as usize) as u64;
         if is_first {
-            place = lower as u64;
             if !tile.is_alone(size) {
-                let total = if has_digit { sweep.histograms[tile.histogram][thread] } else { 0 };
-                place = block::prefix_sum(total);
+                let total = sweep.histograms[tile.histogram][thread];
+                start = tile.segment_start as u64 + block::prefix_sum(total);
             }
-            place += tile.segment_start as u64;
-            if has_digit {
-                let end = place + count as u64;
-                atomic::store(&mut sweep.status[number][thread], partial + STAMP + end);
-            }
+            status.publish_end(start + count as u64);
         }
-        let is_in_order = block::any(count as usize == size);
 
-        let staged = cast_slice_mut::<u64, K>(cells);
-        let mut ranks = [0; ITEMS];
-        if warp::all(is_in_order || first >= len) {
-            for item in 0..ITEMS {
-                ranks[item] = first + 32 * item;
-                staged[ranks[item]] = own[item];
-            }
-        } else {
+        let is_in_order = block::any(count as usize == size);
+        let mut ranks: [usize; ITEMS] = from_fn(|item| first + 32 * item);
+        if !warp::all(is_in_order || first >= len) {
             #[unroll]
             for item in 0..ITEMS {
-                ranks[item] = rank(&mut counters[warp], sweep.digit.of(own[item])).min(size - 1);
-                staged[ranks[item]] = own[item];
+                ranks[item] = rank(&mut counters[warp], digit.of(own[item])).min(size - 1);
             }
         }
-        let mut own = [V::truncated(0); ITEMS];
+        let staged = stage(cells, own, ranks);
+        let (has_values, mut own) = (size_of::<V>() > 1, [V::truncated(0); ITEMS]);
         if has_values {
             own = load(&values.from[tile.start..][..len], first, V::truncated(0));
         }
 
-        if has_digit {
-            if !is_first {
-                place = look_back(sweep.status, number, thread, partial);
-                let end = place + count as u64;
-                atomic::store(&mut sweep.status[number][thread], partial + STAMP + end);
-            }
-            offsets[digit] = place.wrapping_sub(lower as u64);
+        if !is_first {
+            start = status.look_back();
+            status.publish_end(start + count as u64);
         }
+        offsets[own_digit] = start.wrapping_sub(lower as u64);
         block::sync();
 
         // Where the places fit 32 bits, they are computed in those.
         let bits = if keys.from.len() < 1 << 31 { u32::MAX as usize } else { usize::MAX };
-        let wrap = |offset: u64, slot: usize| (offset as usize).wrapping_add(slot) & bits;
-        let digits = cast_slice_mut::<u32, u8>(counters.as_flattened_mut());
+        let slot = |item: usize| DIGITS * item + thread;
+        let place = |item, digit: usize| (offsets[digit] as usize).wrapping_add(slot(item)) & bits;
+        // Four to a register.
+        let mut digits = [0; ITEMS];
         let target = &mut keys.to[..tile.segment_end];
+        #[unroll]
         for item in 0..ITEMS {
-            let slot = THREADS * item + thread;
-            let key = staged[slot];
-            let digit = sweep.digit.of(key);
-            put(target, wrap(offsets[digit], slot), key);
-            if has_values {
-                digits[slot] = digit as u8;
+            let key = staged[slot(item)];
+            put(target, place(item, digit.of(key)), key);
+            digits[item / 4] |= (digit.of(key) as u32) << (item % 4 * 8);
+        }
+        if has_values {
+            let (staged, target) = (stage(cells, own, ranks), &mut values.to[..tile.segment_end]);
+            block::sync();
+            #[unroll]
+            for item in 0..ITEMS {
+                let digit = (digits[item / 4] >> (item % 4 * 8)) as usize % DIGITS;
+                put(target, place(item, digit), staged[slot(item)]);
             }
-        }
-        if !has_values {
-            return;
-        }
-
-        let staged = cast_slice_mut::<u64, V>(cells);
-        block::sync();
-        for item in 0..ITEMS {
-            staged[ranks[item]] = own[item];
-        }
-        block::sync();
-        let target = &mut values.to[..tile.segment_end];
-        for item in 0..ITEMS {
-            let slot = THREADS * item + thread;
-            put(target, wrap(offsets[digits[slot] as usize], slot), staged[slot]);
-        }
-    }
-
-    fn put<T>(target: &mut [T], place: usize, value: T) {
-        if let Some(to) = target.get_mut(place) {
-            *to = value;
         }
     }
 
     /// Every 32nd element of `tile` from `first` on, and `filler` past its end.
     fn load<T: Copy, const ITEMS: usize>(tile: &[T], first: usize, filler: T) -> [T; ITEMS] {
-        if tile.len() == THREADS * ITEMS {
+        if tile.len() == DIGITS * ITEMS {
             return from_fn(|item| tile[first + 32 * item]);
         }
         from_fn(|item| tile.get(first + 32 * item).copied().unwrap_or(filler))
     }
 
+    /// Turns each warp's count of this thread's digit into the first place in the tile for those keys.
+    /// It gives how many keys come before the digit, and how many have it. `announce` gets the latter sooner.
+    fn counts_to_places(
+        counters: &mut [[u32; DIGITS]],
+        digit: usize,
+        announce: impl FnOnce(u32),
+    ) -> (u32, u32) {
+        let (mut count, mut earlier) = (0, [0; WARPS]);
+        for warp in 0..WARPS {
+            earlier[warp] = count;
+            count += counters[warp][digit];
+        }
+        announce(count);
+        let lower = block::prefix_sum(count);
+        for warp in 0..WARPS {
+            counters[warp][digit] = lower + earlier[warp];
+        }
+        (lower, count)
+    }
+
     /// Gives each lane the next place for its digit, in the lanes' order.
     fn rank(next: &mut [u32; DIGITS], digit: usize) -> usize {
+        // Among so many values, eight votes are sooner than `match_any`.
         let mut same = u32::MAX;
         for bit in 0..8 {
-            let is_set = digit & 1 << bit != 0;
+            let is_set = digit & (1 << bit) != 0;
             let set = warp::ballot(is_set);
             same &= if is_set { set } else { !set };
         }
         let place = next[digit] + (same & !(u32::MAX << warp::lane())).count_ones();
         warp::sync();
-        if same & u32::MAX - 1 << warp::lane() == 0 {
+        if same & ((u32::MAX - 1) << warp::lane()) == 0 {
             next[digit] = place + 1;
         }
         warp::sync();
         place as usize
     }
 
-    /// Where the first of a tile's keys with this digit goes. A status with the stamp `partial` counts one
-    /// tile's keys, and one with the next stamp tells where they end.
-    fn look_back(status: &mut [Counts], mut tile: usize, digit: usize, partial: u64) -> u64 {
-        let mut place = 0;
-        loop {
-            let mut seen = [0; LOOK];
-            for back in 0..LOOK {
-                seen[back] = atomic::load(&mut status[tile.saturating_sub(back + 1)][digit]);
-            }
-            for status in seen {
-                if status < partial {
-                    break;
-                }
-                place += status % STAMP;
-                if status >= partial + STAMP {
-                    return place;
-                }
-                tile -= 1;
-            }
+    /// Waits until the block is done with `cells`, and puts each element at its rank there.
+    fn stage<T: Bits, const ITEMS: usize>(
+        cells: &mut [u64],
+        own: [T; ITEMS],
+        ranks: [usize; ITEMS],
+    ) -> &[T] {
+        let staged = cast_slice_mut(cells);
+        block::sync();
+        #[unroll]
+        for item in 0..ITEMS {
+            staged[ranks[item]] = own[item];
+        }
+        staged
+    }
+
+    fn put<T>(target: &mut [T], place: usize, value: T) {
+        if let Some(to) = target.get_mut(place) {
+            *to = value;
         }
     }
 }

@@ -3,12 +3,12 @@
 use std::any::type_name;
 use std::ops::Range;
 
+use super::super::Count;
 use super::super::checks::same_len;
 use super::super::scratch::unwritten;
-use super::indices::Indices;
 use super::records::Keys;
 use super::segments::Segments;
-use super::{Index, SortKey, require_indexable};
+use super::{SortKey, require_indexable};
 use crate::error::{Error, Result};
 use crate::{DeviceCopy, Slice, Stream};
 
@@ -64,7 +64,7 @@ impl SortOptions {
     }
 
     /// As [`argsort`](super::argsort).
-    pub fn argsort<K: SortKey, I: Index>(
+    pub fn argsort<K: SortKey, I: Count>(
         &self,
         stream: &Stream,
         keys: &Slice<K>,
@@ -78,7 +78,7 @@ impl SortOptions {
     }
 
     /// As [`segmented_sort`](super::segmented_sort).
-    pub fn segmented_sort<K: SortKey, I: Index>(
+    pub fn segmented_sort<K: SortKey, I: Count>(
         &self,
         stream: &Stream,
         keys: &mut Slice<K>,
@@ -88,7 +88,7 @@ impl SortOptions {
     }
 
     /// As [`segmented_sort_pairs`](super::segmented_sort_pairs).
-    pub fn segmented_sort_pairs<K: SortKey, V: DeviceCopy, I: Index>(
+    pub fn segmented_sort_pairs<K: SortKey, V: DeviceCopy, I: Count>(
         &self,
         stream: &Stream,
         keys: &mut Slice<K>,
@@ -100,7 +100,7 @@ impl SortOptions {
         self.in_segments(name, stream, keys, &mut values.cast_mut()?, offsets)
     }
 
-    fn in_segments<K: SortKey, I: Index>(
+    fn in_segments<K: SortKey, I: Count>(
         &self,
         name: &str,
         stream: &Stream,
@@ -115,7 +115,7 @@ impl SortOptions {
             )));
         }
         let known = self.keys(keys)?;
-        let segments = Segments::check(stream, Indices::new(offsets, size_of::<I>())?, keys.len())?;
+        let segments = Segments::check(stream, offsets, keys.len())?;
         known.sort(stream, &mut keys.cast_mut()?, values, Some(&segments))
     }
 

@@ -58,15 +58,18 @@ pub(super) mod bits {
     }
 
     impl Order {
-        /// The number that `key` is sorted by.
-        pub fn apply<K: Bits>(self, key: K) -> K {
-            let counted = key.flip_if_negative(self.flip_negative) >> self.shift;
-            (counted & K::truncated(self.mask)) ^ K::truncated(self.flip)
+        /// A number whose counted bits are in this order.
+        pub fn encode<K: Bits>(self, key: K) -> K {
+            key.flip_if_negative(self.flip_negative) ^ K::truncated(self.flip << self.shift)
         }
 
-        /// A key that no other follows.
-        pub fn last<K: Bits>(self) -> K {
-            K::truncated(!self.flip << self.shift).flip_if_negative(self.flip_negative)
+        pub fn decode<K: Bits>(self, number: K) -> K {
+            (number ^ K::truncated(self.flip << self.shift)).flip_if_negative(self.flip_negative)
+        }
+
+        /// The number that `key` is sorted by.
+        pub fn apply<K: Bits>(self, key: K) -> K {
+            (self.encode(key) >> self.shift) & K::truncated(self.mask)
         }
     }
 

@@ -2,12 +2,12 @@
 //!
 //! The offsets stay on the device, so the host knows only how many long segments there can be at most.
 
-use super::super::scratch::unwritten;
+use super::super::Count;
 use super::indices::Indices;
-use super::merge::short::STRIDE;
-use super::onesweep::pass::Tile;
+use super::merge::short::{WINDOW, Window};
+use super::tiles::tiling::Tile;
 use crate::error::Result;
-use crate::{Buffer, Stream};
+use crate::{Buffer, Slice, Stream};
 
 /// Offsets whose check has been queued. If they fail it, they have no segments.
 pub(super) struct Segments<'a> {
@@ -19,6 +19,8 @@ pub(super) struct Segments<'a> {
 pub(super) struct Plan {
     /// A bit for each offset.
     pub edges: Buffer<u32>,
+    /// Those of the short segments, among empty ones.
+    pub windows: Buffer<Window>,
     /// Those of the long segments, and then empty ones.
     pub tiles: Buffer<Tile>,
     /// How many segments may have more than one tile.
@@ -27,41 +29,46 @@ pub(super) struct Plan {
 
 impl<'a> Segments<'a> {
     /// They divide `len` keys.
-    pub fn check(stream: &Stream, offsets: Indices<'a>, len: usize) -> Result<Self> {
-        let mut fault = stream.zeros(1)?;
-        planning::check_offsets(stream.over(offsets.len()), offsets.args(), len, &mut fault)?;
-        planning::report_offsets(stream.over(1), offsets.args(), len, &fault)?;
+    pub fn check<O: Count>(stream: &Stream, offsets: &'a Slice<O>, len: usize) -> Result<Self> {
+        let (offsets, mut fault) = (Indices::new(offsets, size_of::<O>())?, stream.zeros(1)?);
+        let launch = stream.over(offsets.len());
+        planning::check_offsets(launch, offsets.args(), len.min(O::MOST), &mut fault)?;
+        planning::report_offsets(stream.over(1), offsets.args(), (len, O::MOST), &fault)?;
         Ok(Self { offsets, len, fault })
     }
 
     /// For tiles of `size` keys.
     pub fn plan(&self, stream: &Stream, size: usize) -> Result<Plan> {
         let (len, count) = (self.len, self.offsets.len() - 1);
-        let long = count.min(len / STRIDE);
-        let mut edges = stream.zeros(len / 32 + 1)?;
-        let mut tiles = match long {
-            0 => unwritten(stream, 0)?,
-            _ => stream.zeros(len / size + long)?,
+        let most_tiles = match count.min(len / (WINDOW + 1)) {
+            0 => 0,
+            long => (len / size + long).min(len / WINDOW.min(size / 2)),
         };
-        let (offsets, taken) = (self.offsets.args(), &mut stream.zeros(2)?);
-        let launch = stream.over(count + 1);
+        let mut plan = Plan {
+            edges: stream.zeros(len / 32 + 1)?,
+            windows: stream.zeros(2 * (len / planning::STRIDE + 1))?,
+            tiles: stream.zeros(most_tiles)?,
+            histograms: count.min(len / size),
+        };
         planning::plan_segments(
-            launch,
-            offsets,
-            &self.fault,
-            &mut edges,
-            (&mut tiles, size),
-            taken,
+            stream.over(count + 1),
+            (self.offsets.args(), &self.fault),
+            (&mut plan.windows, &mut plan.edges),
+            (&mut plan.tiles, size),
+            &mut stream.zeros(2)?,
         )?;
-        Ok(Plan { edges, tiles, histograms: count.min(len / size) })
+        Ok(plan)
     }
 }
 
-#[crate::kernels(uses(super::indices::moving, super::merge::short, super::onesweep::pass))]
+#[crate::kernels(uses(super::indices::moving, super::merge::short, super::tiles::tiling))]
 mod planning {
     use super::super::indices::moving::Numbers;
-    use super::super::merge::short::is_short;
-    use super::super::onesweep::pass::Tile;
+    use super::super::merge::short::{WINDOW, Window};
+    use super::super::tiles::tiling::Tile;
+
+    /// The segments that start in one run of so many keys share a window. If the last has no room there, it gets a second.
+    pub const STRIDE: usize = 4096;
 
     /// `fault` gets the complement of the first bad offset's index, and otherwise stays zero.
     #[kernel(block = 256)]
@@ -77,10 +84,11 @@ mod planning {
 
     /// It writes no buffer, so its panic leaves the keys readable.
     #[kernel(block = 1)]
-    pub fn report_offsets(offsets: Numbers, len: usize, fault: &[u64]) {
+    pub fn report_offsets(offsets: Numbers, (len, most): (usize, usize), fault: &[u64]) {
         if fault[0] != 0 {
             let index = !fault[0] as usize;
             let (offset, previous) = (offsets.at(index), offsets.at(index.saturating_sub(1)));
+            assert!(offset <= most, "nothing was sorted: `offsets[{index}]` is negative");
             assert!(
                 offset <= len,
                 "nothing was sorted: `offsets[{index}]` is {offset}, but there are only {len} keys; \
@@ -96,30 +104,42 @@ mod planning {
     /// `taken` counts the tiles and the histograms that segments have got.
     #[kernel(block = 256)]
     pub fn plan_segments(
-        offsets: Numbers,
-        fault: &[u64],
-        edges: &mut [u32],
+        (offsets, fault): (Numbers, &[u64]),
+        (windows, edges): (&mut [Window], &mut [u32]),
         (tiles, size): (&mut [Tile], usize),
         taken: &mut [usize; 2],
     ) {
         if fault[0] != 0 {
             return;
         }
-        let last = offsets.len() - 1;
-        let [start, end] = [0, 1].map(|next| offsets.at((thread::index() + next).min(last)));
-        if start < end || thread::index() == last {
+        let (index, last) = (thread::index(), offsets.len() - 1);
+        let [before, start, end] =
+            [index.saturating_sub(1), index, index + 1].map(|index| offsets.at(index.min(last)));
+        if start < end {
             atomic::or(&mut edges[start / 32], 1 << (start % 32));
         }
+        let (run, is_long) = (start / STRIDE, end - start > WINDOW);
+        if index == 0 || before / STRIDE != run {
+            windows[run].start = start;
+        }
+        if index == last || end / STRIDE != run {
+            let has_room = end - run * STRIDE <= WINDOW;
+            windows[run].end = if has_room { end } else { start };
+            if !has_room && !is_long {
+                windows[windows.len() / 2 + run] = Window { start, end };
+            }
+        }
+
         let mut own = Tile { start, segment_start: start, segment_end: end, histogram: 0 };
         let mut number = 0;
-        if !is_short(start, end) {
+        if is_long {
             number = atomic::add(&mut taken[0], (end - start).div_ceil(size));
             if !own.is_alone(size) {
                 own.histogram = atomic::add(&mut taken[1], 1);
             }
         }
         // A segment may have very many tiles, so the warp writes them together.
-        let mut long = warp::ballot(!is_short(start, end));
+        let mut long = warp::ballot(is_long);
         while long != 0 {
             let (first, number) = warp::shuffle((own, number), long.trailing_zeros());
             let mut index = warp::lane() as usize;

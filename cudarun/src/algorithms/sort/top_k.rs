@@ -3,12 +3,13 @@
 //! The keys are cut into chunks. The best k keys lie in the k chunks that have the best maxima, so it takes one
 //! reading of the keys, a sort of the maxima, and a sort of those chunks. Both sorts have about √(nk) keys.
 
+use super::super::Count;
 use super::super::checks::same_len;
 use super::super::scratch::unwritten;
 use super::indices::{Indices, counting};
 use super::order::{Bits, Order, by_width};
 use super::records::Keys;
-use super::{Index, SortKey, numbers, require_indexable};
+use super::{SortKey, numbers, require_indexable};
 use crate::error::{Error, Result};
 use crate::{Buffer, Slice, Stream};
 
@@ -35,7 +36,7 @@ const FEW_KEYS: usize = super::merge::short::WINDOW;
 ///
 /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `values` and `indices` differ in length or are longer
 /// than `x`, or if an `I` cannot hold every index of `x`.
-pub fn top_k<K: SortKey, I: Index>(
+pub fn top_k<K: SortKey, I: Count>(
     stream: &Stream,
     x: &Slice<K>,
     values: &mut Slice<K>,
@@ -151,7 +152,7 @@ mod chunked {
     ) {
         for (place, key) in grid::each(keys) {
             let index = chunks[place / size] as usize * size + place % size;
-            *key = x.get(index).copied().unwrap_or(order.last());
+            *key = x.get(index).copied().unwrap_or(order.decode(K::truncated(u64::MAX)));
             if is_wide {
                 (indices[2 * place], indices[2 * place + 1]) = (index as u32, (index >> 32) as u32);
             } else {
