@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use crate::graphs::Graph;
 use crate::handles::Handles;
 use crate::memory::{AllocationKind, Heap};
 use crate::program::{Kernel, Module};
@@ -34,7 +35,7 @@ pub struct Emulator {
     number: usize,
     pub(crate) heap: Arc<Heap>,
     pub(crate) streams: Arc<Streams>,
-    pub(crate) graphs: Mutex<Handles<Vec<Work>>>,
+    pub(crate) graphs: Mutex<Handles<Graph>>,
     pub(crate) modules: Mutex<Handles<Module>>,
     pub(crate) kernels: Mutex<Handles<Kernel>>,
 }

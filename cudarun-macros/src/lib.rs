@@ -4,6 +4,7 @@
 
 mod derive;
 mod foreign;
+mod in_place;
 mod launcher;
 #[cfg(feature = "compiler")]
 mod native;
@@ -34,6 +35,7 @@ use proc_macro::TokenStream;
 /// | `#[requires(a.len() >= m * k, ..)]` | a kernel | Conditions that are checked before each launch. |
 /// | `#[instances(T = [f32, u8 = "byte"])]` | a generic kernel | What `{T}` in the link name stands for. `(R, C) = [(64, 64), (128, 32)]` gives only those pairs. |
 /// | `#[tune(R, C)]` | a generic kernel | These const parameters only affect speed, as for [`#[kernel]`](macro@kernel). |
+/// | `#[in_place(x = y)]` | a kernel | It copes with the input `x` being the output `y`. This adds a launcher `name_in_place`, which has no `x`. |
 /// | `#[large_grid]` | a safe kernel | It copes with more than `i32::MAX` threads. |
 /// | `#[len(x, y)]` | an integer | It is left out of the launcher, which passes the slices' common length. |
 /// | `#[read_only]` | `&[T]`, `DevicePtr<T>` | The kernel does not write through it, though C++ lacks the `const`. |
@@ -68,6 +70,7 @@ pub fn kernels(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// | `T = [f32, f64]`, `N = [4, 8]` | One instance for each combination of generic arguments. |
 /// | `(R, C) = [(64, 64), (128, 32)]` | These parameters are tied: they take only the values that are listed together. |
 /// | `tune(R, C)` | These const parameters only affect speed. See below. |
+/// | `in_place(x = y)` | Adds a launcher `name_in_place`, which has no `x` and reads `y` in its place. A thread may then use only its own element of each. |
 /// | `min_blocks = 2` | So many blocks must fit on a multiprocessor, which limits a thread's registers. It needs `block`. |
 /// | `max_registers = 64` | A thread has at most so many registers. |
 /// | `fast_math` | Floats may be fused, and division and the common functions of `f32` are approximate. |

@@ -72,6 +72,11 @@ pub(crate) fn tiles() -> Option<String> {
     read_text("CUDARUN_TILES")
 }
 
+/// Whether the whole program is profiled, and where its trace goes.
+pub(crate) fn profile() -> Option<OsString> {
+    read("CUDARUN_PROFILE")
+}
+
 /// Where the tuner keeps its answers, if anywhere.
 pub(crate) fn tuning_folder() -> Option<PathBuf> {
     if let Some(chosen) = read("CUDARUN_TUNING") {

@@ -80,6 +80,7 @@ mod interop;
 pub mod jit;
 mod libraries;
 mod memory;
+pub mod profile;
 pub mod raw;
 mod stream;
 mod thread_pool;

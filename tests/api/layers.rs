@@ -20,7 +20,7 @@ const RUNTIME: &[&[&str]] = &[
     &["libraries"],
     &["interop"],
     &["gpu", "packing", "tune"],
-    &["verbs"],
+    &["verbs", "profile"],
     &["graph"],
     &["launch"],
     &["stream"],

@@ -33,6 +33,12 @@ fn everything(gpu: &Gpu) -> Result<()> {
     graph.update(|s| s.copy(&x, &mut y))?;
     graph.launch()?;
 
+    let mut other = a.zeros(8)?;
+    a.capture(|s| {
+        s.zero(&mut y).and_then(|()| s.zero(&mut other))?;
+        increment(s.over(8), &other, &mut y)
+    })?;
+
     let module = gpu.load(&Code::ptx(include_str!("../kernels/directives.ptx")))?;
     module.function::<(&mut [u32],)>("fixed_block")?;
     assert!(a.upload(&[7u8; 300_000])?.to_vec()? == [7; 300_000]);
@@ -43,7 +49,7 @@ fn everything(gpu: &Gpu) -> Result<()> {
 }
 
 /// Streams, events, graphs, allocations and mappings, once everything that can be is given back.
-fn live(gpu: &Gpu) -> Result<[usize; 5]> {
+pub fn live(gpu: &Gpu) -> Result<[usize; 5]> {
     // SAFETY: that is its type.
     let finish_all = || unsafe { symbol::<extern "C" fn() -> u32>("cuCtxSynchronize")() };
     finish_all();
@@ -68,7 +74,7 @@ fn live_in_the_end(gpu: &Gpu, most: usize) -> Result<usize> {
     }
 }
 
-fn fail_after(calls: isize) {
+pub fn fail_after(calls: isize) {
     // SAFETY: that is its type.
     unsafe { symbol::<extern "C" fn(isize)>("stand_in_fail_after")(calls) };
 }

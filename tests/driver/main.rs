@@ -3,6 +3,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod branches;
 mod calls;
 mod counting;
 mod faults;
@@ -15,6 +16,7 @@ mod memory;
 mod modules;
 mod ordering;
 mod pool;
+mod profile;
 mod registers;
 mod reports;
 mod routes;

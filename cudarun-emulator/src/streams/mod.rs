@@ -12,11 +12,12 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::ThreadId;
 use std::time::Instant;
 
-pub(super) use work::Work;
+pub(super) use work::{Command, Work};
 
 use super::limits::QUEUED_WORK;
 use super::memory::Heap;
 use crate::error::{Error, ErrorKind, Result};
+use crate::graphs::Step;
 use crate::{Handle, lock};
 
 /// The streams and events of one machine.
@@ -44,8 +45,10 @@ struct Stream {
     is_destroyed: bool,
     /// Once set, only the work that keeps accounts still runs.
     failure: Option<Error>,
-    /// Where its work goes while it is capturing.
-    capture: Option<Vec<Work>>,
+    /// While it is capturing there is at least one, and its work goes to the last.
+    capture: Vec<Step>,
+    /// The records that are reached when its next work starts.
+    starts: Vec<Arc<EventRecord>>,
 }
 
 struct Queued {
@@ -57,6 +60,7 @@ struct Queued {
 enum Item {
     Work(Work),
     Record(Arc<EventRecord>),
+    Start(Arc<EventRecord>),
     Wait(Arc<EventRecord>),
 }
 
@@ -88,6 +92,17 @@ impl State {
         let mark = Arc::new(EventRecord { stream, reached: OnceLock::new() });
         self.push(stream, Item::Record(mark.clone()));
         mark
+    }
+
+    fn queue(&mut self, stream: usize, command: Command) {
+        let (event, item): (_, fn(_) -> Item) = match command {
+            Command::Work(work) => return self.push(stream, Item::Work(work)),
+            Command::Record(event) => (event, Item::Record),
+            Command::Start(event) => (event, Item::Start),
+        };
+        let mark = Arc::new(EventRecord { stream, reached: OnceLock::new() });
+        self.push(stream, item(mark.clone()));
+        self.events.insert(event, Some(mark));
     }
 
     fn latest_record(&self, event: Handle) -> Option<Arc<EventRecord>> {
@@ -134,10 +149,14 @@ impl Streams {
 
     /// Sets the event to the end of the stream's work so far.
     pub fn record(&self, event: Handle, stream: Handle) {
-        self.change(|state| {
-            let mark = state.mark(stream);
-            state.events.insert(event, Some(mark));
-        });
+        self.change(|state| state.queue(stream, Command::Record(event)));
+    }
+
+    /// Sets the event to the end of the last work, or to the start of the next, which may be put off for long.
+    /// A capture records this.
+    pub fn timestamp(&self, event: Handle, stream: Handle, is_start: bool) -> Result<()> {
+        let command = if is_start { Command::Start(event) } else { Command::Record(event) };
+        self.submit_all(stream, std::iter::once(command))
     }
 
     /// Holds the stream's later work until the event's latest record is reached.
@@ -152,35 +171,32 @@ impl Streams {
         self.change(|state| state.push(stream, Item::Work(work)));
     }
 
-    pub(crate) fn replace_capture(
+    pub(crate) fn with_capture<T>(
         &self,
         stream: Handle,
-        capture: Option<Vec<Work>>,
-    ) -> Option<Vec<Work>> {
-        std::mem::replace(
-            &mut lock(&self.state).streams.entry(stream).or_default().capture,
-            capture,
-        )
+        change: impl FnOnce(&mut Vec<Step>) -> T,
+    ) -> T {
+        change(&mut lock(&self.state).streams.entry(stream).or_default().capture)
     }
 
     pub(crate) fn submit(&self, stream: Handle, work: Work) -> Result<()> {
-        self.submit_all(stream, std::iter::once(work))
+        self.submit_all(stream, std::iter::once(Command::Work(work)))
     }
 
     /// Queues work, unless the stream has failed. As on a GPU, a full queue makes the host wait.
     pub(crate) fn submit_all(
         &self,
         stream: Handle,
-        work: impl Iterator<Item = Work>,
+        commands: impl Iterator<Item = Command>,
     ) -> Result<()> {
         let is_full = self.change(|state| {
             let Stream { failure, capture, .. } = state.streams.entry(stream).or_default();
             if let Some(failure) = failure {
                 return Err(failure.clone().context("the stream failed earlier"));
             }
-            match capture {
-                Some(capture) => capture.extend(work),
-                None => work.for_each(|work| state.push(stream, Item::Work(work))),
+            match capture.last_mut() {
+                Some(step) => step.commands.extend(commands),
+                None => commands.for_each(|command| state.queue(stream, command)),
             }
             Ok(state.streams.values().map(|stream| stream.queue.len()).sum::<usize>() > QUEUED_WORK)
         })?;

@@ -30,17 +30,28 @@ impl State {
         let stream = self.streams.get_mut(&id)?;
         let Item::Work(work) = stream.queue.pop_front()?.item else { return None };
         stream.is_busy = true;
+        stream.reach_starts();
         Some((id, work))
     }
 }
 
 impl Stream {
+    fn reach_starts(&mut self) {
+        for mark in self.starts.drain(..) {
+            _ = mark.reached.set((Instant::now(), self.failure.clone()));
+        }
+    }
+
     /// Returns whether anything left the queue.
     fn settle(&mut self, heap: &Heap) -> bool {
         let before = self.queue.len();
         while let Some(queued) = self.queue.front().filter(|_| !self.is_busy) {
             match &queued.item {
-                Item::Record(mark) => _ = mark.reached.set((Instant::now(), self.failure.clone())),
+                Item::Start(mark) => self.starts.push(mark.clone()),
+                Item::Record(mark) => {
+                    self.starts.push(mark.clone());
+                    self.reach_starts();
+                }
                 Item::Wait(mark) => match mark.outcome() {
                     Some(outcome) => self.failure = self.failure.take().or(outcome.err()),
                     None => break,

@@ -4,7 +4,17 @@ use std::sync::Arc;
 
 use crate::machine::Launch;
 use crate::memory::{Allocation, Heap};
-use crate::{Address, Pitched, Result, lock};
+use crate::{Address, Handle, Pitched, Result, lock};
+
+/// What a graph can hold.
+#[derive(Clone)]
+pub(crate) enum Command {
+    Work(Work),
+    /// Sets an event to the end of the work before it.
+    Record(Handle),
+    /// Sets an event to the start of the work after it.
+    Start(Handle),
+}
 
 #[derive(Clone)]
 pub(crate) enum Work {

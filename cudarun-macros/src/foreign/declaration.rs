@@ -8,10 +8,12 @@ use syn::{
 };
 
 use super::param::{Param, Role};
+use crate::in_place::InPlace;
 use crate::requires::{self, Conditions};
 use crate::{spell, suggest, tuning};
 
-const ATTRIBUTES: [&str; 5] = ["link_name", "requires", "instances", "tune", "large_grid"];
+const ATTRIBUTES: [&str; 6] =
+    ["link_name", "requires", "instances", "tune", "large_grid", "in_place"];
 
 pub struct Declaration {
     /// Docs, `cfg`s and whatever else the launcher keeps.
@@ -27,6 +29,7 @@ pub struct Declaration {
     pub instances: Vec<Instance>,
     pub tuned: Vec<Ident>,
     pub has_large_grid: bool,
+    pub in_place: Vec<InPlace>,
 }
 
 impl Declaration {
@@ -45,6 +48,7 @@ impl Declaration {
             instances: Vec::new(),
             tuned: Vec::new(),
             has_large_grid: false,
+            in_place: Vec::new(),
         };
         errors.extend(function.attrs.iter().filter_map(|attr| this.apply(attr).err()));
         if errors.is_empty() {
@@ -109,6 +113,7 @@ impl Declaration {
             "requires" => self.requires.extend(requires::parse(attr)?),
             "instances" => self.instances.extend(instances::parse(attr, &self.generics)?),
             "tune" => self.tuned.extend(attr.parse_args_with(tuning::parse)?),
+            "in_place" => self.in_place.push(attr.parse_args()?),
             "large_grid" => self.has_large_grid = require_bare(attr)?,
             "cfg_attr"
                 if spell::free_names(attr)

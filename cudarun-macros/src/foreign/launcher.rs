@@ -6,6 +6,7 @@ use syn::Ident;
 use syn::spanned::Spanned;
 
 use super::bind::Binding;
+use super::code::Code;
 use super::declaration::Declaration;
 use super::param::{Param, Role};
 use super::{checks, statics};
@@ -38,14 +39,15 @@ pub fn stub(declaration: &Declaration) -> TokenStream {
 pub fn working(
     declaration: &Declaration,
     bindings: &[Binding<'_>],
-    source_name: &Ident,
+    (code, source_name): (&Code<'_>, &Ident),
 ) -> TokenStream {
     let private = private();
     let (launch, kernel, plan) = (local("launch"), local("kernel"), local("plan"));
     let checks = checks::all(declaration, bindings);
-    let statics = statics::kernels(declaration, bindings, source_name);
+    let statics = statics::kernels(declaration, bindings, code, source_name);
     let choice = choose_instance(bindings.iter().map(|binding| binding.instance), "instances");
     let lengths = declaration.params.iter().filter_map(|param| length(param, &kernel));
+    let borrowed = declaration.borrowed_inputs();
     let conditions = declaration.conditions().checks();
 
     let value = |(index, param @ Param { name, .. }): (usize, &Param)| match param.slice() {
@@ -69,6 +71,7 @@ pub fn working(
         #checks
         #statics
         let #kernel = #choice;
+        #borrowed
         #(#lengths)*
         let ::core::option::Option::Some(#plan) = #private::Plan::new(#kernel, &#launch)? else {
             return ::core::result::Result::Ok(());

@@ -5,8 +5,10 @@
 
 mod bind;
 mod checks;
+mod code;
 mod declaration;
 mod find;
+mod in_place;
 mod launcher;
 mod lint;
 mod param;
@@ -14,12 +16,14 @@ mod source;
 mod statics;
 mod variable;
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Attribute, Error, ForeignItem, ForeignItemFn, Ident, Item, ItemForeignMod};
 
+use code::Code;
 use declaration::Declaration;
 use source::Source;
 
@@ -47,10 +51,11 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     };
     block.attrs.iter_mut().for_each(lint::relax_expectation);
     output.extend(lint::unsafe_marker(&block));
+    let code = source.as_ref().ok().map(Code::new);
     for item in &block.items {
         output.extend(match item {
             ForeignItem::Fn(function) => {
-                kernel(function, &block.attrs, source.as_ref().ok(), &source_name)
+                kernel(function, &block.attrs, source.as_ref().ok().zip(code.as_ref()), &source_name)
             }
             ForeignItem::Static(item) => variable::expand(item, &block.attrs, source.as_ref().ok(), &source_name),
             other => {
@@ -76,18 +81,37 @@ fn check_header(block: &ItemForeignMod) -> syn::Result<()> {
 fn kernel(
     function: &ForeignItemFn,
     shared: &[Attribute],
-    source: Option<&Source>,
+    source: Option<(&Source, &Code<'_>)>,
     source_name: &Ident,
 ) -> TokenStream {
     let mut errors = Vec::new();
-    let declaration = Declaration::parse(function, shared, &mut errors);
-    if let Some(source) = source.filter(|_| errors.is_empty()) {
-        match bind::bind(&declaration, source) {
-            Ok(bindings) => return launcher::working(&declaration, &bindings, source_name),
+    let mut declaration = Declaration::parse(function, shared, &mut errors);
+    let twins = declaration.in_place.iter().map(|form| {
+        let mut twin = Declaration::parse(function, shared, &mut Vec::new());
+        twin.make_in_place(form);
+        twin
+    });
+    let twins: Vec<_> = twins.collect();
+    declaration.attrs.extend((!twins.is_empty()).then(|| syn::parse_quote!(#[allow(dead_code)])));
+    let all = || std::iter::once(&declaration).chain(&twins);
+    if let Some((source, code)) = source.filter(|_| errors.is_empty()) {
+        let bound = bind::bind(&declaration, source).and_then(|bindings| {
+            (0..twins.len())
+                .try_for_each(|index| declaration.check_in_place(index, &bindings, code))?;
+            Ok(bindings)
+        });
+        match bound {
+            Ok(bindings) => {
+                return all()
+                    .map(|it| launcher::working(it, &bindings, (code, source_name)))
+                    .collect();
+            }
             Err(error) => errors.push(error),
         }
     }
-    let mut output = launcher::stub(&declaration);
+    let mut names = HashSet::new();
+    let mut output: TokenStream =
+        all().filter(|it| names.insert(it.name.to_string())).map(launcher::stub).collect();
     output.extend(when_configured(&declaration.attrs, errors));
     output
 }

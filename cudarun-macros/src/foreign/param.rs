@@ -21,6 +21,8 @@ pub struct Param {
     pub is_reinterpreted: bool,
     /// The C++ name that the user says it has.
     pub link_name: Option<String>,
+    /// In an in-place launcher, the output that stands for it.
+    pub same_as: Option<Ident>,
 }
 
 pub enum Role {
@@ -57,8 +59,15 @@ impl Param {
                 format!("`{}` cannot be passed to a kernel\nhelp: {advice}", spell::ty(&ty));
             errors.push(Error::new_spanned(&ty, message));
         }
-        let mut param =
-            Self { name, ty, role, is_read_only: false, is_reinterpreted: false, link_name: None };
+        let mut param = Self {
+            name,
+            ty,
+            role,
+            is_read_only: false,
+            is_reinterpreted: false,
+            link_name: None,
+            same_as: None,
+        };
         errors.extend(input.attrs.iter().filter_map(|attr| param.apply(attr).err()));
         param
     }
@@ -128,6 +137,7 @@ impl Param {
         match &self.role {
             Role::Value | Role::Map => Some(self.tokens()),
             Role::Len(_) => None,
+            Role::Slice(_) if self.same_as.is_some() => None,
             Role::Slice(slice) => Some(slice.in_launcher(&self.name)),
         }
     }

@@ -10,6 +10,7 @@ use cudarun_ptxgen::syntax::evaluate;
 use proc_macro2::{Span, TokenStream};
 use syn::{Error, Expr, MetaNameValue};
 
+use super::code::shared_state;
 use crate::suggest;
 
 const USAGE: &str = "name the kernels' file, relative to the crate's root: \
@@ -35,6 +36,14 @@ pub struct File {
     /// What to embed in its place, if it was saved in another form than the runtime reads.
     pub cleaned: Option<String>,
     pub parts: Vec<Part>,
+    pub ptx: Option<Ptx>,
+}
+
+/// The contents of a file that is text.
+pub struct Ptx {
+    pub text: String,
+    /// Whether it has any [`shared_state`].
+    pub has_state: bool,
 }
 
 /// What the build script left, whose change must make the macro run again.
@@ -80,9 +89,10 @@ fn from_ptx(path: &str, root: &Path) -> Result<Loaded, String> {
     }
     let parts = vec![Part { target: module.header.target, is_native: false }];
     let cleaned = (text.as_bytes() != bytes).then(|| text.to_string());
+    let ptx = Some(Ptx { text: text.to_string(), has_state: !shared_state(&module).is_empty() });
     Ok((
         Interface::of(&module),
-        vec![File { absolute, label: path.into(), is_text: true, cleaned, parts }],
+        vec![File { absolute, label: path.into(), is_text: true, cleaned, parts, ptx }],
         None,
     ))
 }
@@ -93,7 +103,14 @@ fn from_binary(path: &str, root: &Path) -> Result<Loaded, String> {
         .map_err(|reason| format!("cannot use {path}: {reason}"))?;
     Ok((
         interface,
-        vec![File { absolute, label: path.into(), is_text: false, cleaned: None, parts }],
+        vec![File {
+            absolute,
+            label: path.into(),
+            is_text: false,
+            cleaned: None,
+            parts,
+            ptx: None,
+        }],
         None,
     ))
 }
@@ -112,8 +129,11 @@ fn from_cuda(path: &str, root: &Path) -> Result<Loaded, String> {
     for (image, (target, is_native)) in
         manifest.images.iter().filter_map(|image| Some((image, image.image()?)))
     {
+        let mut ptx = None;
         if !is_native {
-            interface.merge(from_ptx(&image.path, &folder).map_err(damaged)?.0).map_err(damaged)?;
+            let (own, mut read, _) = from_ptx(&image.path, &folder).map_err(damaged)?;
+            interface.merge(own).map_err(damaged)?;
+            ptx = read.pop().and_then(|file| file.ptx);
         }
         let (absolute, label) = (folder.join(&image.path), format!("{path}: {}", image.path));
         files.push(File {
@@ -122,6 +142,7 @@ fn from_cuda(path: &str, root: &Path) -> Result<Loaded, String> {
             is_text: !is_native,
             cleaned: None,
             parts: vec![Part { target, is_native }],
+            ptx,
         });
     }
     // Lines of PTX that the user never sees would only mislead.

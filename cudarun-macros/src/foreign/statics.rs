@@ -7,6 +7,7 @@ use syn::Ident;
 
 use super::bind::Binding;
 use super::checks;
+use super::code::Code;
 use super::declaration::Declaration;
 use super::param::Param;
 use super::source::{BuildOutput, Source};
@@ -68,17 +69,23 @@ pub fn source(source: &Source, name: &Ident) -> TokenStream {
 pub fn kernels(
     declaration: &Declaration,
     bindings: &[Binding<'_>],
+    code: &Code<'_>,
     source_name: &Ident,
 ) -> TokenStream {
     let (private, count) = (private(), bindings.len());
-    let kernels = bindings.iter().map(|binding| kernel(declaration, binding, source_name));
+    let kernels = bindings.iter().map(|binding| kernel(declaration, binding, code, source_name));
     quote! {
         static __KERNELS: [::cudarun::Kernel; #count] = [#(#kernels),*];
         #private::inventory::submit!(#private::Registered(&__KERNELS));
     }
 }
 
-fn kernel(declaration: &Declaration, binding: &Binding<'_>, source_name: &Ident) -> TokenStream {
+fn kernel(
+    declaration: &Declaration,
+    binding: &Binding<'_>,
+    code: &Code<'_>,
+    source_name: &Ident,
+) -> TokenStream {
     let private = private();
     let Binding { instance, kernel, .. } = binding;
     let (scope, name, symbol) =
@@ -91,6 +98,8 @@ fn kernel(declaration: &Declaration, binding: &Binding<'_>, source_name: &Ident)
     let max_threads = optional(kernel.max_block_threads);
     let required = declaration.conditions().fixed_block();
     let allows_large_grid = !declaration.is_safe || declaration.has_large_grid;
+    // `safe` promises that it stays inside its buffers, and its file's variables.
+    let confined = (declaration.is_safe && code.is_stateless(symbol)).then(|| quote!(.confined()));
     quote! {{
         #scope
         #private::Spec::new(
@@ -104,6 +113,7 @@ fn kernel(declaration: &Declaration, binding: &Binding<'_>, source_name: &Ident)
             },
             #allows_large_grid,
         )
+        #confined
         .into_kernel(::core::module_path!(), #symbol, &#source_name)
     }}
 }

@@ -31,6 +31,8 @@ pub struct Built {
     pub texts: Vec<String>,
     /// The bits of the constants from outside, as expressions.
     pub handed: Vec<TokenStream>,
+    /// Whether it can reach no `unsafe` code, and so no memory but its arguments'.
+    pub is_confined: bool,
 }
 
 fn at(span: Span, message: String) -> Vec<Diagnostic> {
@@ -113,6 +115,7 @@ pub fn build(
         let handed = compiler.handed();
         Ok(Built {
             handed,
+            is_confined: false,
             instance,
             symbol,
             bounds,

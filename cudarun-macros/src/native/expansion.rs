@@ -13,7 +13,8 @@ use super::options::Options;
 use super::outside::Declarations;
 use super::source::{self, Source, name_of};
 use super::stages::Gathered;
-use super::{features, launcher};
+use super::tokens::has_word;
+use super::{features, in_place, launcher};
 use crate::{requires, tuning};
 
 /// With the error of a `cycle`, some of the modules that it uses have not been gathered.
@@ -47,7 +48,13 @@ fn lone(mut function: ItemFn, gathered: Gathered) -> syn::Result<TokenStream> {
     let arguments = &gathered.arguments;
     let paths = Options::parse(arguments.clone()).map_or(Vec::new(), |options| options.uses);
     function.attrs.insert(0, syn::parse_quote!(#[kernel(#arguments)]));
+    let (mut twins, errors) = in_place::twins(&mut function);
+    for twin in &mut twins {
+        let marker = twin.attrs.remove(0).meta;
+        twin.attrs.insert(0, syn::parse_quote!(#[::cudarun::#marker]));
+    }
     let sources = source::with_own(&gathered, &paths, None);
+    let shares_unsafe = shares_unsafe(&sources, &[]);
     let features = features::needed(&gathered.item, &sources);
     let (mut compiler, items) = compiler(
         &sources,
@@ -57,8 +64,8 @@ fn lone(mut function: ItemFn, gathered: Gathered) -> syn::Result<TokenStream> {
         &Declarations::new(&gathered.item),
     )?;
     let (own, witness) =
-        (transform(&mut compiler, items, Form::Lone), features::witness(&features));
-    Ok(quote!(#own #witness))
+        (transform(&mut compiler, items, Form::Lone, shares_unsafe), features::witness(&features));
+    Ok(quote!(#own #witness #errors #(#twins)*))
 }
 
 fn whole(
@@ -76,8 +83,13 @@ fn whole(
         Ok(options) => (options.uses, cycle),
         Err(error) => (Vec::new(), Some(error)),
     };
-    let Some((braces, items)) = module.content.take() else { return Ok(TokenStream::new()) };
+    let Some((braces, mut items)) = module.content.take() else { return Ok(TokenStream::new()) };
+    let functions =
+        items.iter_mut().filter_map(|it| if let Item::Fn(it) = it { Some(it) } else { None });
+    let (twins, refusals): (Vec<_>, TokenStream) = functions.map(in_place::twins).unzip();
+    items.extend(twins.into_iter().flatten().map(Item::Fn));
     let mut sources = source::with_own(&gathered, &paths, Some(&module.ident));
+    let shares_unsafe = shares_unsafe(&sources, &items);
     let exported = source::exportable(&module.attrs, &items);
 
     // A path in `uses` means what it does beside the module, so that is where it is imported.
@@ -110,7 +122,7 @@ fn whole(
         }
     }
     let form = if gathered.used.len() < paths.len() { Form::Incomplete } else { Form::Module };
-    let own = transform(&mut compiler, items, form);
+    let own = transform(&mut compiler, items, form, shares_unsafe);
     if let Some(last) = sources.last_mut() {
         last.items = [declarations.exported(), exported].into_iter().collect();
     }
@@ -120,10 +132,17 @@ fn whole(
     // `std` is getting an `erf` of its own.
     Ok(quote! {
         #error
+        #refusals
         #(#[allow(unused_imports)] use #paths as #aliases;)*
         #[allow(unstable_name_collisions)]
         #module
     })
+}
+
+/// Whether there is `unsafe` code that any kernel among `items` could reach.
+fn shares_unsafe(sources: &[Source], items: &[Item]) -> bool {
+    let shared = [source::exportable(&[], items)];
+    sources.iter().map(|it| &it.items).chain(&shared).any(|tokens| has_word(tokens, "unsafe"))
 }
 
 fn device_imports(compiler: &Compiler) -> TokenStream {
@@ -151,16 +170,24 @@ enum Form {
 }
 
 /// Turns the kernels among `items` into launchers, and adds the witnesses.
-fn transform(compiler: &mut Compiler, items: Vec<Item>, form: Form) -> TokenStream {
+fn transform(
+    compiler: &mut Compiler,
+    items: Vec<Item>,
+    form: Form,
+    shares_unsafe: bool,
+) -> TokenStream {
     let (is_lone, mut raised) = (form == Form::Lone, Vec::new());
     let outcomes = items.iter().map(|item| match item {
         Item::Fn(it)
             if it.attrs.iter().any(|attr| is_kernel(attr.path())) && compiler.is_on(&it.attrs) =>
         {
-            let outcome = match form {
+            let mut outcome = match form {
                 Form::Incomplete => Ok(Outcome::default()),
                 _ => kernel(compiler, it, is_lone, &mut raised),
             };
+            let is_confined = !shares_unsafe && !has_word(&it.to_token_stream(), "unsafe");
+            let built = outcome.iter_mut().flat_map(|outcome| &mut outcome.built);
+            built.for_each(|built| built.is_confined = is_confined);
             Some(
                 outcome
                     .unwrap_or_else(|error| Outcome { error: Some(error), ..Outcome::default() }),

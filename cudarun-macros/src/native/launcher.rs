@@ -284,6 +284,7 @@ fn description(
     };
     // A launch is planned before its form is chosen.
     let syncing = every_image().any(|image| image.syncs_grid).then(|| quote!(.syncing_grid()));
+    let confined = built.is_confined.then(|| quote!(.confined()));
     let kernel = |images: &[Emitted], mark: String| {
         let reporting = images.first().is_some_and(|it| it.reports).then(|| {
             let prints = built.sites.iter().any(|(_, message)| !message.is_panic);
@@ -310,6 +311,7 @@ fn description(
                 #reporting
                 #covering
                 #syncing
+                #confined
                 .into_kernel(::core::module_path!(), #symbol, &__SOURCE)
         }}
     };

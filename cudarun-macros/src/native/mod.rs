@@ -9,6 +9,7 @@ mod compile;
 mod cycles;
 mod expansion;
 mod features;
+mod in_place;
 mod launcher;
 mod macros;
 mod options;

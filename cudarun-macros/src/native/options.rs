@@ -9,6 +9,8 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Error, Expr, GenericParam, Ident, LitStr, Path, Signature, Token};
 
+use crate::in_place::InPlace;
+
 #[derive(Default)]
 pub struct Options {
     pub uses: Vec<Path>,
@@ -24,6 +26,7 @@ pub struct Options {
     lists: Vec<TokenStream>,
     listed: Vec<Ident>,
     pub tuned: Vec<Ident>,
+    pub in_place: Vec<InPlace>,
     /// The first that is only for a kernel.
     pub first_of_kernel: Option<Ident>,
 }
@@ -54,7 +57,7 @@ impl Options {
                 let is_tied = input.peek(syn::token::Paren);
                 let word: Ident =
                     if is_tied { options.read_tied(input)? } else { input.parse()? };
-                if seen.contains(&word) {
+                if seen.contains(&word) && word != "in_place" {
                     return Err(Error::new(
                         word.span(),
                         format!("`{word}` is given twice\nhelp: join the two"),
@@ -102,6 +105,11 @@ impl Options {
                 let list;
                 syn::parenthesized!(list in input);
                 self.tuned = crate::tuning::parse(&list)?;
+            }
+            "in_place" if !input.peek(Token![=]) => {
+                let list;
+                syn::parenthesized!(list in input);
+                self.in_place.push(list.parse()?);
             }
             "fast_math" => self.is_fast = true,
             "min_blocks" => self.min_blocks = Some(value(input)?),
@@ -156,11 +164,20 @@ impl Options {
             other => {
                 let guess = crate::suggest::nearest(
                     other,
-                    ["block", "min_blocks", "max_registers", "fast_math", "arch", "uses", "tune"],
+                    [
+                        "block",
+                        "min_blocks",
+                        "max_registers",
+                        "fast_math",
+                        "arch",
+                        "uses",
+                        "tune",
+                        "in_place",
+                    ],
                     ToString::to_string,
                 )
                 .map(|near| format!("did you mean `{near}`? "));
-                let help = "a kernel takes `block = 256`, `min_blocks = 2`, `max_registers = 64`, `T = [f32, f64]`, `tune(N)`, `fast_math`, `arch = \"sm_80\"` and `uses(..)`";
+                let help = "a kernel takes `block = 256`, `min_blocks = 2`, `max_registers = 64`, `T = [f32, f64]`, `tune(N)`, `in_place(x = y)`, `fast_math`, `arch = \"sm_80\"` and `uses(..)`";
                 return Err(Error::new(
                     word.span(),
                     format!("`{other}` is no option\nhelp: {}{help}", guess.unwrap_or_default()),

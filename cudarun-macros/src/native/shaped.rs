@@ -11,7 +11,7 @@ use crate::slice::without_option;
 
 pub struct ShapedType<'a> {
     pub element: &'a Type,
-    rank: &'a GenericArgument,
+    pub rank: &'a GenericArgument,
     pub is_mut: bool,
     pub is_optional: bool,
 }

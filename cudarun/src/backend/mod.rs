@@ -10,13 +10,15 @@ pub(crate) mod emulator;
 mod graphs;
 mod host;
 mod tensor_map;
+mod timing;
 
 use std::time::Duration;
 
 pub use attribute::Attribute;
-pub(crate) use graphs::{CaptureId, GraphId, Graphs};
+pub(crate) use graphs::{CaptureId, GraphId, Graphs, NodeId};
 pub(crate) use host::{HostKind, HostMemory, Mapping};
 pub(crate) use tensor_map::{EncodedMap, MapLayout, Unmappable};
+pub(crate) use timing::{Side, Timing};
 
 use crate::data::{Arguments, HostSink, HostSource};
 use crate::error::Result;
@@ -122,7 +124,7 @@ pub(crate) enum Word {
 
 /// One device. Calls may come from any thread, and those that take a stream only queue their work
 /// unless they say otherwise. No size or count is zero.
-pub(crate) trait Backend: HostMemory + Graphs + Send + Sync {
+pub(crate) trait Backend: HostMemory + Graphs + Timing + Send + Sync {
     /// The context that other CUDA code can share, if it is a real device.
     fn primary(&self) -> Option<&driver::PrimaryContext> {
         None

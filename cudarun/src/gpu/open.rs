@@ -8,7 +8,7 @@ use crate::backend::driver::{Driver, PrimaryContext};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ordering::{Device, Queue};
 use crate::stream::{Machine, OpenDevice, Stream};
-use crate::{Kernel, env, lock};
+use crate::{Kernel, env, lock, profile};
 
 /// A device, with a stream of its own.
 ///
@@ -118,7 +118,8 @@ impl Gpu {
     }
 
     pub(super) fn on(device: OpenDevice) -> Result<Self> {
-        Ok(Self { own: Stream::first(device)? })
+        let gpu = Self { own: Stream::first(device)? };
+        profile::follow_environment(!gpu.is_emulated()).map(|()| gpu)
     }
 
     fn device(&self) -> &Device {

@@ -3,12 +3,12 @@
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::contents::{Contents, Step};
-use crate::backend::{CaptureId, Word};
+use crate::backend::{CaptureId, NodeId, Word};
 use crate::error::{Error, Result};
 use crate::lock;
 use crate::memory::{Allocation, Heap};
-use crate::ordering::faults::WorkId;
-use crate::ordering::{Access, Claim, Command, Device, Queue, Work};
+use crate::ordering::faults::{WorkId, use_gate};
+use crate::ordering::{Access, Claim, Command, Device, Queue, Work, timeline};
 use crate::stream::{Recorder, Stream};
 
 pub(super) struct ActiveCapture {
@@ -23,7 +23,11 @@ struct State {
     contents: Contents,
     /// The buffers that were made during the capture.
     temporaries: Vec<Weak<Allocation>>,
-    /// How many steps are being recorded. One may run a user's code, so none holds the lock.
+    /// The backend's nodes that end each step but the last. It has none for one that only a barrier follows.
+    tails: Vec<Vec<NodeId>>,
+    /// Why some step may lack its edges, which spoils the capture.
+    failure: Option<Error>,
+    /// How many steps of other CUDA code are being recorded. One may run a user's code, so none holds the lock.
     open_steps: usize,
     has_ended: bool,
 }
@@ -86,11 +90,56 @@ impl ActiveCapture {
         state.has_ended = true;
         let quiet = self.step_ended.wait_while(state, |state| state.open_steps > 0);
         let ended = State { has_ended: true, ..State::default() };
-        let State { contents, .. } =
+        let State { contents, failure, .. } =
             std::mem::replace(&mut *quiet.unwrap_or_else(PoisonError::into_inner), ended);
         let id = self.queue.call(|backend, stream| backend.end_capture(stream));
         *lock(&device.captures) -= 1;
-        Ok((Capture { id: id?, device: device.clone() }, contents))
+        let capture = Capture { id: id?, device: device.clone() };
+        failure.map_or(Ok((capture, contents)), Err)
+    }
+
+    /// Adds a step, and has the stream's next work follow only what that step needs. It returns the step's place.
+    fn place(
+        &self,
+        state: &mut State,
+        command: Command<'_>,
+        claims: &[Claim<'_>],
+    ) -> Result<usize> {
+        let State {
+            contents: Contents { steps, branches, .. }, tails, failure, open_steps, ..
+        } = state;
+        let is_confined = match command {
+            Command::Kernel { about, .. } => about.is_confined(),
+            _ => matches!(command, Command::Verb(_)),
+        };
+        // An open step may queue more at any moment, so the stream's order is left as it is.
+        let mut is_barrier = !is_confined || branches.is_in_order || *open_steps > 0;
+        let index = steps.len();
+        if index > 0 && is_barrier && branches.ends_in_barrier() {
+            tails.push(Vec::new());
+        } else if index > 0 {
+            let tail = self.queue.call(|backend, stream| backend.capture_tail(stream))?;
+            is_barrier |= tail.is_none();
+            tails.push(tail.unwrap_or_default());
+        }
+        steps.push(Step::new(command, claims));
+        let lane = if is_barrier { branches.add_barrier() } else { branches.add(claims) };
+        if let Command::Kernel { report: Some(report), .. } = command {
+            use_gate(report, lane);
+        }
+        if branches.parents(index) != index.checked_sub(1).as_slice() {
+            let ends = branches.parents(index).iter().flat_map(|&parent| &tails[parent]);
+            let mut nodes = Vec::new();
+            // A step that queued nothing ends where its parents do. The driver takes each node once.
+            for &node in ends {
+                if !nodes.contains(&node) {
+                    nodes.push(node);
+                }
+            }
+            let set = self.queue.call(|backend, stream| backend.set_capture_tail(stream, &nodes));
+            set.inspect_err(|error| *failure = Some(error.clone()))?;
+        }
+        Ok(index)
     }
 
     fn state(&self) -> Result<MutexGuard<'_, State>> {
@@ -103,7 +152,7 @@ impl ActiveCapture {
         })
     }
 
-    /// A temporary of `bytes` that has been dropped again. Steps run in order, so its own are over.
+    /// A temporary of `bytes` that has been dropped again. Its next user waits for its last, as for any buffer.
     fn spare_temporary(&self, bytes: usize) -> Result<Option<Arc<Allocation>>> {
         let state = self.state()?;
         let dropped = state.temporaries.iter().filter(|it| it.strong_count() == 1);
@@ -135,21 +184,29 @@ impl Recorder for ActiveCapture {
         let mut state = self.state()?;
         claims.iter().for_each(|claim| state.contents.keep(claim));
         state.contents.notes.iter_mut().for_each(|notes| notes.add(command, claims));
-        state.open_steps += 1;
-        drop(state);
-        let _open = OpenStep(self);
-
+        let index = self.place(&mut state, command, claims)?;
         let launch = command.launch().map(|param| {
             let id = WorkId::captured(claims);
             param.set(id.0);
             id
         });
-        let outcome = self.queue.call(work);
-        let mut state = lock(&self.state);
-        // Work of several calls may fail with some of them recorded, but then it replaces nothing.
-        let uses = claims.iter().map(|claim| claim.replacing(claim.replaces && outcome.is_ok()));
-        state.contents.flow.push(launch, uses);
-        outcome.map(|()| state.contents.steps.push(Step::new(command, claims)))
+        let is_timed = timeline::is_on() && state.contents.notes.is_none();
+        let call = || self.queue.capture_timed(is_timed, work);
+        let end = |Contents { steps, flow, .. }: &mut Contents,
+                   (outcome, events): (Result<()>, _)| {
+            // Work of several calls may fail with some of them recorded, but then it replaces nothing.
+            let uses = claims.iter().map(|it| it.replacing(it.replaces && outcome.is_ok()));
+            flow.push(launch, uses);
+            (steps[index].has_failed, steps[index].profiled.events) = (outcome.is_err(), events);
+            outcome
+        };
+        if !matches!(command, Command::Foreign(_)) {
+            return end(&mut state.contents, call());
+        }
+        state.open_steps += 1;
+        drop(state);
+        let (_open, called) = (OpenStep(self), call());
+        end(&mut lock(&self.state).contents, called)
     }
 
     #[cfg(feature = "nccl")]

@@ -4,21 +4,17 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::contents::{Contents, Step};
-use crate::ordering::{Access, Claim, Command};
+use crate::ordering::Access;
+use crate::ordering::timeline::{Detail, Label};
 
-impl Step {
-    pub(super) fn new(command: Command<'_>, claims: &[Claim<'_>]) -> Self {
-        let label = match command {
-            Command::Kernel { name, shape, .. } => {
-                let quoted = format!("{name:?}");
-                let name = &quoted[1..quoted.len() - 1];
-                format!("{name}\\n{:?} blocks of {:?}", shape.grid, shape.block)
-            }
-            Command::Verb(verb) | Command::Foreign(verb) => verb.into(),
-            Command::Replay { .. } => "graph".into(),
-        };
-        let used = claims.iter().filter(|claim| claim.tracker().is_some());
-        Self { label, uses: used.map(|it| (it.name, it.place(), it.access)).collect() }
+fn caption(step: &Step) -> String {
+    let Label { name, detail, .. } = step.label();
+    let quoted = format!("{name:?}");
+    let (name, end) =
+        (&quoted[1..quoted.len() - 1], if step.has_failed { "\\nfailed" } else { "" });
+    match detail {
+        Detail::Shape { grid, block } => format!("{name}\\n{grid:?} blocks of {block:?}{end}"),
+        _ => format!("{name}{end}"),
     }
 }
 
@@ -26,8 +22,8 @@ impl Contents {
     pub(super) fn to_dot(&self) -> String {
         let (mut lines, mut numbers) = (Vec::new(), HashMap::new());
         for (index, step) in self.steps.iter().enumerate() {
-            lines.push(format!("step{index} [shape=box, label=\"{}\"]", step.label));
-            if let Some(before) = index.checked_sub(1) {
+            lines.push(format!("step{index} [shape=box, label=\"{}\"]", caption(step)));
+            for before in self.branches.parents(index) {
                 lines.push(format!("step{before} -> step{index} [style=bold]"));
             }
             for &(name, place, access) in &step.uses {

@@ -1,13 +1,16 @@
 //! Work that is recorded once and replayed many times.
 
+mod branches;
 mod capture;
 mod contents;
 mod dot;
+mod hazards;
 mod trial;
 
 use std::fmt;
 use std::sync::Mutex;
 
+use branches::Branches;
 use capture::{ActiveCapture, Capture};
 use contents::{Contents, Retained};
 pub(crate) use trial::Trial;
@@ -17,6 +20,7 @@ use crate::error::Result;
 use crate::lock;
 use crate::ordering::capturing::forbid_in_capture;
 use crate::ordering::faults::LastReplay;
+use crate::ordering::timeline;
 use crate::stream::Stream;
 
 /// Recorded launches, fills and copies, from [`Stream::capture`]. Replaying them costs the host about
@@ -36,6 +40,9 @@ impl Stream {
     /// Records what `work` queues on the stream that it is given, and runs none of it. What this thread
     /// queues on `self` meanwhile is recorded too.
     ///
+    /// Steps that do not depend on each other become parallel branches, and give the results that they would on a
+    /// stream. A step whose effects cudarun cannot see, such as an `unsafe` kernel or a library's call, runs alone.
+    ///
     /// Scalar arguments are recorded by value, and buffers by identity. A buffer made inside is
     /// allocated once, holds zeros until the first replay, and is set up again by each.
     ///
@@ -47,6 +54,14 @@ impl Stream {
     #[doc(alias = "cuStreamBeginCapture")]
     pub fn capture(&self, work: impl FnOnce(&Stream) -> Result<()>) -> Result<Graph> {
         let (capture, contents) = ActiveCapture::capture(self, Contents::default(), work)?;
+        Graph::new(self, &capture, contents)
+    }
+
+    /// Like [`Stream::capture`], but the graph has no branches: each step starts when the one before has ended. Its
+    /// [updates](Graph::update) have none either.
+    pub fn capture_in_order(&self, work: impl FnOnce(&Stream) -> Result<()>) -> Result<Graph> {
+        let empty = Contents { branches: Branches::in_order(), ..Contents::default() };
+        let (capture, contents) = ActiveCapture::capture(self, empty, work)?;
         Graph::new(self, &capture, contents)
     }
 }
@@ -68,19 +83,26 @@ impl Graph {
         queue.device.ready()?;
         let queued =
             queue.replay(flow, &mut lock(&self.last_replay), &mut claims, &|backend, stream| {
-                backend.launch_graph(stream, *lock(&self.id))
+                let launch = || backend.launch_graph(stream, *lock(&self.id));
+                if !timeline::is_on() {
+                    return launch();
+                }
+                let steps = self.contents.steps.iter().filter(|step| !step.has_failed);
+                queue.timed_replay(&mut steps.map(|step| &step.profiled), &launch)
             });
         queued.map_err(|error| error.context("cannot replay the graph"))
     }
 
     /// Records `work` in place of the graph's own, for the replays that come after.
     ///
-    /// If it queues the same kinds of work in the same order, only the arguments are changed, which is
-    /// far cheaper than a new graph, and this returns true. Otherwise the graph is built again. After an
-    /// error it is as it was.
+    /// If it queues the same kinds of work in the same order, this returns true. Only the arguments are then changed,
+    /// which is far cheaper than a new graph, unless a step now depends on one that ran beside it. Otherwise the graph
+    /// is built again. After an error it is as it was.
     #[doc(alias = "cuGraphExecUpdate")]
     pub fn update(&mut self, work: impl FnOnce(&Stream) -> Result<()>) -> Result<bool> {
-        let (capture, contents) = ActiveCapture::capture(&self.stream, Contents::default(), work)?;
+        let empty =
+            Contents { branches: self.contents.branches.successor(), ..Contents::default() };
+        let (capture, contents) = ActiveCapture::capture(&self.stream, empty, work)?;
         let is_in_place = self.stream.context().device.call(|backend| {
             let mut id = lock(&self.id);
             let is_in_place = backend.update_graph(*id, capture.id)?;
@@ -90,12 +112,13 @@ impl Graph {
             }
             Ok(is_in_place)
         })?;
+        let is_alike = is_in_place || contents.differs_only_in_form(&self.contents);
         // The old buffers' histories have the replays that are still queued.
         (self.contents, self.last_replay) = (contents, Mutex::default());
-        Ok(is_in_place)
+        Ok(is_alike)
     }
 
-    /// The steps, and the buffers that each reads and writes, in Graphviz's DOT language.
+    /// The steps, what each waits for, and the buffers that it reads and writes, in Graphviz's DOT language.
     #[doc(alias = "cuGraphDebugDotPrint")]
     pub fn to_dot(&self) -> String {
         self.contents.to_dot()

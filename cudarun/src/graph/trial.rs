@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Graph;
+use super::branches::Branches;
 use super::capture::ActiveCapture;
 use super::contents::{Contents, as_memory};
 use crate::backend::{ALLOCATION_ALIGN, Address, Rows, Word};
@@ -28,7 +29,9 @@ pub(super) struct Notes {
 impl Notes {
     pub fn add(&mut self, command: Command<'_>, claims: &[Claim<'_>]) {
         self.code = match command {
-            Command::Kernel { name, code, .. } => self.code.and(name.as_bytes()).and_word(code()),
+            Command::Kernel { name, about, .. } => {
+                self.code.and(name.as_bytes()).and_word(about.code())
+            }
             Command::Verb(name) | Command::Foreign(name) => self.code.and(name.as_bytes()),
             Command::Replay { .. } => self.code,
         };
@@ -52,7 +55,9 @@ pub(crate) struct Trial {
 
 impl Trial {
     pub fn record(stream: &Stream, work: &mut dyn FnMut(&Stream) -> Result<()>) -> Result<Self> {
-        let empty = Contents { notes: Some(Notes::default()), ..Contents::default() };
+        // Its time should be that of the same work on a stream.
+        let (notes, branches) = (Some(Notes::default()), Branches::in_order());
+        let empty = Contents { notes, branches, ..Contents::default() };
         let (capture, mut contents) = ActiveCapture::capture(stream, empty, work)?;
         contents.flow.forget_uses();
         let notes = contents.notes.take().unwrap_or_default();

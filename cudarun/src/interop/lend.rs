@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use crate::backend::{Address, StreamId};
 use crate::error::Result;
+use crate::ordering::timeline::{Detail, Kind, Label};
 use crate::ordering::{Access, Claim, Command};
 use crate::{Slice, Stream};
 
@@ -90,7 +91,8 @@ impl Stream {
                 // Work that cannot be recorded, as under a new host guard, must not be left running.
                 self.submit(command, claims, |_, _| Ok(())).inspect_err(|_| _ = self.queue().sync())
             };
-            return finally(|| work(stream), record);
+            let label = Label::new(Kind::Library, name, Detail::None);
+            return finally(|| self.queue().timed(label, || work(stream)), record);
         }
         // Only inside `submit` is the capture sure not to end. It must keep the buffers even if `work`
         // fails or unwinds, as part of it may have been recorded.

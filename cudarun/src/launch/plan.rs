@@ -7,7 +7,6 @@ use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use cudarun_ptx::panic_print::param;
 use cudarun_ptx::precondition::{self, Field};
 
 use super::{Launch, Request, fitted, mode, shape};
@@ -17,7 +16,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::memory::Allocation;
 use crate::module::{Kernel, LoadedKernel, Spec};
 use crate::ordering::faults::{self, Channel};
-use crate::ordering::{Access, Claim, Command, Device};
+use crate::ordering::{Access, Claim, Command, Device, Launched, Report};
 use crate::stream::Stream;
 
 /// `block` and `grid`, as a `requires` sees them.
@@ -52,6 +51,22 @@ impl Spec<'_> {
     #[cold]
     pub(crate) fn refuse(&self, reason: String) -> Error {
         Error::new(ErrorKind::InvalidLaunch, format!("cannot launch `{}`: {reason}", self.name))
+    }
+}
+
+impl Launched for Plan<'_> {
+    fn code(&self) -> u64 {
+        self.loaded.module.fingerprint().0
+    }
+
+    fn module_path(&self) -> &'static str {
+        self.spec.module_path
+    }
+
+    // A cooperative launch needs the whole device, and an overlapping one is tied to the launch before it.
+    fn is_confined(&self) -> bool {
+        let Mode { is_cooperative, overlaps, .. } = self.shape.mode;
+        self.spec.is_confined && !self.spec.prints && !is_cooperative && !overlaps
     }
 }
 
@@ -251,7 +266,7 @@ impl<'a> Plan<'a> {
         values[self.spec.params.len()] = extra.as_ptr().cast();
         // SAFETY: the caller's promise, and a cell is laid out as its value.
         let arguments = unsafe { Arguments::new(values, self.spec.params) };
-        self.queue(arguments, Some(&extra[param::LAUNCH]), claims)
+        self.queue(arguments, Some(&extra), claims)
     }
 
     #[cold]
@@ -268,12 +283,11 @@ impl<'a> Plan<'a> {
         Ok(channel)
     }
 
-    /// `launch` is where a kernel that can panic is told its launch's id.
     #[inline]
     fn queue(
         &self,
         arguments: Arguments<'_>,
-        launch: Option<&Cell<u64>>,
+        report: Option<&Report>,
         claims: &mut [Claim<'_>],
     ) -> Result<()> {
         if self.shape.shared_bytes > 0 {
@@ -283,20 +297,20 @@ impl<'a> Plan<'a> {
             mode::check(&self.stream.context().device, self.spec, self.loaded, &self.shape)?;
         }
         if self.spec.is_plain {
-            self.submit(arguments, launch, claims)
+            self.submit(arguments, report, claims)
         } else {
-            arguments.without_padding(|it| self.inspect_and_submit(it, launch, claims))
+            arguments.without_padding(|it| self.inspect_and_submit(it, report, claims))
         }
     }
 
     fn submit(
         &self,
         arguments: Arguments<'_>,
-        launch: Option<&Cell<u64>>,
+        report: Option<&Report>,
         claims: &mut [Claim<'_>],
     ) -> Result<()> {
-        let code = &|| self.loaded.module.fingerprint().0;
-        let command = Command::Kernel { name: self.spec.name, shape: &self.shape, launch, code };
+        let command =
+            Command::Kernel { name: self.spec.name, shape: &self.shape, report, about: self };
         let queued = self.stream.submit(command, claims, |backend, stream| {
             backend.launch(stream, self.loaded.id, &self.shape, arguments)
         });
@@ -312,7 +326,7 @@ impl<'a> Plan<'a> {
     fn inspect_and_submit(
         &self,
         arguments: Arguments<'_>,
-        launch: Option<&Cell<u64>>,
+        report: Option<&Report>,
         claims: &mut [Claim<'_>],
     ) -> Result<()> {
         let mut reached: Vec<(&str, Arc<Allocation>, Access)> = Vec::new();
@@ -340,12 +354,12 @@ impl<'a> Plan<'a> {
             });
         }
         if reached.is_empty() {
-            return self.submit(arguments, launch, claims);
+            return self.submit(arguments, report, claims);
         }
         let raw = reached
             .iter()
             .map(|(name, allocation, access)| Claim::new(name, Some(allocation), *access));
-        self.submit(arguments, launch, &mut claims.iter().copied().chain(raw).collect::<Vec<_>>())
+        self.submit(arguments, report, &mut claims.iter().copied().chain(raw).collect::<Vec<_>>())
     }
 
     /// Opts into more shared memory than a kernel usually gets. It asks for all there is, so that

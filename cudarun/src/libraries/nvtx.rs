@@ -1,11 +1,11 @@
-//! Names stretches of a program for Nsight Systems and Nsight Compute.
+//! Names stretches of a program for Nsight Systems, Nsight Compute and [cudarun's own trace](crate::profile).
 //!
 //! ```
 //! let _step = cudarun::nvtx::range("one step");
 //! cudarun::nvtx::mark("halfway");
 //! ```
 //!
-//! Where NVTX is not installed these do nothing, so they can stay in a program. [`check`] says why.
+//! Where NVTX is not installed these reach only that trace, so they can stay in a program. [`check`] says why.
 
 #![allow(non_snake_case)]
 
@@ -14,6 +14,7 @@ use std::marker::PhantomData;
 use std::sync::LazyLock;
 
 use crate::error::Result;
+use crate::ordering::timeline::HostRange;
 
 mod api {
     use std::ffi::{c_char, c_int};
@@ -52,6 +53,7 @@ pub fn check() -> Result<()> {
 pub struct Range {
     /// NVTX keeps a stack of ranges for each thread.
     on_this_thread: PhantomData<*const ()>,
+    _traced: Option<HostRange>,
 }
 
 /// Starts a range. A profiler also shows it over the GPU work that is queued inside it.
@@ -61,12 +63,13 @@ pub fn range(name: &str) -> Range {
         // SAFETY: it reads a C string before it returns.
         let _ = unsafe { api.nvtxRangePushA(c_string(name).as_ptr()) };
     }
-    Range { on_this_thread: PhantomData }
+    Range { on_this_thread: PhantomData, _traced: HostRange::start(name) }
 }
 
 /// Names this instant.
 #[doc(alias = "nvtxMark")]
 pub fn mark(name: &str) {
+    HostRange::mark(name);
     if let Ok(api) = &*API {
         // SAFETY: it reads a C string before it returns.
         let _ = unsafe { api.nvtxMarkA(c_string(name).as_ptr()) };

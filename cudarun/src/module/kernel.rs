@@ -13,7 +13,6 @@ use crate::error::{Error, ErrorKind, Result};
 /// A kernel linked into this program. A generic declaration has one for each instance.
 pub struct Kernel {
     pub(crate) spec: Spec<'static>,
-    module_path: &'static str,
     symbol: &'static str,
     source: &'static Source<'static>,
     /// What its code assumes of a launch, and the same kernel for the launches that differ.
@@ -39,8 +38,7 @@ impl Spec<'static> {
         source: &'static Source<'static>,
     ) -> Kernel {
         Kernel {
-            spec: self,
-            module_path,
+            spec: Spec { module_path, ..self },
             symbol,
             source,
             fallback: None,
@@ -101,7 +99,7 @@ impl Kernel {
     /// Every kernel linked into this program, in no set order.
     pub fn all() -> impl Iterator<Item = &'static Self> {
         let all = inventory::iter::<Registered>.into_iter().flat_map(|registered| registered.0);
-        all.filter(|kernel| !kernel.module_path.starts_with("cudarun::libraries::"))
+        all.filter(|kernel| !kernel.spec.module_path.starts_with("cudarun::libraries::"))
     }
 
     /// The kernel whose launcher has this name, or whose path ends so: `saxpy`, `blas::fill<f32>`.
@@ -110,7 +108,7 @@ impl Kernel {
     ///
     /// [`ErrorKind::InvalidArgument`] if there is none, or several.
     pub fn named(name: &str) -> Result<&'static Self> {
-        let path = |kernel: &Self| format!("::{}::{}", kernel.module_path, kernel.name());
+        let path = |kernel: &Self| format!("::{}::{}", kernel.spec.module_path, kernel.name());
         let found: Vec<_> =
             Self::all().filter(|kernel| path(kernel).ends_with(&format!("::{name}"))).collect();
         let message = match found[..] {
@@ -128,7 +126,7 @@ impl Kernel {
 
     /// The Rust module that declares the launcher.
     pub fn module_path(&self) -> &'static str {
-        self.module_path
+        self.spec.module_path
     }
 
     /// The kernel's name in the PTX, which is what profilers show.
@@ -201,7 +199,7 @@ impl fmt::Debug for Kernel {
         write!(
             f,
             "{}::{} (`{}` in {})",
-            self.module_path,
+            self.spec.module_path,
             self.name(),
             self.symbol,
             self.source.path

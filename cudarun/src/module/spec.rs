@@ -26,6 +26,8 @@ impl BlockRule {
 
 pub struct Spec<'a> {
     pub(crate) name: &'a str,
+    /// The Rust module that declares it. It is empty for a kernel that was loaded at run time.
+    pub(crate) module_path: &'static str,
     pub(crate) params: &'a [Param],
     pub(crate) block: BlockRule,
     /// Whether more than `i32::MAX` threads may run.
@@ -38,6 +40,8 @@ pub struct Spec<'a> {
     pub(crate) covers: &'static [Cover],
     /// Whether it has a barrier over the grid, which makes every launch of it cooperative.
     pub(crate) syncs_grid: bool,
+    /// Whether it is known to touch no memory but its arguments' buffers.
+    pub(crate) is_confined: bool,
 }
 
 impl<'a> Spec<'a> {
@@ -55,6 +59,7 @@ impl<'a> Spec<'a> {
         }
         Self {
             name,
+            module_path: "",
             params,
             block,
             allows_large_grid,
@@ -63,6 +68,7 @@ impl<'a> Spec<'a> {
             prints: false,
             covers: &[],
             syncs_grid: false,
+            is_confined: false,
         }
     }
 
@@ -73,6 +79,10 @@ impl<'a> Spec<'a> {
 
     pub const fn syncing_grid(self) -> Self {
         Self { syncs_grid: true, ..self }
+    }
+
+    pub const fn confined(self) -> Self {
+        Self { is_confined: true, ..self }
     }
 
     pub const fn covering(self, covers: &'static [Cover]) -> Self {

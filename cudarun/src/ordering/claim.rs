@@ -4,6 +4,8 @@ use std::any::Any;
 use std::cell::Cell;
 use std::sync::Arc;
 
+use cudarun_ptx::panic_print::{Param, param};
+
 use super::faults::Flow;
 use super::{Access, Part, Queue, UsageTracker};
 use crate::backend::Shape;
@@ -88,15 +90,27 @@ impl<'a> Claim<'a> {
     }
 }
 
+/// The extra argument of a kernel that can panic or print, which is completed as it is queued.
+pub(crate) type Report = [Cell<u64>; size_of::<Param>() / size_of::<u64>()];
+
+/// What only captures and profiles ask of a launch.
+pub(crate) trait Launched {
+    /// A hash of its module's code.
+    fn code(&self) -> u64;
+    /// The Rust module that declares it, if any does.
+    fn module_path(&self) -> &'static str;
+    /// Whether its claims tell all that other work could notice of it, and all that it needs of other work.
+    fn is_confined(&self) -> bool;
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Command<'a> {
-    /// One that can panic or print has a parameter for its `launch`'s id, and its queue has a channel.
+    /// One that can panic or print has a `report`, and its queue has a channel.
     Kernel {
         name: &'a str,
         shape: &'a Shape,
-        launch: Option<&'a Cell<u64>>,
-        /// Gives a hash of its module's code.
-        code: &'a dyn Fn() -> u64,
+        report: Option<&'a Report>,
+        about: &'a dyn Launched,
     },
     /// A copy or a fill, by the name of its verb.
     Verb(&'static str),
@@ -109,10 +123,11 @@ pub(crate) enum Command<'a> {
 }
 
 impl<'a> Command<'a> {
+    /// Where a kernel that can panic is told its launch's id.
     #[inline]
     pub fn launch(self) -> Option<&'a Cell<u64>> {
         match self {
-            Self::Kernel { launch, .. } => launch,
+            Self::Kernel { report, .. } => report.map(|report| &report[param::LAUNCH]),
             _ => None,
         }
     }

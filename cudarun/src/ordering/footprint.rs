@@ -1,7 +1,9 @@
 //! Which bytes of an allocation a piece of work may touch.
 //!
-//! Work is ordered by whole allocations. This is for putting back what a trial wrote, while another thread may be
-//! writing to the rest.
+//! Streams are ordered by whole allocations. This is for a graph's branches, and for putting back what a trial wrote
+//! while another thread may be writing to the rest.
+
+use std::ops::Range;
 
 use crate::backend::{Address, Rows};
 
@@ -53,6 +55,12 @@ impl Part<'_> {
 impl Footprint {
     pub fn bytes(&self) -> usize {
         self.axes.iter().fold(self.width, |bytes, axis| bytes * axis.0)
+    }
+
+    /// From its first byte to the end of its last.
+    pub fn span(&self) -> Range<Address> {
+        let bytes = self.axes.iter().fold(self.width, |end, axis| end + (axis.0 - 1) * axis.1);
+        self.address..self.address + bytes as u64
     }
 
     /// The copies that pack it into the [`bytes`](Self::bytes) at `to`.
@@ -111,6 +119,7 @@ mod tests {
             }
             from.sort();
             assert_eq!(from, expected, "{axes:?}");
+            assert_eq!(footprint.span(), 100..from.last().map_or(100, |last| last + 2));
             assert!(to.into_iter().eq(0..footprint.bytes() as u64), "{axes:?}");
         }
     }

@@ -15,11 +15,12 @@ mod per_thread;
 mod queue;
 mod raw_event;
 mod submit;
+pub(crate) mod timeline;
 mod tracker;
 mod waiter;
 
 pub use claim::Claim;
-pub(crate) use claim::{Command, Resource};
+pub(crate) use claim::{Command, Launched, Report, Resource};
 pub(crate) use completion::Completion;
 pub(crate) use device::Device;
 pub(crate) use footprint::{Footprint, Part, Strided};

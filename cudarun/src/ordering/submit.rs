@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::faults::Ticket;
 use super::tracker::Entry;
-use super::{Access, Claim, Command, Epoch, Queue, UsageTracker};
+use super::{Access, Claim, Command, Epoch, Queue, UsageTracker, timeline};
 use crate::backend::{Backend, StreamId};
 use crate::error::Result;
 use crate::lock;
@@ -33,7 +33,7 @@ impl Queue {
         work: impl Fn(&dyn Backend, StreamId) -> Result<()>,
     ) -> Result<()> {
         let epoch = self.epoch();
-        if !is_covered(claims, epoch) || self.is_per_thread() {
+        if !is_covered(claims, epoch) || self.is_per_thread() || timeline::is_on() {
             return self.submit_and_record(command, claims, None, &work);
         }
         // No lock and no atomic write: next to the driver's own stores, each costs about 1% of a launch.
@@ -66,8 +66,10 @@ impl Queue {
         self.lock_and_order(command, claims, &mut all)?;
         self.follow_thread()?;
 
+        let is_timed = timeline::is_on() && ticket.is_none();
         let ticket = ticket.unwrap_or_else(|| self.ticket(command, claims, None));
-        let outcome = self.call(work);
+        let outcome =
+            if is_timed { self.call_timed(command, claims, work) } else { self.call(work) };
         let epoch = self.epoch();
         self.mark_used(epoch);
         // Work of several calls may fail with some of them queued, so it is recorded either way.

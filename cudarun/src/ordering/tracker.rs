@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::capturing::forbid_in_capture;
 use super::faults::{self, Taint};
+use super::timeline::{Detail, Kind, Label};
 use super::{Access, AccessHistory, Device, Epoch, IdleQueues, Queue};
 use crate::error::{Error, Result};
 use crate::lock;
@@ -154,7 +155,9 @@ impl UsageTracker {
         // Other threads may queue reads while we wait.
         drop(entry);
 
-        let copied = queue.drain(|| copy(&queue)).map(drop);
+        let name = if transfer == Transfer::Read { "read" } else { "write" };
+        let label = Label::new(Kind::Memory, name, Detail::None);
+        let copied = queue.drain(|| queue.timed(label, || copy(&queue))).map(drop);
         if is_lent && copied.is_ok() {
             idle.take_back(&queue);
         }

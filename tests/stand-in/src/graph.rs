@@ -1,5 +1,5 @@
 use crate::exports;
-use crate::state::{CAPTURE_MODE, INVALID_HANDLE, RELAXED, State};
+use crate::state::{CAPTURE_MODE, INVALID_HANDLE, INVALID_VALUE, RELAXED, State};
 
 const NOT_CAPTURING: u32 = 401;
 const CAPTURE_INVALIDATED: u32 = 901;
@@ -31,6 +31,32 @@ exports! {
         state.capturing_streams.insert(stream, 0);
         if mode != RELAXED {
             state.strict_capture = Some((stream, false));
+        }
+    }
+    // A capture's nodes are numbered from 1.
+    in_context fn cuStreamGetCaptureInfo_v2(
+        state, stream: usize, status: *mut i32, id: *mut u64, graph: *mut usize, nodes: *mut *const usize, count: *mut usize
+    ) {
+        let made = *state.capturing_streams.get(&stream).ok_or(NOT_CAPTURING)?;
+        let tail = state.capture_tails.entry(stream).or_default();
+        if tail.1 != made {
+            *tail = (vec![made], made);
+        }
+        (*status, *nodes, *count) = (1, tail.0.as_ptr(), tail.0.len());
+    }
+    in_context fn cuStreamUpdateCaptureDependencies(state, stream: usize, nodes: *const usize, count: usize, flags: u32) {
+        let made = *state.capturing_streams.get(&stream).ok_or(NOT_CAPTURING)?;
+        let nodes: Vec<_> = (0..count).map(|index| *nodes.add(index)).collect();
+        let is_wrong = |at: usize| !(1..=made).contains(&nodes[at]) || nodes[..at].contains(&nodes[at]);
+        if flags != 1 || (0..count).any(is_wrong) {
+            return Err(INVALID_VALUE);
+        }
+        state.note(format_args!("{nodes:?}"));
+        state.capture_tails.insert(stream, (nodes, made));
+    }
+    in_context fn cuEventRecordWithFlags(state, event: usize, stream: usize, flags: u32) {
+        if flags != 1 || !state.live_events.contains_key(&event) || state.queue_or_capture(stream)? {
+            return Err(INVALID_VALUE);
         }
     }
     in_context fn cuStreamEndCapture(state, stream: usize, graph: *mut usize) {

@@ -47,6 +47,8 @@ pub struct State {
     pub blocking_streams: BTreeSet<usize>,
     pub busy_streams: BTreeSet<usize>,
     pub capturing_streams: BTreeMap<usize, usize>,
+    /// What a capturing stream's next node follows, and how many nodes it had when that was so.
+    pub capture_tails: BTreeMap<usize, (Vec<usize>, usize)>,
     /// The stream that is capturing in the global mode, and whether a forbidden call has spoilt that.
     pub strict_capture: Option<(usize, bool)>,
     /// Each event's stream, if no work has been queued there since it was recorded.

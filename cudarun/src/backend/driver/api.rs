@@ -201,6 +201,12 @@ functions! {
     fn cuThreadExchangeStreamCaptureMode(mode: *mut StreamCaptureMode);
     fn cuStreamBeginCapture_v2(stream: Stream, mode: StreamCaptureMode);
     fn cuStreamIsCapturing(stream: Stream, status: *mut StreamCaptureStatus);
+    fn cuStreamGetCaptureInfo_v2(
+        stream: Stream, status: *mut StreamCaptureStatus, id: *mut u64, graph: *mut Graph,
+        nodes: *mut *const GraphNode, count: *mut usize
+    );
+    fn cuStreamUpdateCaptureDependencies(stream: Stream, nodes: *mut GraphNode, count: usize, flags: c_uint);
+    fn cuEventRecordWithFlags(event: Event, stream: Stream, flags: c_uint);
     fn cuStreamEndCapture(stream: Stream, graph: *mut Graph);
     fn cuGraphDestroy(graph: Graph);
     fn cuGraphInstantiateWithFlags(exec: *mut GraphExec, graph: Graph, flags: c_ulonglong);
@@ -226,6 +232,8 @@ constants! {
     CU_EVENT_BLOCKING_SYNC: c_uint = 1;
     CU_EVENT_DISABLE_TIMING: c_uint = 2;
     CU_STREAM_CAPTURE_MODE_RELAXED: StreamCaptureMode = 2;
+    CU_STREAM_SET_CAPTURE_DEPENDENCIES: c_uint = 1;
+    CU_EVENT_RECORD_EXTERNAL: c_uint = 1;
     CU_MEMHOSTALLOC_PORTABLE: c_uint = 1;
     CU_MEMHOSTALLOC_DEVICEMAP: c_uint = 2;
     CU_MEMHOSTREGISTER_PORTABLE: c_uint = 1;

@@ -1,14 +1,42 @@
 //! Stream capture and graphs.
 
+use std::ptr::{null, null_mut};
+
 use super::api::*;
 use super::status::Status;
-use crate::backend::{CaptureId, GraphId, Graphs, StreamId};
+use crate::backend::{CaptureId, GraphId, Graphs, NodeId, StreamId};
 use crate::error::Result;
 
 impl Graphs for super::PrimaryContext {
     // The other modes forbid allocation meanwhile, and the global one forbids it on every thread.
     fn begin_capture(&self, stream: StreamId) -> Result<()> {
         enter!(self, cuStreamBeginCapture_v2(Stream(stream.0), CU_STREAM_CAPTURE_MODE_RELAXED))
+    }
+
+    fn capture_tail(&self, stream: StreamId) -> Result<Option<Vec<NodeId>>> {
+        let (stream, mut state, mut nodes, mut count) = (Stream(stream.0), 0, null(), 0);
+        let status = queue!(
+            self,
+            try_call!(cuStreamGetCaptureInfo_v2(
+                stream,
+                &mut state,
+                null_mut(),
+                null_mut(),
+                &mut nodes,
+                &mut count
+            ))
+        )?;
+        let is_whole = self.answer("cuStreamGetCaptureInfo", status, Status::LOSSY_QUERY)?;
+        // SAFETY: the list has `count` nodes until the next call on the stream, and the caller lets none come.
+        let node = |index| NodeId(unsafe { nodes.add(index).read() }.0);
+        Ok(is_whole.then(|| (0..count).map(node).collect()))
+    }
+
+    fn set_capture_tail(&self, stream: StreamId, nodes: &[NodeId]) -> Result<()> {
+        let mut nodes: Vec<_> = nodes.iter().map(|node| GraphNode(node.0)).collect();
+        let (count, flags) = (nodes.len(), CU_STREAM_SET_CAPTURE_DEPENDENCIES);
+        let list = if count == 0 { null_mut() } else { nodes.as_mut_ptr() };
+        queue!(self, cuStreamUpdateCaptureDependencies(Stream(stream.0), list, count, flags))
     }
 
     fn end_capture(&self, stream: StreamId) -> Result<CaptureId> {

@@ -70,6 +70,7 @@ mod loader;
 mod status;
 mod structs;
 mod tensor_map;
+mod timing;
 
 pub(crate) use context::PrimaryContext;
 pub(crate) use fork::check_not_forked;

@@ -1,12 +1,21 @@
 //! Stream capture and graphs. The emulator has one kind of object for both.
 
 use super::{Emulator, to_error};
-use crate::backend::{CaptureId, GraphId, Graphs, StreamId};
+use crate::backend::{CaptureId, GraphId, Graphs, NodeId, StreamId};
 use crate::error::Result;
 
 impl Graphs for Emulator {
     fn begin_capture(&self, stream: StreamId) -> Result<()> {
         self.0.begin_capture(stream.0);
+        Ok(())
+    }
+
+    fn capture_tail(&self, stream: StreamId) -> Result<Option<Vec<NodeId>>> {
+        Ok(Some(vec![NodeId(self.0.end_step(stream.0))]))
+    }
+
+    fn set_capture_tail(&self, stream: StreamId, nodes: &[NodeId]) -> Result<()> {
+        self.0.place_step(stream.0, nodes.iter().map(|node| node.0).collect());
         Ok(())
     }
 

@@ -4,6 +4,7 @@ mod attributes;
 mod calls;
 mod graphs;
 mod host;
+mod timing;
 
 use cudarun_emulator as emulator;
 pub(crate) use emulator::{Model, Profile, Settings};

@@ -1,4 +1,4 @@
-//! A queue's gate, and the log that its kernels print to.
+//! A queue's gates, and the log that its kernels print to.
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -10,12 +10,24 @@ use super::record::Record;
 use crate::backend::{Address, Backend, Mapping, StreamId, Word};
 use crate::error::Result;
 use crate::lock;
-use crate::ordering::{Epoch, Place, Queue};
+use crate::ordering::{Epoch, Place, Queue, Report};
+
+/// Two launches that run at once cannot share a gate, so a queue has one for each of a graph's branches.
+pub(crate) const GATES: usize = 32;
+/// Only the first gate counts prints. The others lie before it, and have just the fields for panics.
+const BRANCH_GATE_BYTES: usize = 16;
+const BEFORE_FIRST: usize = (GATES - 1) * BRANCH_GATE_BYTES;
+
+/// Sends a launch through another gate than the first. One that prints must keep number 0.
+pub(crate) fn use_gate(report: &Report, number: usize) {
+    report[param::GATE].update(|first| first - (number * BRANCH_GATE_BYTES) as u64);
+}
 
 pub(crate) struct Channel {
     /// The serial of the queue that opened it.
     stream: u64,
-    gate: Address,
+    /// The block of all the gates.
+    gates: Address,
     board: Address,
     /// Made for the first kernel that prints.
     log: OnceLock<Mapping>,
@@ -44,14 +56,16 @@ impl Channel {
         let board = device.ledger.board(device)?;
         device.ledger.add_reporter(queue);
         queue.call(|backend, stream| {
-            let (gate, spare_log) = match device.channel_pool.take_idle(backend, &device.ledger) {
-                Some(idle) => (idle.gate, idle.take_log()),
-                None => (backend.allocate(gate::BYTES)?, None),
+            let bytes = BEFORE_FIRST + gate::BYTES;
+            let (gates, spare_log) = match device.channel_pool.take_idle(backend, &device.ledger) {
+                Some(idle) => (idle.gates, idle.take_log()),
+                None => (backend.allocate(bytes)?, None),
             };
             let (log, prints, round) = Default::default();
             let spare_log = Mutex::new(spare_log);
-            let channel = Self { stream: queue.serial, gate, board, log, spare_log, prints, round };
-            match backend.set(stream, gate, Word::U32(0), gate::BYTES / 4) {
+            let channel =
+                Self { stream: queue.serial, gates, board, log, spare_log, prints, round };
+            match backend.set(stream, gates, Word::U32(0), bytes / 4) {
                 Ok(()) => Ok(channel),
                 Err(error) => {
                     device.channel_pool.give(channel, None);
@@ -59,6 +73,11 @@ impl Channel {
                 }
             }
         })
+    }
+
+    #[inline]
+    fn first_gate(&self) -> Address {
+        self.gates + BEFORE_FIRST as u64
     }
 
     fn take_log(self) -> Option<Mapping> {
@@ -93,19 +112,18 @@ impl Channel {
     #[inline]
     pub fn param(&self, kernel: u64) -> Param {
         let mut words = Param::default();
-        words[param::GATE] = self.gate;
+        words[param::GATE] = self.first_gate();
         words[param::BOARD] = self.board;
         words[param::LOG] = self.log.get().map_or(0, |log| log.address);
         words[param::KERNEL] = kernel;
         words
     }
 
-    /// Gives the stream's later replays a new round, and lets their launches through the gate again.
+    /// Gives the stream's later replays a new round, and lets their launches through the gates again.
     pub(super) fn next_round(&self, queue: &Queue, round: &mut u32) -> Result<()> {
-        // One call sets both fields. With its top bit clear, the word spells no launch's id.
-        let (next, words) = ((*round + 1) % (1 << 31), (gate::ROUND - gate::PANICKED) / 4 + 1);
-        let to = self.gate + gate::PANICKED as u64;
-        queue.call(|backend, stream| backend.set(stream, to, Word::U32(next), words))?;
+        // One call sets both fields of each. With its top bit clear, the word spells no launch's id.
+        let (next, words) = ((*round + 1) % (1 << 31), (BEFORE_FIRST + gate::ROUND) / 4 + 1);
+        queue.call(|backend, stream| backend.set(stream, self.gates, Word::U32(next), words))?;
         *round = next;
         Ok(())
     }
@@ -131,8 +149,9 @@ impl Channel {
             print!("{}", record.to_print());
         }
         let tell = |field: usize, word| {
-            stream
-                .map_or(Ok(()), |it| backend.set(it, self.gate + field as u64, Word::U32(word), 1))
+            stream.map_or(Ok(()), |it| {
+                backend.set(it, self.first_gate() + field as u64, Word::U32(word), 1)
+            })
         };
         if prints.told != prints.read {
             tell(gate::READ, prints.read)?;
@@ -172,7 +191,7 @@ impl ChannelPool {
     /// Frees those that are idle, which may wait for the whole device.
     pub fn free_idle(&self, backend: &dyn Backend, ledger: &Ledger) -> Result<()> {
         let free = |channel: Channel| {
-            let freed = backend.free(channel.gate);
+            let freed = backend.free(channel.gates);
             channel.take_log().map_or(Ok(()), |log| backend.unmap(&log)).and(freed)
         };
         std::iter::from_fn(|| self.take_idle(backend, ledger)).map(free).fold(Ok(()), Result::and)

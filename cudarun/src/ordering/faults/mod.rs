@@ -18,7 +18,7 @@ mod taint;
 mod tracing;
 mod work_id;
 
-pub(crate) use channel::{Channel, ChannelPool};
+pub(crate) use channel::{Channel, ChannelPool, GATES, use_gate};
 pub(crate) use flow::{Flow, LastReplay};
 pub(crate) use ledger::Ledger;
 pub(crate) use record::register;

@@ -1,0 +1,298 @@
+//! Goes through each use of an input and its output, and replaces or refuses it. It reads tokens, so that it sees into
+//! macros such as `assert!` too.
+
+use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{Error, Ident, Pat};
+
+use crate::native::tokens::has_word;
+use crate::spell;
+
+/// The methods that tell nothing of the elements.
+const SIZES: [&str; 3] = ["len", "is_empty", "shape"];
+
+/// The element that a thread owns.
+pub struct Owned {
+    index: TokenStream,
+    /// Whether it comes from `grid::each`. It is then sure to exist, and the output is not named again.
+    is_given: bool,
+}
+
+pub struct Scan<'a> {
+    input: &'a Ident,
+    output: &'a Ident,
+    /// Those of [`SIZES`] that have been asked of the input.
+    sizes: Vec<Ident>,
+}
+
+/// What follows a buffer's name.
+enum Use<'a> {
+    Index(&'a Group),
+    Method(&'a Ident, &'a Group),
+}
+
+pub fn unspaced(tokens: &impl ToTokens) -> String {
+    tokens.to_token_stream().to_string().split_whitespace().collect()
+}
+
+pub fn is_punct(token: Option<&TokenTree>, wanted: char) -> bool {
+    matches!(token, Some(TokenTree::Punct(it)) if it.as_char() == wanted)
+}
+
+fn is_word(token: &TokenTree, wanted: &str) -> bool {
+    matches!(token, TokenTree::Ident(it) if it == wanted)
+}
+
+/// Whether the two characters of an operator start at `at`.
+fn is_operator(tokens: &[TokenTree], at: usize, [first, second]: [char; 2]) -> bool {
+    matches!(tokens.get(at), Some(TokenTree::Punct(it)) if it.as_char() == first && it.spacing() == Spacing::Joint)
+        && is_punct(tokens.get(at + 1), second)
+}
+
+/// Whether the name at `at` can be a variable's, and is no field's and no part of a path.
+fn is_variable(tokens: &[TokenTree], at: usize, is_braced: bool) -> bool {
+    let (last, follows) =
+        (tokens[..at].last(), |operator| at > 1 && is_operator(tokens, at - 2, operator));
+    let is_in_path = follows([':', ':']) || is_operator(tokens, at + 1, [':', ':']);
+    let is_label =
+        is_braced && (last.is_none() || is_punct(last, ',')) && is_punct(tokens.get(at + 1), ':');
+    let is_member = is_punct(last, '.') && !follows(['.', '.']);
+    !(is_in_path || is_label || is_member)
+}
+
+/// The tokens that may be a pattern, if the one at `at` starts or ends one.
+fn pattern(tokens: &[TokenTree], at: usize) -> &[TokenTree] {
+    let (before, after) = (&tokens[..at], &tokens[at + 1..]);
+    let until = |is_end: &dyn Fn(usize) -> bool| {
+        &after[..(0..after.len()).position(is_end).unwrap_or(after.len())]
+    };
+    // After an operand, a bar is an operator.
+    let starts_closure = || match before.last() {
+        Some(TokenTree::Punct(last)) => {
+            !"?|".contains(last.as_char())
+                || is_punct(before.last(), '|') && last.spacing() == Spacing::Alone
+        }
+        Some(TokenTree::Group(last)) => last.delimiter() == Delimiter::Brace,
+        last => last
+            .is_none_or(|it| is_word(it, "move") || is_word(it, "return") || is_word(it, "break")),
+    };
+    match &tokens[at] {
+        it if is_word(it, "let") => {
+            let is_range = |at: usize| is_punct(after[..at].last(), '.');
+            until(&|at| {
+                is_punct(after.get(at), '=') && !is_range(at) || is_punct(after.get(at), ';')
+            })
+        }
+        it if is_word(it, "for") => until(&|at| is_word(&after[at], "in")),
+        it if is_word(it, "matches") => after
+            .get(1..2)
+            .filter(|it| has_word(&it[0].to_token_stream(), "if"))
+            .unwrap_or_default(),
+        it if is_punct(Some(it), '|') && starts_closure() => {
+            until(&|at| is_punct(after.get(at), '|'))
+        }
+        _ if is_operator(tokens, at, ['=', '>']) => {
+            // The last arm ends with a comma or a block.
+            let end_of_last = |at: usize| match tokens.get(at + 2) {
+                _ if is_punct(tokens.get(at), ',') => Some(at + 1),
+                Some(TokenTree::Group(_)) if is_operator(tokens, at, ['=', '>']) => Some(at + 3),
+                _ => None,
+            };
+            let arm =
+                before.get((0..at).rev().find_map(end_of_last).unwrap_or(0)..).unwrap_or_default();
+            let is_whole = !(0..arm.len()).any(|at| is_operator(arm, at, ['=', '>']));
+            &arm[..arm.iter().position(|it| is_whole && is_word(it, "if")).unwrap_or(arm.len())]
+        }
+        _ => &[],
+    }
+}
+
+fn regrouped(group: &Group, inside: TokenStream) -> TokenTree {
+    let mut new = Group::new(group.delimiter(), inside);
+    new.set_span(group.span());
+    new.into()
+}
+
+/// A condition with the variable `to` in place of `from`.
+pub fn renamed(tokens: TokenStream, from: &Ident, to: &Ident) -> TokenStream {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let each = tokens.iter().enumerate().map(|(at, token)| match token {
+        TokenTree::Group(group) => regrouped(group, renamed(group.stream(), from, to)),
+        TokenTree::Ident(name) if name == from && is_variable(&tokens, at, false) => {
+            to.clone().into()
+        }
+        _ => token.clone(),
+    });
+    each.collect()
+}
+
+impl Owned {
+    pub fn new(index: &Pat, is_given: bool) -> Self {
+        Self { index: index.to_token_stream(), is_given }
+    }
+
+    fn is_at(&self, index: &Group) -> bool {
+        unspaced(&index.stream()) == unspaced(&self.index)
+    }
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(input: &'a Ident, output: &'a Ident) -> Self {
+        Self { input, output, sizes: Vec::new() }
+    }
+
+    fn local(&self, what: &str) -> Ident {
+        format_ident!("__{}_{what}", self.input.unraw(), span = Span::call_site())
+    }
+
+    /// The variable with the owned element as it was: in an `Option`, unless it is sure to exist.
+    pub fn old(&self) -> Ident {
+        self.local("own")
+    }
+
+    /// The statements that the kernel must start with. `grid::each` takes the output away.
+    pub fn sizes(&self) -> TokenStream {
+        let (output, methods) = (self.output, &self.sizes);
+        let locals = methods.iter().map(|method| self.local(&method.to_string()));
+        quote!(#(let #locals = #output.#methods();)*)
+    }
+
+    fn size(&mut self, method: &Ident) -> TokenStream {
+        if !self.sizes.contains(method) {
+            self.sizes.push(method.clone());
+        }
+        self.local(&method.to_string()).into_token_stream()
+    }
+
+    pub fn rewrite(
+        &mut self,
+        tokens: TokenStream,
+        owned: Option<&Owned>,
+    ) -> syn::Result<TokenStream> {
+        self.rewrite_list(tokens, owned, true)
+    }
+
+    fn rewrite_list(
+        &mut self,
+        tokens: TokenStream,
+        owned: Option<&Owned>,
+        is_braced: bool,
+    ) -> syn::Result<TokenStream> {
+        let (tokens, mut result, mut at) = (Vec::from_iter(tokens), TokenStream::new(), 0);
+        while let Some(token) = tokens.get(at) {
+            self.check_bindings(token, pattern(&tokens, at), owned)?;
+            let (new, count) = match token {
+                TokenTree::Group(group) => {
+                    let inside = self.rewrite_list(
+                        group.stream(),
+                        owned,
+                        group.delimiter() == Delimiter::Brace,
+                    )?;
+                    (regrouped(group, inside).into(), 1)
+                }
+                TokenTree::Ident(name)
+                    if [self.input, self.output].contains(&name)
+                        && is_variable(&tokens, at, is_braced) =>
+                {
+                    let (used, count) = match &tokens[at + 1..] {
+                        [TokenTree::Group(index), ..]
+                            if index.delimiter() == Delimiter::Bracket =>
+                        {
+                            (Use::Index(index), 2)
+                        }
+                        [dot, TokenTree::Ident(method), TokenTree::Group(list), ..]
+                            if is_punct(Some(dot), '.') =>
+                        {
+                            (Use::Method(method, list), 4)
+                        }
+                        _ => return Err(self.refuse(name)),
+                    };
+                    let as_written = tokens[at..at + count].iter().cloned().collect();
+                    let new = if name == self.input {
+                        self.read(used, owned)
+                    } else {
+                        is_own(used, owned).then_some(as_written)
+                    };
+                    (new.ok_or_else(|| self.refuse(name))?, count)
+                }
+                _ => (token.clone().into(), 1),
+            };
+            result.extend([new]);
+            at += count;
+        }
+        Ok(result)
+    }
+
+    /// What stands for a use of the input, if anything can.
+    fn read(&mut self, used: Use<'_>, owned: Option<&Owned>) -> Option<TokenStream> {
+        let (index, method) = match used {
+            Use::Method(method, _) if SIZES.iter().any(|it| method == it) => {
+                return Some(self.size(method));
+            }
+            Use::Method(method, index) => (index, method.to_string()),
+            Use::Index(index) => (index, String::new()),
+        };
+        let (old, Owned { index, is_given }) =
+            (self.old(), owned.filter(|owned| owned.is_at(index))?);
+        let option = quote!(::core::option::Option);
+        let element = match (&*method, is_given) {
+            ("get", true) => return Some(quote!(#option::Some(&#old))),
+            ("get", false) => return Some(quote!(#old.as_ref())),
+            ("", true) => return Some(quote!(#old)),
+            ("", false) => self.local("element"),
+            _ => return None,
+        };
+        let len = self.size(&Ident::new("len", Span::call_site()));
+        Some(quote!((*match &#old {
+            #option::Some(#element) => #element,
+            #option::None => ::core::panic!("index out of bounds: the len is {} but the index is {}", #len, #index),
+        })))
+    }
+
+    /// Refuses a `pattern` that may give one of the names that matter another meaning.
+    fn check_bindings(
+        &self,
+        start: &TokenTree,
+        pattern: &[TokenTree],
+        owned: Option<&Owned>,
+    ) -> syn::Result<()> {
+        if pattern.is_empty() {
+            return Ok(());
+        }
+        let mut names = owned.map_or(Vec::new(), |owned| spell::free_names(&owned.index));
+        // Elsewhere they are refused as any other use is. `|a, x: f32|` would pass for a struct's field.
+        if is_punct(Some(start), '|') || is_word(start, "let") && pattern.len() <= 2 {
+            names.extend([self.input.clone(), self.output.clone()]);
+        }
+        let pattern = TokenStream::from_iter(pattern.iter().cloned());
+        names.iter().find(|name| has_word(&pattern, &name.to_string())).map_or(Ok(()), |name| {
+            let message = format!(
+                "this may give `{name}` another meaning, which hides what an in-place launch would read\nhelp: use another name here"
+            );
+            Err(Error::new(start.span(), message))
+        })
+    }
+
+    fn refuse(&self, used: &Ident) -> Error {
+        let Self { input, output, .. } = self;
+        let message = format!(
+            "cannot run this kernel in place: this use of `{used}` may reach another thread's element\n\
+             help: read `{input}` only as `{input}[i]`, and write only element `i` of `{output}`, where `i` is from \
+             `for (i, out) in grid::each({output})` or `let i = thread::index();` in the kernel's outermost block\n\
+             help: if a thread needs other elements, remove `in_place`, and pass a copy from `duplicate` as `{input}`"
+        );
+        Error::new(used.span(), message)
+    }
+}
+
+/// Whether a use of the output reaches no element but the thread's own.
+fn is_own(used: Use<'_>, owned: Option<&Owned>) -> bool {
+    let index = match used {
+        Use::Method(method, _) if SIZES.iter().any(|it| method == it) => return true,
+        Use::Method(method, index) if method == "get" || method == "get_mut" => index,
+        Use::Method(..) => return false,
+        Use::Index(index) => index,
+    };
+    owned.is_some_and(|owned| !owned.is_given && owned.is_at(index))
+}

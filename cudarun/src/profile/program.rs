@@ -1,0 +1,101 @@
+//! `CUDARUN_PROFILE`: a profile of the whole program, which is written as it exits.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Once, OnceLock, mpsc};
+use std::time::Duration;
+
+use super::{Profile, cannot_write};
+use crate::env;
+use crate::error::Result;
+use crate::ordering::timeline::{self, SharedLog};
+
+/// How long an exit waits for unfinished work. A kernel may never end.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+struct Program {
+    log: SharedLog,
+    trace: Option<PathBuf>,
+    /// A forked child inherits the exit handler.
+    process: u32,
+}
+
+static PROGRAM: OnceLock<Result<Option<Program>>> = OnceLock::new();
+
+/// For when a device has been opened. The first call starts the profile, if one is asked for.
+pub(crate) fn follow_environment(has_driver: bool) -> Result<()> {
+    unsafe extern "C" {
+        fn atexit(handler: extern "C" fn()) -> c_int;
+    }
+    // Handlers run last first, and the driver's shuts it down. So ours is added again once that has started.
+    static ADDED: [Once; 2] = [const { Once::new() }; 2];
+    if PROGRAM.get_or_init(start).as_ref().map_err(Clone::clone)?.is_some() {
+        // SAFETY: the handler takes nothing, and does not unwind.
+        ADDED[usize::from(has_driver)].call_once(|| _ = unsafe { atexit(at_exit) });
+    }
+    Ok(())
+}
+
+fn start() -> Result<Option<Program>> {
+    let Some(value) = env::profile() else { return Ok(None) };
+    let (text, path) = (value.to_string_lossy(), Path::new(&value));
+    let trace =
+        match text.trim() {
+            "" | "0" => return Ok(None),
+            "1" => None,
+            name if name.to_ascii_lowercase().ends_with(".json") => {
+                let path = path.to_str().map_or(path, |path| Path::new(path.trim()));
+                // The program may change its folder. An older trace stays until there is a new one.
+                let opened = File::options().append(true).create(true).open(path);
+                let absolute = opened.and_then(|_| std::path::absolute(path));
+                Some(absolute.map_err(|error| {
+                    cannot_write(path, &error).context("CUDARUN_PROFILE is set")
+                })?)
+            }
+            other => {
+                let cure = "`1` for a table, a path that ends in `.json` for a trace too, or `0`";
+                return Err(env::refuse("CUDARUN_PROFILE", other, cure));
+            }
+        };
+    Ok(Some(Program { log: timeline::start(trace.is_some()), trace, process: std::process::id() }))
+}
+
+extern "C" fn at_exit() {
+    static HAS_RUN: AtomicBool = AtomicBool::new(false);
+    if let Some(Ok(Some(program))) = PROGRAM.get()
+        && program.process == std::process::id()
+        && !HAS_RUN.swap(true, Ordering::Relaxed)
+    {
+        // This thread has lost its thread-locals by now.
+        let _ = std::thread::Builder::new().spawn(|| program.report()).map(|thread| thread.join());
+    }
+}
+
+impl Program {
+    fn report(&self) {
+        let (wait, (running, ended)) = (timeline::stop(&self.log), mpsc::channel::<()>());
+        let _ = std::thread::Builder::new().spawn(move || {
+            let _running = running;
+            wait();
+        });
+        let _ = ended.recv_timeout(PATIENCE);
+
+        let profile = Profile::take(&self.log);
+        let trace =
+            self.trace.as_ref().map_or(String::new(), |path| match profile.write_trace(path) {
+                Ok(()) => format!(
+                    "cudarun: wrote {}; open it at https://ui.perfetto.dev\n",
+                    path.display()
+                ),
+                Err(error) => format!("cudarun: {error}\n"),
+            });
+        // A test harness would keep what `eprintln!` writes.
+        let _ =
+            std::io::stderr().write_all(format!("cudarun: profile\n{profile}\n{trace}").as_bytes());
+    }
+}
