@@ -1,0 +1,32 @@
+//! From embeddings to the best matches.
+
+use cudarun::prelude::*;
+use cudarun::{Result, ShapedBuffer};
+
+use crate::kernels::bert;
+
+/// A sentence that is near a query.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Match {
+    /// Its row among the embeddings.
+    pub row: usize,
+    /// The cosine of the angle between the two: 1 for the same meaning, and about 0 for none in common.
+    pub score: f32,
+}
+
+/// At most `count` of the `embeddings`, with the nearest to `query` first.
+pub fn best_matches(
+    stream: &Stream,
+    embeddings: &ShapedBuffer<f32, 2>,
+    query: &Slice<f32>,
+    count: usize,
+) -> Result<Vec<Match>> {
+    let [rows, _] = embeddings.shape();
+    let mut scores = stream.zeros(rows)?;
+    bert::compare(stream.over(32 * rows), embeddings.view(), query, &mut scores)?;
+    let mut matches: Vec<_> =
+        scores.to_vec()?.into_iter().enumerate().map(|(row, score)| Match { row, score }).collect();
+    matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+    matches.truncate(count);
+    Ok(matches)
+}
