@@ -26,7 +26,8 @@ mod rough {
             12 => approx::div(x, y),
             13 => approx::recip(x),
             14 => approx::sqrt(x),
-            _ => approx::rsqrt(x),
+            15 => approx::rsqrt(x),
+            _ => approx::erf(x),
         }
     }
 
@@ -54,9 +55,10 @@ const TURN: [f64; 2] = [-std::f64::consts::TAU, std::f64::consts::TAU];
 const WIDE: [f64; 2] = [1e-30, 1e30];
 const LOGARITHM: Bound = |_, _| (4.0 * STEP, 4.0 * STEP);
 const SINE: Bound = |_, _| (8.0 * STEP, 0.0);
+const ERF: Bound = |_, _| (12.0 * STEP, 0.0);
 const ROOT: Bound = |_, _| (0.0, 2.0 * STEP);
 
-const CASES: [Case; 16] = [
+const CASES: [Case; 18] = [
     (|x, _| x.exp(), [-80.0, 80.0], |x, _| (0.0, (3.0 + x.abs()) * STEP)),
     (|x, _| x.exp2(), [-120.0, 120.0], |_, _| (0.0, 3.0 * STEP)),
     (|x, _| x.ln(), WIDE, LOGARITHM),
@@ -73,6 +75,8 @@ const CASES: [Case; 16] = [
     (|x, _| x.recip(), WIDE, ROOT),
     (|x, _| x.sqrt(), WIDE, ROOT),
     (|x, _| x.sqrt().recip(), WIDE, ROOT),
+    (|x, _| Float::erf(x), [-6.0, 6.0], ERF),
+    (|x, _| Float::erf(x), WIDE, ERF),
 ];
 
 #[test]

@@ -1,7 +1,7 @@
-//! The hardware's approximate `f32` functions, for one call. Each takes one to five instructions.
+//! The hardware's approximate `f32` functions, for one call. Each takes one to five instructions, and `erf` eight.
 //!
 //! They treat subnormals as zero, and the manual's page on math gives each one's error. The option `fast_math`
-//! uses them throughout a kernel. On the host they are the exact functions.
+//! uses most of them throughout a kernel. On the host they are the exact functions.
 //!
 //! ```
 //! # extern crate cudarun_device as cudarun;
@@ -30,6 +30,10 @@ mod functions {
 
     pub fn rough_tanh(x: f32) -> f32 {
         x.tanh()
+    }
+
+    pub fn erf(x: f32) -> f32 {
+        crate::device::Float::erf(x)
     }
 
     pub fn powf(x: f32, y: f32) -> f32 {
@@ -113,6 +117,12 @@ pub fn tan(x: f32) -> f32 {
 #[must_use]
 pub fn tanh(x: f32) -> f32 {
     functions::rough_tanh(x)
+}
+
+/// The error function, to within 1.5e-6. That suits GELU, which adds it to 1.
+#[must_use]
+pub fn erf(x: f32) -> f32 {
+    functions::erf(x)
 }
 
 /// `x^y`, as `exp2(y * log2(x))`. So in a kernel it is NaN for a negative `x`, and for `0^0`.

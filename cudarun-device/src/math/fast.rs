@@ -2,7 +2,7 @@
 
 use core::f32::consts::{LN_2, LOG2_E, LOG10_2};
 
-use super::intrinsics;
+use super::{fits32, intrinsics};
 
 pub fn exp(x: f32) -> f32 {
     intrinsics::exp2_approx(x * LOG2_E)
@@ -48,6 +48,12 @@ pub fn tanh(x: f32) -> f32 {
 /// One instruction where there is one, which has only 11 bits.
 pub fn rough_tanh(x: f32) -> f32 {
     if intrinsics::has_sm(75) { intrinsics::tanh_approx(x) } else { tanh(x) }
+}
+
+/// Past its interval the polynomial only falls, so the result stays at 1 with no test.
+pub fn erf(x: f32) -> f32 {
+    let a = x.abs();
+    (1.0 - intrinsics::exp2_approx(a * fits32::rough_erf(a))).copysign(x)
 }
 
 /// NaN for a negative `x`, and for `0^0`.
