@@ -1,13 +1,13 @@
 //! Finds the lines of a file whose meaning is nearest to a query's. `src` has the model and its kernels.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use cudarun::Gpu;
+use cudarun_examples::Progress;
 use cudarun_search::{DEFAULT_MODEL, Files, Match, Model, best_matches, read_lines};
-use indicatif::{ProgressBar, ProgressStyle};
 use lexopt::prelude::*;
 
 const USAGE: &str = "\
@@ -50,13 +50,10 @@ fn search(options: &Options) -> Result<()> {
     let gpu = Gpu::auto()?;
     let mut model = Model::load(&gpu, &Files::find(&options.model)?)?;
 
-    // The bar draws itself only on a terminal.
-    let style = ProgressStyle::with_template("embedding {wide_bar} {pos}/{len}, {eta} left")?;
-    let bar = ProgressBar::new(lines.len() as u64).with_style(style);
-    bar.tick();
+    let progress = Progress::new("embedding", lines.len());
     let sentences: Vec<_> = lines.iter().map(|(_, sentence)| sentence.as_str()).collect();
-    let embeddings = model.embed_all(&sentences, |count| bar.inc(count as u64))?;
-    bar.finish_and_clear();
+    let embeddings = model.embed_all(&sentences, |count| progress.advance(count))?;
+    drop(progress);
 
     let mut answer = |query: &str| -> Result<()> {
         let matches = best_matches(&gpu, &embeddings, model.embed_query(query)?, options.top)?;
@@ -71,7 +68,7 @@ fn search(options: &Options) -> Result<()> {
     if !options.queries.is_empty() {
         return options.queries.iter().try_for_each(|query| answer(query));
     }
-    if io::IsTerminal::is_terminal(&io::stdin()) {
+    if io::stdin().is_terminal() {
         eprintln!("Type a query on each line.");
     }
     io::stdin().lines().try_for_each(|line| match line.context("cannot read a query")?.trim() {

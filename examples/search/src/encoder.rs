@@ -1,19 +1,15 @@
-//! The model's steps, from tokens to embeddings.
+//! Runs the model: on a batch of sentences for throughput, or on one through a graph.
 
 use std::collections::hash_map::{Entry, HashMap};
 
-use cudarun::half::f16;
 use cudarun::prelude::*;
-use cudarun::{Graph, Result, ShapedBuffer};
+use cudarun::{Graph, Result};
 
-use crate::config::{Config, Pooling};
-use crate::kernels::bert::{self, Activation, Token};
-use crate::weights::{Linear, Weights};
+use crate::config::Config;
+use crate::forward::forward;
+use crate::kernels::types::Token;
+use crate::weights::Weights;
 
-type Matrix = ShapedBuffer<f16, 2>;
-
-/// With fewer tokens, large tiles would leave most of the GPU idle.
-const MANY_TOKENS: usize = 384;
 /// A query is padded to a multiple of this, so that queries of similar lengths share a graph.
 const QUERY_STEP: usize = 16;
 
@@ -106,76 +102,3 @@ impl Encoder {
     }
 }
 
-/// The whole model. It writes an embedding for the sentence at each of `starts`.
-fn forward(
-    stream: &Stream,
-    config: &Config,
-    weights: &Weights,
-    tokens: &Slice<Token>,
-    starts: &Slice<u32>,
-    embeddings: &mut Slice<f32>,
-) -> Result<()> {
-    let (rows, width) = (tokens.len(), config.width);
-    let matrix = |cols| stream.zeros::<f16>(rows * cols).map(|it| it.into_shaped([rows, cols]));
-    let (mut x, mut middle, mut update) = (matrix(width)?, matrix(width)?, matrix(width)?);
-    let (mut qkv, mut inner) = (matrix(3 * width)?, matrix(config.inner_width)?);
-    let warps = || stream.over(32 * rows);
-
-    let (words, positions) = (weights.words.view(), weights.positions.view());
-    bert::look_up(warps(), tokens, words, positions, weights.norm.args(), x.view_mut())?;
-    for layer in &weights.layers {
-        // Each token gathers from the others in its sentence...
-        linear(stream, &x, &layer.qkv, Activation::None, &mut qkv)?;
-        attention(stream, config, tokens, &qkv, &mut middle)?;
-        linear(stream, &middle, &layer.mix, Activation::None, &mut update)?;
-        let norm = layer.mix_norm.args();
-        bert::add_and_norm(warps(), x.view(), update.view(), norm, middle.view_mut())?;
-
-        // ...and then goes through a small network by itself.
-        linear(stream, &middle, &layer.up, Activation::Gelu, &mut inner)?;
-        linear(stream, &inner, &layer.down, Activation::None, &mut update)?;
-        let norm = layer.down_norm.args();
-        bert::add_and_norm(warps(), middle.view(), update.view(), norm, x.view_mut())?;
-    }
-
-    let most = match config.pooling {
-        Pooling::Mean => config.max_tokens,
-        Pooling::First => 1,
-    };
-    let blocks = stream.over(starts.len() * bert::POOL_THREADS);
-    bert::pool(blocks, tokens, starts, most, x.view(), embeddings.shaped_mut([starts.len(), width]))
-}
-
-fn linear(
-    stream: &Stream,
-    x: &Matrix,
-    layer: &Linear,
-    activation: Activation,
-    y: &mut Matrix,
-) -> Result<()> {
-    let (x, weight, bias, y) = (x.view(), layer.weight.view(), &layer.bias, y.view_mut());
-    if x.shape()[0] < MANY_TOKENS {
-        bert::linear::<16, 32, 128, 64>(stream.fitted(), x, weight, bias, activation, y)
-    } else {
-        bert::linear::<128, 128, 64, 256>(stream.fitted(), x, weight, bias, activation, y)
-    }
-}
-
-fn attention(
-    stream: &Stream,
-    config: &Config,
-    tokens: &Slice<Token>,
-    qkv: &Matrix,
-    y: &mut Matrix,
-) -> Result<()> {
-    // A token's row holds every head's query, then their keys, and then their values. These views copy nothing.
-    let (rows, heads, width) = (tokens.len(), config.heads, config.width / config.heads);
-    let qkv = qkv.shaped([rows, 3 * heads, width]).swap_axes(0, 1);
-    let [q, k, v] = [0, 1, 2].map(|part| qkv.slice_axis(0, part * heads..(part + 1) * heads));
-    let y = y.shaped_mut([rows, heads, width]).swap_axes(0, 1);
-    if width <= 32 {
-        bert::attention::<32>(stream.fitted(), tokens, q, k, v, y)
-    } else {
-        bert::attention::<64>(stream.fitted(), tokens, q, k, v, y)
-    }
-}

@@ -3,11 +3,12 @@
 //! A BERT model turns each sentence into an *embedding*, a vector of length one. Sentences that mean much the same
 //! get vectors that point much the same way, so the best matches have the largest dot products with the query's.
 //!
-//! Read `encoder.rs` for the model's steps, and `kernels.rs` for what the GPU does in each.
+//! Read `forward.rs` for the model's steps, and `kernels` for what the GPU does in each.
 
 mod config;
 mod encoder;
 mod files;
+mod forward;
 #[cfg(feature = "hub")]
 mod hub;
 mod kernels;

@@ -3,7 +3,7 @@
 use cudarun::prelude::*;
 use cudarun::{Result, ShapedBuffer};
 
-use crate::kernels::bert;
+use crate::kernels::rows;
 
 /// A sentence that is near a query.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,9 +21,9 @@ pub fn best_matches(
     query: &Slice<f32>,
     count: usize,
 ) -> Result<Vec<Match>> {
-    let [rows, _] = embeddings.shape();
-    let mut scores = stream.zeros(rows)?;
-    bert::compare(stream.over(32 * rows), embeddings.view(), query, &mut scores)?;
+    let [len, _] = embeddings.shape();
+    let mut scores = stream.zeros(len)?;
+    rows::compare(stream.over(32 * len), embeddings.view(), query, &mut scores)?;
     let mut matches: Vec<_> =
         scores.to_vec()?.into_iter().enumerate().map(|(row, score)| Match { row, score }).collect();
     matches.sort_by(|a, b| b.score.total_cmp(&a.score));

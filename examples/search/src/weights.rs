@@ -8,7 +8,7 @@ use safetensors::{Dtype, SafeTensors};
 
 use crate::config::Config;
 use crate::files::DAMAGED;
-use crate::kernels::bert::NormArgs;
+use crate::kernels::types::{LinearArgs, NormArgs};
 
 #[derive(Debug)]
 pub struct Weights {
@@ -22,18 +22,22 @@ pub struct Weights {
 pub struct Layer {
     /// The queries, keys and values have the same input, so one product makes them all.
     pub qkv: Linear,
-    pub mix: Linear,
-    pub mix_norm: Norm,
+    pub mix: (Linear, Norm),
     pub up: Linear,
-    pub down: Linear,
-    pub down_norm: Norm,
+    pub down: (Linear, Norm),
 }
 
 #[derive(Debug)]
 pub struct Linear {
     /// It is [outputs, inputs].
-    pub weight: ShapedBuffer<f16, 2>,
-    pub bias: Buffer<f32>,
+    weight: ShapedBuffer<f16, 2>,
+    bias: Buffer<f32>,
+}
+
+impl Linear {
+    pub fn args(&self) -> LinearArgs<'_> {
+        LinearArgs { weight: self.weight.view(), bias: &self.bias }
+    }
 }
 
 #[derive(Debug)]
@@ -84,11 +88,9 @@ impl Reader<'_> {
         let qkv = ["attention.self.query", "attention.self.key", "attention.self.value"];
         Ok(Layer {
             qkv: self.linear(&qkv.map(name), width, width)?,
-            mix: self.linear(&[name("attention.output.dense")], width, width)?,
-            mix_norm: self.norm(&name("attention.output.LayerNorm"))?,
+            mix: (self.linear(&[name("attention.output.dense")], width, width)?, self.norm(&name("attention.output.LayerNorm"))?),
             up: self.linear(&[name("intermediate.dense")], width, inner)?,
-            down: self.linear(&[name("output.dense")], inner, width)?,
-            down_norm: self.norm(&name("output.LayerNorm"))?,
+            down: (self.linear(&[name("output.dense")], inner, width)?, self.norm(&name("output.LayerNorm"))?),
         })
     }
 

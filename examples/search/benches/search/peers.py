@@ -13,7 +13,8 @@ from transformers import AutoModel
 name = sys.argv[1]
 with open(sys.argv[2], encoding="utf-8") as file:
     work = json.load(file)
-model = AutoModel.from_pretrained(name, add_pooling_layer=False).half().cuda().eval()
+model = AutoModel.from_pretrained(name).half().cuda().eval()
+model.pooler = None
 
 
 def transformers(ids):
