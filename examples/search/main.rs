@@ -50,9 +50,9 @@ fn search(options: &Options) -> Result<()> {
     let gpu = Gpu::auto()?;
     let mut model = Model::load(&gpu, &Files::find(&options.model)?)?;
 
-    let progress = Progress::new("embedding", lines.len());
+    let progress = Progress::new("embedding", lines.len() as u64);
     let sentences: Vec<_> = lines.iter().map(|(_, sentence)| sentence.as_str()).collect();
-    let embeddings = model.embed_all(&sentences, |count| progress.advance(count))?;
+    let embeddings = model.embed_all(&sentences, |count| progress.advance(count as u64))?;
     drop(progress);
 
     let mut answer = |query: &str| -> Result<()> {

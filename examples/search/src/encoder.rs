@@ -101,4 +101,3 @@ impl Encoder {
         Ok(&recording.embedding)
     }
 }
-

@@ -30,7 +30,8 @@ pub fn forward(
     let (mut qkv, mut attended) = (matrix(3 * width)?, matrix(width)?);
     let mut inner = matrix(config.inner_width)?;
 
-    let (words, positions, norm) = (weights.words.view(), weights.positions.view(), weights.norm.args());
+    let (words, positions, norm) =
+        (weights.words.view(), weights.positions.view(), weights.norm.args());
     rows::look_up(stream.over(32 * len), tokens, words, positions, norm, x.view_mut())?;
     for layer in &weights.layers {
         // Each token gathers from the others in its sentence...

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use hf_hub::HFClientSync;
+use anyhow::{Result, anyhow, bail};
 use hf_hub::progress::{DownloadEvent, ProgressEvent, ProgressHandler};
+use hf_hub::{HFClientSync, HFError};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub fn is_name(text: &str) -> bool {
@@ -24,13 +24,19 @@ pub fn fetch(name: &str, file: &str) -> Result<PathBuf> {
     }
     let style = ProgressStyle::with_template("fetching {msg} {wide_bar} {bytes}/{total_bytes}")?;
     let bar = ProgressBar::no_length().with_style(style).with_message(file.to_owned());
-    let download = repository.download_file().filename(file);
-    download.progress(Bar(bar.with_finish(ProgressFinish::AndClear))).send().with_context(|| {
-        format!(
-            "cannot fetch {file} of {name} from Hugging Face; \
-             check the name and the network, or give `--model` a folder that has the model"
-        )
-    })
+    let bar = Bar(bar.with_finish(ProgressFinish::AndClear));
+    match repository.download_file().filename(file).progress(bar).send() {
+        Ok(path) => Ok(path),
+        Err(HFError::EntryNotFound { .. }) => bail!(
+            "Hugging Face has no {file} for {name}; \
+             name a model that sentence-transformers saved, with its weights as safetensors"
+        ),
+        Err(error) => bail!(
+            "cannot fetch {name} from Hugging Face ({}); \
+             check the name and the network, or give `--model` a folder that has the model",
+            anyhow!(error).root_cause()
+        ),
+    }
 }
 
 struct Bar(ProgressBar);

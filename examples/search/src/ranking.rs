@@ -1,7 +1,7 @@
 //! From embeddings to the best matches.
 
 use cudarun::prelude::*;
-use cudarun::{Result, ShapedBuffer};
+use cudarun::{Result, ShapedBuffer, algorithms};
 
 use crate::kernels::rows;
 
@@ -24,9 +24,9 @@ pub fn best_matches(
     let [len, _] = embeddings.shape();
     let mut scores = stream.zeros(len)?;
     rows::compare(stream.over(32 * len), embeddings.view(), query, &mut scores)?;
-    let mut matches: Vec<_> =
-        scores.to_vec()?.into_iter().enumerate().map(|(row, score)| Match { row, score }).collect();
-    matches.sort_by(|a, b| b.score.total_cmp(&a.score));
-    matches.truncate(count);
-    Ok(matches)
+    // Only the best few go back to the host.
+    let (mut best, mut places) = (stream.zeros(count.min(len))?, stream.zeros(count.min(len))?);
+    algorithms::top_k::<f32, usize>(stream, &scores, &mut best, &mut places)?;
+    let matches = places.to_vec()?.into_iter().zip(best.to_vec()?);
+    Ok(matches.map(|(row, score)| Match { row, score }).collect())
 }

@@ -88,9 +88,15 @@ impl Reader<'_> {
         let qkv = ["attention.self.query", "attention.self.key", "attention.self.value"];
         Ok(Layer {
             qkv: self.linear(&qkv.map(name), width, width)?,
-            mix: (self.linear(&[name("attention.output.dense")], width, width)?, self.norm(&name("attention.output.LayerNorm"))?),
+            mix: (
+                self.linear(&[name("attention.output.dense")], width, width)?,
+                self.norm(&name("attention.output.LayerNorm"))?,
+            ),
             up: self.linear(&[name("intermediate.dense")], width, inner)?,
-            down: (self.linear(&[name("output.dense")], inner, width)?, self.norm(&name("output.LayerNorm"))?),
+            down: (
+                self.linear(&[name("output.dense")], inner, width)?,
+                self.norm(&name("output.LayerNorm"))?,
+            ),
         })
     }
 

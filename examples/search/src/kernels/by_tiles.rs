@@ -87,7 +87,8 @@ pub mod tiles {
             let squares = (sum * sum).reduce_rows(|a, b| a + b);
             let moments = totals.zip(squares, |total, squares| norm.moments(total, squares, width));
             let sum = sum.zip_rows(moments, |v, (mean, factor)| (v - mean) * factor);
-            let sum = sum.map_indexed(|[_, c], v| v * or_zero(norm.scale, c) + or_zero(norm.shift, c));
+            let sum =
+                sum.map_indexed(|[_, c], v| v * or_zero(norm.scale, c) + or_zero(norm.shift, c));
             out.store(sum.cast());
         }
     }
