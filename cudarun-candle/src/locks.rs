@@ -30,6 +30,7 @@ struct Wanted<'a> {
 }
 
 type Then<'a> = &'a mut dyn FnMut(Locked<'_>) -> Result<()>;
+type WithStorage<'a> = &'a mut dyn FnMut(StorageMut<'_>) -> Result<()>;
 
 pub(crate) fn with_locked(outputs: &[Operand], inputs: &[Operand], then: Then) -> Result<()> {
     let all = outputs.iter().map(|it| (true, it)).chain(inputs.iter().map(|it| (false, it)));
@@ -87,7 +88,7 @@ fn lock(groups: &[&[Wanted]], locked: Locked, then: Then) -> Result<()> {
 }
 
 /// An operation in place is the only way to candle's write lock.
-struct Write<'a>(RefCell<&'a mut dyn FnMut(StorageMut<'_>) -> Result<()>>);
+struct Write<'a>(RefCell<WithStorage<'a>>);
 
 impl InplaceOp1 for Write<'_> {
     fn name(&self) -> &'static str {
