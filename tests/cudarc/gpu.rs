@@ -25,7 +25,8 @@ macro_rules! their_copy {
 
 /// Runs `check` on each kind of stream, with a number that is new each time.
 fn on_each_stream(check: impl Fn(&Bridge, &CudaFunction, u32) -> Result<()>) -> Result<()> {
-    let kinds: [fn(&Arc<CudaContext>) -> Arc<CudaStream>; 4] = [
+    type Kind = fn(&Arc<CudaContext>) -> Arc<CudaStream>;
+    let kinds: [Kind; 4] = [
         CudaContext::default_stream,
         CudaContext::per_thread_stream,
         |context| context.new_stream().unwrap(),
