@@ -1,6 +1,7 @@
 //! `cudarun::algorithms`, against the standard library.
 
 mod extremes;
+mod forms;
 mod histogram;
 mod inputs;
 mod large;

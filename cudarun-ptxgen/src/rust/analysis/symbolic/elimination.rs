@@ -27,7 +27,9 @@ impl Prover<'_> {
         let is_size = sum.factors().all(is_atom) && self.precision == Precision::Tight;
         self.need_if(sum, &|least| {
             let gains = least.terms.iter().filter(|term| term.1 > 0).count();
-            least.constant > 1 << 20 || gains == least.terms.len() || is_size && gains > 0
+            // Sizes seldom make up for the end of a type.
+            let is_gained = gains == least.terms.len() && least.constant > -(1 << 30);
+            least.constant > 1 << 20 || is_gained || is_size && gains > 0
         })
     }
 
