@@ -43,7 +43,7 @@
 //! | `half` | `f16` and `bf16`, from the `half` crate |
 //! | `bytemuck` | any `Pod` type in buffers, and that crate's casts in kernels |
 //! | `glam`, `num-complex` | the types of that crate, in buffers and in kernels |
-//! | `jit`, `blas`, `rand`, `fft`, `sparse`, `nccl`, `dlpack` | the module of that name |
+//! | `algorithms`, `jit`, `blas`, `rand`, `fft`, `sparse`, `nccl`, `dlpack` | the module of that name |
 //! | `cli` | the `cargo cudarun` command |
 
 #[cfg(not(target_pointer_width = "64"))]

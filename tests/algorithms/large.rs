@@ -1,7 +1,23 @@
-//! More elements than 32 bits can count. It takes 13 GB.
+//! Long inputs. Those of more elements than 32 bits can count take 13 GB.
 
 use cudarun::{ErrorKind, Gpu, Result, algorithms};
 use cudarun_tests::assert_fails;
+
+use crate::inputs::{assert_same, random, running};
+
+/// Past 4,096 tiles, a block of a reduction takes several. The emulator would take too long.
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_algorithms_agree_on_long_random_input() -> Result<()> {
+    let (gpu, x) = (Gpu::open(0)?, random(40_000_001, 1, |bits| bits as i32));
+    let (buffer, mut out) = (gpu.upload(&x)?, gpu.zeros(x.len())?);
+    let sums = running(&x, 0, i32::wrapping_add);
+    assert_eq!(Some(&algorithms::sum(&gpu, &buffer)?), sums.last());
+    assert_eq!(algorithms::argmin(&gpu, &buffer)?, (0..x.len()).min_by_key(|&i| x[i]));
+    algorithms::inclusive_prefix_sum(&gpu, &buffer, &mut out)?;
+    assert_same(&out.to_vec()?, &sums);
+    Ok(())
+}
 
 #[test]
 #[ignore = "needs a GPU"]

@@ -31,13 +31,15 @@ mod shapes {
 
     /// A tile has only 256 of these.
     #[derive(Clone, Copy, Debug, cudarun::DeviceCopy, PartialEq)]
-    #[repr(C, align(64))]
+    #[repr(C, align(128))]
     pub struct Wide(pub Line);
 
     pub fn product(a: [u64; 9], b: [u64; 9]) -> [u64; 9] {
         std::array::from_fn(|at| (0..3).map(|k| a[at / 3 * 3 + k] * b[3 * k + at % 3]).sum())
     }
 }
+
+const TILE: u32 = 1000;
 
 algorithms::operation! {
     const COMPOSE: Operation<shapes::Line> = {
@@ -61,6 +63,7 @@ algorithms::operation! {
     const LATEST: Operation<[u8; 3]> = { identity: [0; 3], join: |a, b| if b == [0; 3] { a } else { b } };
     const TOTAL: Operation<glam::Vec3> = { identity: glam::Vec3::ZERO, join: |a, b| a + b };
     const CORNER: Operation<glam::Vec3A> = { identity: glam::Vec3A::INFINITY, join: glam::Vec3A::min };
+    const MODULAR: Operation<u32> = { identity: 0, join: |a, b| (a + b) % TILE };
     const CHECKED: Operation<u32> = { identity: 0, join: |a, b| a.checked_add(b).expect("too much") };
 }
 
@@ -107,22 +110,27 @@ fn an_operation_need_not_commute() -> Result<()> {
 }
 
 #[test]
+fn an_operation_sees_the_constants_around_it() -> Result<()> {
+    check(&MODULAR, &random(5000, 2, |bits| bits as u32 % TILE), 0, |a, b| (a + b) % TILE)
+}
+
+#[test]
 fn vectors_are_joined() -> Result<()> {
     let vector = |bits: u64| Vec3::from([0, 8, 16].map(|shift| f32::from((bits >> shift) as i8)));
     check(&TOTAL, &random(5000, 2, vector), Vec3::ZERO, |a, b| a + b)?;
     check(&CORNER, &random(5000, 2, |bits| vector(bits).into()), Vec3A::INFINITY, Vec3A::min)
 }
 
-/// So many tiles reach the tree's third level, and give each block of a reduction two.
+/// So many tiles reach the tree's third level, and give a thread of a reduction's second launch several.
 #[test]
 fn many_tiles_keep_their_order() -> Result<()> {
     let gpu = Gpu::auto()?;
-    let x = random(256 * 2100, 3, |bits| shapes::Wide(line(bits)));
+    let x = random(256 * 1060, 3, |bits| shapes::Wide(line(bits)));
     let wanted = running(&x, shapes::Wide(shapes::Line::SAME), |a, b| shapes::Wide(a.0.then(b.0)));
-    let (buffer, mut out) = (gpu.upload(&x)?, gpu.zeros(256 * 1060)?);
+    let (buffer, mut out) = (gpu.upload(&x)?, gpu.zeros(x.len())?);
     assert_eq!(COMPOSE_WIDE.reduce(&gpu, &buffer)?, wanted[x.len() - 1]);
-    COMPOSE_WIDE.inclusive_scan(&gpu, &buffer.slice(..out.len()), &mut out)?;
-    assert_same(&out.to_vec()?, &wanted[..out.len()]);
+    COMPOSE_WIDE.inclusive_scan(&gpu, &buffer, &mut out)?;
+    assert_same(&out.to_vec()?, &wanted);
     Ok(())
 }
 

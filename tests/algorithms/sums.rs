@@ -66,8 +66,8 @@ fn floats_that_do_not_round_have_a_loops_sums() -> Result<()> {
 #[test]
 fn the_levels_of_the_tree_of_tiles_meet() -> Result<()> {
     let gpu = Gpu::auto()?;
-    // A tile has 1,024 of these.
-    for len in around(&[32 << 10]).chain([65 << 10]) {
+    // A tile has 2,048 of these.
+    for len in around(&[32 << 11]).chain([65 << 11]) {
         check(&gpu, &random(len, 4, u128::from), 0, u128::wrapping_add)?;
     }
     Ok(())
@@ -122,7 +122,7 @@ fn floats_have_the_same_bits_on_every_device_and_at_any_offset() -> Result<()> {
         let offsets = gpu.upload(&[0u32, 77, 139_000])?;
         algorithms::segmented_sum(&gpu, &view, &offsets, &mut sums.slice_mut(..2))?;
         all.extend(sums.slice(..2).to_vec()?.into_iter().chain([algorithms::sum(&gpu, &view)?]));
-        assert_eq!(digest(all.iter().map(|sum| sum.to_bits().into())), 2_319_003_918);
+        assert_eq!(digest(all.iter().map(|sum| sum.to_bits().into())), 2_976_308_555);
     }
     Ok(())
 }

@@ -60,92 +60,93 @@ macro_rules! __operation {
         $(#[$attribute])*
         $visibility const $name: $crate::algorithms::Operation<$item, $value> =
             $crate::algorithms::__parts::Kernels {
-                identity: $name::identity_item,
-                reduce: ($name::reduce_with::<$name::$name>, $name::REDUCE_TILE),
-                scan: ($name::scan_with::<$name::$name>, $name::SCAN_TILE),
-                reduce_segments: ($name::reduce_segments_with::<$name::$name>, $name::SEGMENT_TILE),
+                identity: $name::__identity,
+                reduce: ($name::reduce_with::<$name::$name>, $name::__TILE),
+                scan: ($name::scan_with::<$name::$name>, $name::__TILE),
+                reduce_segments: ($name::reduce_segments_with::<$name::$name>, $name::__SEGMENT_TILE),
             }
             .into_operation();
 
-        #[allow(non_snake_case, non_camel_case_types, clippy::upper_case_acronyms, clippy::module_inception)]
+        // The caller's code is in this module, so the names here must hide none of theirs.
+        #[allow(non_snake_case, non_camel_case_types, clippy::upper_case_acronyms)]
         #[::cudarun::kernels(uses(::cudarun::algorithms::__parts::operation_parts, $($uses)*))]
         mod $name {
-            use operation_parts::{Monoid, Operator, THREADS};
+            #[allow(unused_imports, clippy::wildcard_imports)]
+            use super::*;
 
-            type Item = $item;
-            type Value = $value;
+            type __Item = $item;
+            type __Value = $value;
 
-            const REDUCE: (usize, usize) = operation_parts::reduce_shape(size_of::<Item>());
-            const SCAN: (usize, usize) = operation_parts::scan_shape(size_of::<Item>());
-            const SHARE: usize = operation_parts::segment_share(size_of::<Value>());
-            pub(super) const REDUCE_TILE: usize = THREADS * REDUCE.0 * REDUCE.1;
-            pub(super) const SCAN_TILE: usize = THREADS * SCAN.0 * SCAN.1;
-            pub(super) const SEGMENT_TILE: usize = THREADS * SHARE;
+            const __V: usize = operation_parts::shape(size_of::<__Item>()).0;
+            const __R: usize = operation_parts::shape(size_of::<__Item>()).1;
+            const __SHARE: usize = operation_parts::segment_share(size_of::<__Value>());
+            pub(super) const __TILE: usize = operation_parts::THREADS * __V * __R;
+            pub(super) const __SEGMENT_TILE: usize = operation_parts::THREADS * __SHARE;
 
             // The kernels are generic so that a profile or a panic shows this name.
             pub(super) struct $name;
 
-            impl Monoid for $name {
-                type Value = Value;
+            impl operation_parts::Monoid for $name {
+                type Value = __Value;
 
-                fn identity() -> Value {
+                fn identity() -> __Value {
                     $identity
                 }
 
-                fn join(earlier: Value, later: Value) -> Value {
+                fn join(earlier: __Value, later: __Value) -> __Value {
                     operation_parts::apply(earlier, later, $join)
                 }
             }
 
-            impl Operator for $name {
-                type Item = Item;
+            impl operation_parts::Operator for $name {
+                type Item = __Item;
 
-                fn widen($narrow: Item) -> Value {
+                fn widen($narrow: __Item) -> __Value {
                     $widened
                 }
 
-                fn narrow($wide: Value) -> Item {
+                fn narrow($wide: __Value) -> __Item {
                     $narrowed
                 }
             }
 
-            pub(super) fn identity_item() -> Item {
-                <$name as Operator>::narrow(<$name as Monoid>::identity())
+            pub(super) fn __identity() -> __Item {
+                operation_parts::padding::<$name>()
             }
 
-            #[kernel(block = THREADS, O = [$name])]
-            pub(super) fn reduce_with<O: Operator<Item = Item, Value = Value>>(
-                x: &[Item],
+            #[kernel(block = operation_parts::THREADS, O = [$name])]
+            pub(super) fn reduce_with<O: operation_parts::Operator<Item = __Item, Value = __Value>>(
+                x: &[__Item],
                 tiles: u32,
-                earlier: Option<&[Value]>,
-                totals: Option<&mut [Value]>,
-                out: &mut [Item],
+                earlier: Option<&[__Value]>,
+                totals: Option<&mut [__Value]>,
+                out: &mut [__Item],
             ) {
-                operation_parts::reduce::<O, { REDUCE.0 }, { REDUCE.1 }>(x, tiles, earlier, totals, out);
+                operation_parts::reduce::<O, __V, __R>(x, tiles, earlier, totals, out);
             }
 
-            #[kernel(block = THREADS, O = [$name])]
-            pub(super) fn scan_with<O: Operator<Item = Item, Value = Value>>(
-                x: &[Item],
-                out: &mut [Item],
-                start: Item,
+            #[kernel(block = operation_parts::THREADS, O = [$name])]
+            pub(super) fn scan_with<O: operation_parts::Operator<Item = __Item, Value = __Value>>(
+                x: &[__Item],
+                out: &mut [__Item],
+                start: __Item,
                 is_inclusive: bool,
                 board: &mut [u64],
             ) {
-                operation_parts::scan::<O, { SCAN.0 }, { SCAN.1 }>(x, out, start, is_inclusive, board);
+                operation_parts::scan::<O, __V, __R>(x, out, start, is_inclusive, board);
             }
 
-            #[kernel(block = THREADS, O = [$name])]
-            pub(super) fn reduce_segments_with<O: Operator<Item = Item, Value = Value>>(
-                x: &[Item],
+            #[kernel(block = operation_parts::THREADS, O = [$name])]
+            pub(super) fn reduce_segments_with<O: operation_parts::Operator<Item = __Item, Value = __Value>>(
+                x: &[__Item],
                 offsets: &[u32],
                 is_wide: bool,
                 splits: &[u64],
-                out: &mut [Item],
+                out: &mut [__Item],
                 board: &mut [u64],
             ) {
                 let offsets = (offsets, is_wide);
-                operation_parts::reduce_segments::<O, SHARE, SEGMENT_TILE>(x, offsets, splits, out, board);
+                operation_parts::reduce_segments::<O, __SHARE, __SEGMENT_TILE>(x, offsets, splits, out, board);
             }
         }
     };

@@ -1,4 +1,19 @@
 //! Sorts, sums and scans of whole buffers.
+//!
+//! ```
+//! use cudarun::{Gpu, algorithms};
+//!
+//! let gpu = Gpu::auto()?;
+//! let (x, mut sums) = (gpu.upload(&[3, 1, 4])?, gpu.zeros(3)?);
+//! assert_eq!(algorithms::sum(&gpu, &x)?, 8);
+//! algorithms::prefix_sum(&gpu, &x, &mut sums)?;
+//! assert_eq!(sums.to_vec()?, [0, 3, 4]);
+//! # cudarun::Result::<()>::Ok(())
+//! ```
+//!
+//! Each takes a stream or a `Gpu` first. One that returns a value waits for it, and has a twin whose name ends in
+//! `_into`, which leaves the value on the device. All others only queue their work, so they may be captured.
+//! [`operation!`] gives the sums and scans to a type or an operation of your own.
 
 mod checks;
 mod count;

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::{DeviceCopy, Launch, Slice, Stream};
 
 /// Enough to fill any GPU. It decides how floats are grouped, so it does not depend on the device.
-const MOST_BLOCKS: usize = 2048;
+const MOST_BLOCKS: usize = 4096;
 /// One block is through so many tiles before a second launch would be.
 const FEW_TILES: usize = 2;
 

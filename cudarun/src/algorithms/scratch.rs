@@ -1,7 +1,7 @@
 //! Memory for the length of one call. It comes from the pool, or in a capture belongs to the graph.
 
 use crate::error::Result;
-use crate::{Buffer, DeviceCopy, Slice, Stream};
+use crate::{Buffer, DeviceCopy, Slice, Stream, kernel};
 
 /// For an algorithm that writes each element before it reads it.
 #[allow(unsafe_code)]
@@ -10,9 +10,19 @@ pub(super) fn unwritten<T: DeviceCopy>(stream: &Stream, len: usize) -> Result<Bu
     unsafe { stream.uninit(len) }
 }
 
+#[kernel(block = 256)]
+fn clear_board(board: &mut [u64]) {
+    for (_, word) in grid::each(board) {
+        *word = 0;
+    }
+}
+
 /// Zeros, through which the blocks of one launch tell each other their totals.
 pub(super) fn board(stream: &Stream, len: usize) -> Result<Buffer<u64>> {
-    stream.zeros(len)
+    let mut board = unwritten(stream, len)?;
+    // In a graph, a kernel starts a microsecond sooner after another than after the driver's fill.
+    clear_board(stream.over(len), &mut board)?;
+    Ok(board)
 }
 
 /// Fails in a capture, where only the twin of `algorithm` works.

@@ -48,8 +48,8 @@ mod kernel {
         let tile = take_tile(board);
         let [own] = load::<u8, SHARE, 1>(flags, tile * TILE + rank() * SHARE, 0);
         let mut mask = 0u32;
-        for k in 0..SHARE {
-            mask |= u32::from(own[k] != 0) << k;
+        for (k, flag) in own.into_iter().enumerate() {
+            mask |= u32::from(flag != 0) << k;
         }
         let (in_warp, kept) = earlier_lanes::<Count<u32>>(mask.count_ones());
         let (in_tile, kept) = earlier_warps::<Count<u32>>(kept);

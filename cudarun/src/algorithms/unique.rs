@@ -8,30 +8,44 @@ use super::{scratch, select};
 use crate::data::{Form, Layout};
 use crate::device::Number;
 use crate::error::{Error, Result};
-use crate::{Buffer, DeviceCopy, Slice, Stream, kernel};
+use crate::{Buffer, DeviceCopy, Slice, Stream, kernels};
 
-/// An element is `stride` words, of which it compares those in `words`. Floats have an `infinity`.
-#[kernel(block = 256, W = [u8, u16, u32, u64])]
-fn flag_changes<W: Number + std::ops::BitAnd<Output = W> + std::ops::BitOr<Output = W>>(
-    x: &[W],
-    stride: usize,
-    words: std::ops::Range<usize>,
-    infinity: Option<W>,
-    is_first: bool,
-    flags: &mut [u8],
-) {
-    let magnitude = if infinity.is_some() { W::MAX / (W::ONE + W::ONE) } else { W::MAX };
-    let infinity = infinity.unwrap_or(W::MAX);
-    for (index, flag) in grid::each(flags) {
-        let (own, before) = (index * stride, index.saturating_sub(1) * stride);
-        let mut differs = index == 0;
+#[kernels]
+mod kernel {
+    use cudarun::device::Number;
+    use std::ops::{BitAnd, BitOr, Range};
+
+    const THREADS: usize = 256;
+    /// A thread compares so many elements, so that their loads overlap.
+    pub const SHARE: usize = 4;
+
+    /// An element is `stride` words, of which it compares those in `words`. Floats have an `infinity`.
+    #[kernel(block = THREADS, W = [u8, u16, u32, u64])]
+    pub fn flag_changes<W: Number + BitAnd<Output = W> + BitOr<Output = W>>(
+        x: &[W],
+        stride: usize,
+        words: Range<usize>,
+        infinity: Option<W>,
+        is_first: bool,
+        flags: &mut [u8],
+    ) {
+        let magnitude = if infinity.is_some() { W::MAX / (W::ONE + W::ONE) } else { W::MAX };
+        let (infinity, len) = (infinity.unwrap_or(W::MAX), flags.len());
+        let first = block::idx().x as usize * THREADS * SHARE + thread::idx().x as usize;
+        let mut differs = [first == 0, false, false, false];
         #[unroll(1)]
-        for word in words.clone() {
-            let (a, b) = (x[own + word], x[before + word]);
-            differs |= (a != b || a & magnitude > infinity) && (a | b) & magnitude != W::ZERO;
+        for word in words {
+            for (k, differs) in differs.iter_mut().enumerate() {
+                let index = (first + k * THREADS).min(len - 1);
+                let (a, b) = (x[index * stride + word], x[(index.max(1) - 1) * stride + word]);
+                *differs |=
+                    ((a != b) | (a & magnitude > infinity)) & ((a | b) & magnitude != W::ZERO);
+            }
         }
-        if is_first || differs {
-            *flag = u8::from(differs);
+        for (k, differs) in differs.into_iter().enumerate() {
+            if first + k * THREADS < len && (is_first || differs) {
+                flags[first + k * THREADS] = u8::from(differs);
+            }
         }
     }
 }
@@ -101,7 +115,8 @@ fn by_words<T: DeviceCopy, W: Number + BitAnd<Output = W> + BitOr<Output = W> + 
     let [stride, start, end] =
         [size_of::<T>(), bytes.start, bytes.end].map(|it| it / size_of::<W>());
     let infinity = float.and_then(|(_, bits)| W::try_from(bits).ok());
-    flag_changes(stream.fitted(), &x.cast::<W>()?, stride, start..end, infinity, is_first, flags)
+    let launch = stream.over(flags.len().div_ceil(kernel::SHARE));
+    kernel::flag_changes(launch, &x.cast::<W>()?, stride, start..end, infinity, is_first, flags)
 }
 
 /// Copies the first of each run of equal elements to the start of `out`, as [`Vec::dedup`] would keep them. It waits,

@@ -10,6 +10,7 @@ pub(super) mod counting {
     pub const THREADS: usize = 512;
     /// How many neighbours a thread loads.
     pub const SHARE: usize = 4;
+    pub const BYTE_SHARE: usize = 16;
 
     pub enum Counts<'a> {
         Narrow(&'a mut [u32]),
@@ -45,14 +46,29 @@ pub(super) mod counting {
         pub bins: usize,
     }
 
+    impl<T: Number + Into<u64>> IntegerBins<T> {
+        fn bin(self, value: T) -> Option<usize> {
+            let Self { first, last, bins, whole, fraction } = self;
+            let product = |a: u64, b: u64| u128::from(a) * u128::from(b);
+            let above: u64 = (value - first).into();
+            let mut bin = above * whole;
+            if fraction != 0 {
+                // The rounding makes it at most one too many.
+                bin += (product(above, fraction) >> 64) as u64;
+                bin -= u64::from(product(bin, last) + u128::from(bin) > product(above, bins));
+            }
+            (above <= last).then_some(bin as usize)
+        }
+    }
+
     /// The bins that shared memory has no room for are counted straight in the result.
     fn count<T: Number>(x: &[T], mut counts: Counts, bin: impl Fn(T) -> Option<usize>) {
         let own = dynamic_shared::<u32>();
         #[unroll(1)]
         for first in (thread::index() * SHARE..x.len()).step_by(grid::threads() * SHARE) {
             let [items] = load::<T, SHARE, 1>(x, first, T::ZERO);
-            for k in 0..SHARE {
-                match bin(items[k]).filter(|_| k < x.len() - first) {
+            for (k, item) in items.into_iter().enumerate() {
+                match bin(item).filter(|_| k < x.len() - first) {
                     Some(bin) if bin < own.len() => _ = atomic::add(&mut own[bin], 1),
                     Some(bin) => counts.add(bin, 1),
                     None => {}
@@ -68,20 +84,30 @@ pub(super) mod counting {
         }
     }
 
-    #[kernel(block = THREADS, T = [u8, u16, u32, u64])]
+    #[kernel(block = THREADS, T = [u16, u32, u64])]
     pub fn count_integers<T: Number + Into<u64>>(x: &[T], bins: IntegerBins<T>, counts: Counts) {
-        let IntegerBins { first, last, bins, whole, fraction } = bins;
-        let product = |a: u64, b: u64| u128::from(a) * u128::from(b);
-        count(x, counts, |value| {
-            let above: u64 = (value - first).into();
-            let mut bin = above * whole;
-            if fraction != 0 {
-                // The rounding makes it at most one too many.
-                bin += (product(above, fraction) >> 64) as u64;
-                bin -= u64::from(product(bin, last) + u128::from(bin) > product(above, bins));
+        count(x, counts, |value| bins.bin(value));
+    }
+
+    /// It counts each value, and only then finds its bin.
+    #[kernel(block = THREADS)]
+    pub fn count_bytes(x: &[u8], bins: IntegerBins<u8>, mut counts: Counts) {
+        let (own, step) = (shared::<[u32; 256]>(), grid::threads() * BYTE_SHARE);
+        #[unroll(1)]
+        for first in (thread::index() * BYTE_SHARE..x.len()).step_by(step) {
+            let [items] = load::<u8, BYTE_SHARE, 1>(x, first, 0);
+            for item in items {
+                atomic::add(&mut own[usize::from(item)], 1);
             }
-            (above <= last).then_some(bin as usize)
-        });
+            if x.len() - first < BYTE_SHARE {
+                // That many zeros were padding.
+                atomic::sub(&mut own[0], (first + BYTE_SHARE - x.len()) as u32);
+            }
+        }
+        block::sync();
+        if let Some(bin) = bins.bin(rank() as u8).filter(|_| rank() < 256 && own[rank()] != 0) {
+            counts.add(bin, own[rank() % 256]);
+        }
     }
 
     macro_rules! floats {

@@ -6,7 +6,7 @@ use std::any::type_name;
 use std::fmt::Debug;
 use std::ops::{Bound, RangeBounds};
 
-use kernels::counting::{self, CountsArgs, FloatBins, IntegerBins, SHARE, THREADS};
+use kernels::counting::{self, BYTE_SHARE, CountsArgs, FloatBins, IntegerBins, SHARE, THREADS};
 
 use super::Count;
 use crate::error::{Error, Result};
@@ -40,7 +40,7 @@ mod sealed {
 const REVERSED: &str = "starts after its end; swap the two";
 
 macro_rules! integers {
-    ($($bits:ty: $($ty:ty)*;)*) => {$($(
+    ($($kernel:ident, $bits:ty: $($ty:ty)*;)*) => {$($(
         impl Binned for $ty {}
 
         impl sealed::Sealed for $ty {
@@ -52,13 +52,18 @@ macro_rules! integers {
             }
 
             fn count(launch: Launch<'_>, x: &Slice<Self>, bins: Self::Bins, counts: CountsArgs<'_>) -> Result<()> {
-                counting::count_integers(launch, &x.cast()?, bins, counts)
+                counting::$kernel(launch, &x.cast()?, bins, counts)
             }
         }
     )*)*};
 }
 
-integers! { u8: u8 i8; u16: u16 i16; u32: u32 i32; u64: u64 i64 usize isize; }
+integers! {
+    count_bytes, u8: u8 i8;
+    count_integers, u16: u16 i16;
+    count_integers, u32: u32 i32;
+    count_integers, u64: u64 i64 usize isize;
+}
 
 fn integer_bins<T>(
     [start, end]: [Bound<i128>; 2],
@@ -153,8 +158,11 @@ pub fn histogram<T: Binned, C: Count>(
     let Some(bins) = bins.filter(|_| !counts.is_empty()) else { return Ok(()) };
 
     // A block should count more elements than it has bins to hand in.
-    let shared_bins = counts.len().min(MOST_SHARED_BINS);
-    let blocks = x.len().div_ceil((THREADS * SHARE).max(2 * shared_bins)).min(MOST_BLOCKS);
+    let (share, shared_bins) = match size_of::<T>() {
+        1 => (BYTE_SHARE, 0),
+        _ => (SHARE, counts.len().min(MOST_SHARED_BINS)),
+    };
+    let blocks = x.len().div_ceil((THREADS * share).max(2 * shared_bins)).min(MOST_BLOCKS);
     let launch = stream.grid(blocks, THREADS).shared_bytes(shared_bins * size_of::<u32>());
     if size_of::<C>() == 8 {
         T::count(launch, x, bins, CountsArgs::Wide(&mut counts.cast_mut()?))

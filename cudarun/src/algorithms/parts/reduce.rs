@@ -6,11 +6,6 @@ use super::tiling;
 pub mod reducing {
     use tiling::*;
 
-    /// How many neighbours a lane loads, and in how many rows, for items of `size` bytes.
-    pub const fn reduce_shape(size: usize) -> (usize, usize) {
-        (fitting(size, 64, 16), 1)
-    }
-
     /// Joins this block's `tiles` tiles of `x`, or in the second launch the `earlier` blocks' totals. `value` is given
     /// an item and its index, and `padding` past the end.
     pub fn block_total<M: Monoid, T: Copy, const V: usize, const R: usize>(
@@ -53,7 +48,7 @@ pub mod reducing {
         totals: Option<&mut [O::Value]>,
         out: &mut [O::Item],
     ) {
-        let padding = O::narrow(O::identity());
+        let padding = padding::<O>();
         let total = block_total::<O, O::Item, V, R>(x, tiles, earlier, padding, |x, _| O::widen(x));
         if rank() == 0 {
             match totals {

@@ -7,12 +7,6 @@ pub mod scanning {
     use looking_back::{earlier_tiles, take_tile};
     use tiling::*;
 
-    /// How many neighbours a lane loads, and in how many rows, for items of `size` bytes.
-    pub const fn scan_shape(size: usize) -> (usize, usize) {
-        let neighbours = fitting(size, 16, 16);
-        (neighbours, fitting(size * neighbours, 64, 16 / neighbours))
-    }
-
     pub fn scan<O: Operator, const V: usize, const R: usize>(
         x: &[O::Item],
         out: &mut [O::Item],
@@ -22,7 +16,7 @@ pub mod scanning {
     ) {
         let tile = take_tile(board);
         let first = ((tile * WARPS + warp_number()) * R * LANES + lane()) * V;
-        let mut items = load::<O::Item, V, R>(x, first, O::narrow(O::identity()));
+        let mut items = load::<O::Item, V, R>(x, first, padding::<O>());
 
         let (mut in_warp, mut total) = ([O::identity(); R], O::identity());
         for row in 0..R {

@@ -24,6 +24,11 @@ pub mod tiling {
         fn narrow(value: Self::Value) -> Self::Item;
     }
 
+    /// The item that stands in for those past the end.
+    pub fn padding<O: Operator>() -> O::Item {
+        O::narrow(O::identity())
+    }
+
     /// How many items of `size` bytes fit in `bytes`, from 1 to `most`.
     pub const fn fitting(size: usize, bytes: usize, most: usize) -> usize {
         if size * most <= bytes {
@@ -33,6 +38,12 @@ pub mod tiling {
         } else {
             1
         }
+    }
+
+    /// The `V` and `R` of `load`, for items of `size` bytes.
+    pub const fn shape(size: usize) -> (usize, usize) {
+        let neighbours = fitting(size, 16, 16);
+        (neighbours, fitting(size * neighbours, 128, fitting(neighbours, 16, 8)))
     }
 
     pub fn rank() -> usize {
