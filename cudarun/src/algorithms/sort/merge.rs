@@ -62,7 +62,7 @@ pub(super) mod short {
         }
         block::sync();
         if (first as u32) < len {
-            staged.sort_own(first, own_edges | u32::MAX << (len - first as u32).min(31));
+            staged.sort_own(first as u32, own_edges | u32::MAX << (len - first as u32).min(31));
         }
         staged.merge_runs(own_edges, len);
         for slot in slots() {
@@ -104,8 +104,9 @@ pub(super) mod short {
         }
 
         /// An odd-even transposition sort of the keys from `first` on. None crosses one of `edges`.
-        fn sort_own(&mut self, first: usize, edges: u32) {
-            let mut own: [_; ITEMS] = from_fn(|item| (self.keys[first + item], first + item));
+        fn sort_own(&mut self, first: u32, edges: u32) {
+            let mut own: [_; ITEMS] =
+                from_fn(|item| (self.keys[first as usize + item], first + item as u32));
             #[unroll]
             for round in 0..ITEMS {
                 #[unroll]
@@ -115,12 +116,7 @@ pub(super) mod short {
                     (own[item - 1], own[item]) = if swaps { (b, a) } else { (a, b) };
                 }
             }
-            for item in 0..ITEMS {
-                self.keys[first + item] = own[item].0;
-                if let Some(sources) = &mut self.sources {
-                    sources[first + item] = own[item].1 as u16;
-                }
-            }
+            self.store(own, first, first + ITEMS as u32);
         }
 
         fn merge_runs(&mut self, own_edges: u32, len: u32) {
@@ -188,13 +184,16 @@ pub(super) mod short {
         }
 
         fn store(&mut self, merged: [(K, u32); ITEMS], from: u32, to: u32) {
+            let (from, to) = (from as usize, (to as usize).min(WINDOW));
             for item in 0..ITEMS {
-                let slot = from + item as u32;
-                if slot < to.min(WINDOW as u32) {
-                    self.keys[slot as usize] = merged[item].0;
-                    if let Some(sources) = &mut self.sources {
-                        sources[slot as usize] = merged[item].1 as u16;
-                    }
+                if from + item < to {
+                    self.keys[from + item] = merged[item].0;
+                }
+            }
+            let Some(sources) = &mut self.sources else { return };
+            for item in 0..ITEMS {
+                if from + item < to {
+                    sources[from + item] = merged[item].1 as u16;
                 }
             }
         }

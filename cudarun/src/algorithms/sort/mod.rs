@@ -104,7 +104,8 @@ pub fn argsort<K: SortKey, I: Count>(
 /// # Errors
 ///
 /// As for [`sort`]. The device checks the offsets. If one is less than the one before it, or past the end of `keys`,
-/// nothing is sorted, and the next wait or read gives a [`KernelPanic`](crate::ErrorKind::KernelPanic) once.
+/// nothing is sorted. The next read gives a [`KernelPanic`](crate::ErrorKind::KernelPanic), and so does the stream's next
+/// wait. After that the keys can be read as they were.
 pub fn segmented_sort<K: SortKey, I: Count>(
     stream: &Stream,
     keys: &mut Slice<K>,
