@@ -43,6 +43,7 @@ impl SortOptions {
     /// Compares only these bits of each key, which must be an unsigned integer of up to 64 bits. Bit 0 is the lowest.
     ///
     /// A long sort takes a pass for each 8 bits, so this saves time where the keys are known to be small.
+    /// Keys below `n` need `0..n.next_power_of_two().ilog2()`.
     pub fn bits(self, bits: Range<u32>) -> Self {
         Self { bits: Some(bits), ..self }
     }

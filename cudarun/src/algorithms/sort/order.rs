@@ -22,6 +22,7 @@ pub(super) mod bits {
 
     macro_rules! widths {
         ($($ty:ident $signed:ident;)*) => {$(
+            #[allow(clippy::unnecessary_cast)]
             impl Bits for $ty {
                 fn truncated(bits: u64) -> Self {
                     bits as Self
