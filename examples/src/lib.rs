@@ -29,6 +29,9 @@ mod manual {
     struct GridBarrier;
     #[doc = include_str!("../../docs/parameters.md")]
     struct Parameters;
+    #[cfg(feature = "algorithms")]
+    #[doc = include_str!("../../docs/sorting.md")]
+    struct Sorting;
     #[doc = include_str!("../../docs/tuning.md")]
     struct Tuning;
     #[doc = include_str!("../../docs/tiles.md")]
