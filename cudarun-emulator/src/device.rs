@@ -103,6 +103,16 @@ impl Emulator {
         Ok(address)
     }
 
+    /// An allocation of no bytes, which can grow in place to `most`.
+    pub fn reserve(&self, most: usize) -> Result<Address> {
+        Ok(self.heap.allocate_growable(most as u64)?.start)
+    }
+
+    /// Grows or shrinks an allocation from [`Emulator::reserve`] at once, so that it ends at `end`.
+    pub fn move_end(&self, end: Address) -> Result<()> {
+        self.heap.move_end(end)
+    }
+
     /// Frees an allocation at once.
     pub fn free(&self, address: Address) {
         self.heap.free(address);

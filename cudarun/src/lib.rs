@@ -76,6 +76,7 @@ mod error;
 mod gpu;
 mod graph;
 mod interop;
+pub mod ipc;
 #[cfg(feature = "jit")]
 pub mod jit;
 mod libraries;
@@ -106,7 +107,7 @@ pub use half;
 #[cfg(feature = "num-complex")]
 pub use num_complex;
 
-pub use backend::{Attribute, Resources};
+pub use backend::{Advice, Attribute, FunctionAttribute, Limit, MemoryKind, Resources, Waiting};
 /// Binds kernels from a file, or compiles a module of them.
 ///
 /// ```
@@ -147,7 +148,7 @@ pub use data::{DeviceCopy, DevicePtr};
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "emulator")]
 pub use gpu::EmulatorOptions;
-pub use gpu::{Gpu, MemoryInfo};
+pub use gpu::{Gpu, MemoryInfo, PciAddress, PointerInfo, Uuid};
 pub use graph::Graph;
 pub use launch::{Extent, Launch, Occupancy};
 #[cfg(feature = "blas")]
@@ -162,9 +163,9 @@ pub use libraries::rand;
 #[cfg(feature = "sparse")]
 pub use libraries::sparse;
 pub use memory::{
-    Allocator, Buffer, HostBuffer, HostMut, HostRef, MemoryOptions, OwnedView, PoolStats,
-    ShapedBuffer, ShapedView, ShapedViewMut, Slice, Swizzle, TensorMap, TensorMapMut, View,
-    ViewMut,
+    Allocator, Buffer, GrowableBuffer, HostBuffer, HostMut, HostRef, MemoryOptions, OwnedView,
+    PitchedBuffer, PoolStats, ShapedBuffer, ShapedView, ShapedViewMut, Slice, Swizzle, TensorMap,
+    TensorMapMut, View, ViewMut,
 };
 pub use module::{Kernel, Symbol, Variable};
 pub use packing::Input;

@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | Context | [`Gpu::raw_context`] | [`Gpu::from_raw_context`] |
 //! | Stream | [`Stream::raw_stream`] | [`Gpu::adopt_stream`], or [`Stream::in_order_with`] to borrow one |
+//! | Event | [`Event::raw_event`] | [`Stream::wait_raw_event`] and [`Stream::record_raw_event`] |
 //! | Memory | [`Stream::with_raw`] | [`Stream::adopt_memory`], or [`Stream::borrow_memory`] |
 //!
 //! The emulator has no such handles, so there each of these is
@@ -19,4 +20,4 @@ pub use crate::interop::Use;
 ))]
 pub use crate::libraries::common::Handle;
 #[cfg(doc)]
-use crate::{Gpu, Stream};
+use crate::{Event, Gpu, Stream};

@@ -19,6 +19,8 @@ mod manual {
     struct KernelLanguage;
     #[doc = include_str!("../../docs/project-structure.md")]
     struct ProjectStructure;
+    #[doc = include_str!("../../docs/processes.md")]
+    struct Processes;
     #[doc = include_str!("../../docs/arrays.md")]
     struct Arrays;
     #[doc = include_str!("../../docs/ecosystem.md")]

@@ -16,7 +16,7 @@ const CRATES: &[(&str, &[&str])] = &[
 /// From the top down, as `docs/architecture.md` has them.
 const RUNTIME: &[&[&str]] = &[
     &["private", "raw"],
-    &["algorithms", "jit", "dlpack"],
+    &["algorithms", "jit", "dlpack", "ipc"],
     &["libraries"],
     &["interop"],
     &["gpu", "packing", "tune"],

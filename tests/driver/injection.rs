@@ -11,7 +11,8 @@ use cudarun_tests::reporting::{increment, say};
 use crate::harness::*;
 
 /// Calls that give something back. If one fails, that one thing stays, and nobody may be there to tell.
-const RELEASES: [&str; 4] = ["Destroy", "Free", "Unregister", "Unload"];
+const RELEASES: [&str; 7] =
+    ["Close", "Destroy", "Free", "Release", "Unmap", "Unregister", "Unload"];
 
 fn everything(gpu: &Gpu) -> Result<()> {
     let (a, b) = (gpu.stream()?, gpu.stream()?);
@@ -29,6 +30,7 @@ fn everything(gpu: &Gpu) -> Result<()> {
     assert_eq!([pinned.host()?[7], managed.host()?[7], registered.into_vec()?[7]], [2, 5, 5]);
 
     let mut graph = a.capture(|s| increment(s.over(8), &s.zeros(8)?, &mut y))?;
+    graph.upload()?;
     graph.launch()?;
     graph.update(|s| s.copy(&x, &mut y))?;
     graph.launch()?;
@@ -79,17 +81,27 @@ pub fn fail_after(calls: isize) {
     unsafe { symbol::<extern "C" fn(isize)>("stand_in_fail_after")(calls) };
 }
 
-fn fail_each_call(options: MemoryOptions, program: impl Fn(&Gpu) -> Result<()>) -> Result<()> {
+pub fn fail_each_call(options: MemoryOptions, program: impl Fn(&Gpu) -> Result<()>) -> Result<()> {
     let gpu = Gpu::open(0)?;
     options.apply(&gpu)?;
-    // Only the `Gpu`'s own stream, and the device's board.
-    let mut expected = 2;
-    program(&gpu)?;
+    // The one thing is the device's board.
+    fail_each_call_beside(&gpu, 1, &[], program)
+}
+
+/// So many things are `kept` for good, beside the `Gpu`'s own stream. The failure of an `unheard` call need not be an error.
+pub fn fail_each_call_beside(
+    gpu: &Gpu,
+    kept: usize,
+    unheard: &[&str],
+    program: impl Fn(&Gpu) -> Result<()>,
+) -> Result<()> {
+    let mut expected = 1 + kept;
+    program(gpu)?;
     for successes in 0.. {
-        expected = live_in_the_end(&gpu, expected)?;
+        expected = live_in_the_end(gpu, expected)?;
         calls();
         fail_after(successes);
-        let outcome = program(&gpu);
+        let outcome = program(gpu);
         fail_after(-1);
         let Some(failed) = calls().into_iter().find(|call| call.ends_with("(failed)")) else {
             assert!(successes > 30);
@@ -97,9 +109,10 @@ fn fail_each_call(options: MemoryOptions, program: impl Fn(&Gpu) -> Result<()>) 
         };
         let is_release = RELEASES.iter().any(|word| failed.contains(word));
         expected += usize::from(is_release);
+        let is_unheard = unheard.iter().chain(&["Query"]).any(|word| failed.contains(word));
         match outcome {
             Err(error) => assert_eq!(error.driver_code(), Some(999), "{failed}: {error}"),
-            Ok(()) => assert!(is_release || failed.contains("Query"), "{failed} went unreported"),
+            Ok(()) => assert!(is_release || is_unheard, "{failed} went unreported"),
         }
     }
     Ok(())

@@ -7,6 +7,7 @@ pub mod cost;
 pub mod cpp;
 pub mod executor;
 pub mod exported;
+pub mod handle;
 pub mod isolate;
 pub mod mangled;
 pub mod plain;
@@ -14,6 +15,7 @@ pub mod project;
 pub mod ptx;
 pub mod random;
 pub mod reporting;
+pub mod strided;
 pub mod toolkit;
 
 use cudarun::{ErrorKind, Result};

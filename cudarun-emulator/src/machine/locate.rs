@@ -145,7 +145,7 @@ impl Memory<'_> {
                     start: allocation.start,
                     allocation: Some(allocation),
                     history: Some(history).filter(|_| !allocation.is_constant()),
-                    ..plain(0, allocation.region.len(), &allocation.region)
+                    ..plain(0, allocation.len(), &allocation.region)
                 }
             }
         })
@@ -163,7 +163,7 @@ impl AllocationCache {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => {
                 let allocation = launch.heap.near(address)?;
-                let history = ShadowMemory::new(allocation.region.len());
+                let history = ShadowMemory::new(allocation.len());
                 slot.insert((allocation, history))
             }
         };

@@ -1,7 +1,7 @@
 //! A device's allocations.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::{Region, Sharing, address};
@@ -30,6 +30,8 @@ struct Table {
 
 pub(crate) enum AllocationKind {
     Buffer,
+    /// It starts with no bytes, and [`Heap::move_end`] gives it more.
+    Growable,
     Variable {
         name: String,
         is_constant: bool,
@@ -44,6 +46,8 @@ pub(crate) struct Allocation {
     pub start: Address,
     pub region: Region,
     pub kind: AllocationKind,
+    /// How much of the region may be used.
+    len: AtomicUsize,
     /// False until its stream reaches the allocation, and after it is freed.
     is_live: AtomicBool,
     /// Held for each atomic access, since one may span several of the region's words.
@@ -58,6 +62,11 @@ impl Allocation {
         self.is_live.load(Ordering::Relaxed)
     }
 
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len.load(Ordering::Relaxed)
+    }
+
     pub fn begin(&self) {
         self.is_live.store(true, Ordering::Relaxed);
     }
@@ -67,9 +76,11 @@ impl Allocation {
     }
 
     pub fn describe(&self) -> String {
-        let (len, start) = (self.region.len(), self.start);
+        let (len, start) = (self.len(), self.start);
         match &self.kind {
-            AllocationKind::Buffer => format!("the {len}-byte buffer at {start:#x}"),
+            AllocationKind::Buffer | AllocationKind::Growable => {
+                format!("the {len}-byte buffer at {start:#x}")
+            }
             AllocationKind::Variable { name, .. } => format!("the {len}-byte variable `{name}`"),
             AllocationKind::Uncounted => format!("the {len} bytes of cudarun's own at {start:#x}"),
             AllocationKind::Malloc => format!("the {len} bytes from `malloc` at {start:#x}"),
@@ -97,14 +108,11 @@ impl Heap {
         let room = (self.capacity - table.used).min(address::MAX_ALLOCATION_BYTES);
         let room = if is_malloc { room.min(HEAP_BYTES - table.used_by_kernels) } else { room };
         let heap_share = if is_malloc { heap_share(bytes) } else { 0 };
-        let counted = if matches!(kind, AllocationKind::Uncounted) { 0 } else { bytes };
+        let len = if matches!(kind, AllocationKind::Growable) { 0 } else { bytes };
+        let counted = if matches!(kind, AllocationKind::Uncounted) { 0 } else { len };
         if counted.max(heap_share) > room || table.by_slot.len() as u64 >= address::GLOBAL_SLOTS / 2
         {
-            let message = format!(
-                "the emulator has room for {room} more bytes in one piece; \
-                 `EmulatorOptions::memory` sets its capacity"
-            );
-            return Err(Error::new(ErrorKind::OutOfMemory, message));
+            return Err(no_room(room));
         }
         let slot = loop {
             let slot =
@@ -117,6 +125,7 @@ impl Heap {
             start: address::global_start(slot),
             region: Region::new(bytes as usize, Sharing::Shared, self.is_checked),
             kind,
+            len: AtomicUsize::new(len as usize),
             is_live: AtomicBool::new(false),
             atomics: Mutex::default(),
             undef_note: Mutex::default(),
@@ -131,11 +140,31 @@ impl Heap {
         self.reserve(bytes, kind).inspect(|allocation| allocation.begin())
     }
 
+    /// An allocation of no bytes, which can grow to `most` as far as the heap allows.
+    pub fn allocate_growable(&self, most: u64) -> Result<Arc<Allocation>> {
+        let most = most.min(self.capacity).min(address::MAX_ALLOCATION_BYTES);
+        self.allocate(most, AllocationKind::Growable)
+    }
+
+    /// Makes `end` the end of the growable allocation that it is near.
+    pub fn move_end(&self, end: Address) -> Result<()> {
+        let mut table = lock(&self.table);
+        let allocation = table.by_slot[&address::global_slot(end)].clone();
+        let (old, new) = (allocation.len() as u64, end - allocation.start);
+        let room = (self.capacity - table.used).min(allocation.region.len() as u64 - old);
+        if new > old + room {
+            return Err(no_room(room));
+        }
+        table.used = table.used - old + new;
+        allocation.len.store(new as usize, Ordering::Relaxed);
+        Ok(())
+    }
+
     pub fn free(&self, start: Address) {
         let mut table = lock(&self.table);
         let Some(allocation) = table.by_slot.remove(&address::global_slot(start)) else { return };
         allocation.is_live.store(false, Ordering::Relaxed);
-        let len = allocation.region.len();
+        let len = allocation.len();
         table.used -= len as u64;
         if let AllocationKind::Malloc = allocation.kind {
             table.used_by_kernels -= heap_share(len as u64);
@@ -163,7 +192,7 @@ impl Heap {
     pub fn range(&self, address: Address, len: usize) -> Result<(Arc<Allocation>, usize)> {
         let found = self.near(address).and_then(|allocation| {
             let offset = address.checked_sub(allocation.start)? as usize;
-            (offset.checked_add(len)? <= allocation.region.len()).then_some((allocation, offset))
+            (offset.checked_add(len)? <= allocation.len()).then_some((allocation, offset))
         });
         found.ok_or_else(|| {
             let message = format!(
@@ -173,6 +202,14 @@ impl Heap {
             Error::new(ErrorKind::Sanitizer, message)
         })
     }
+}
+
+fn no_room(room: u64) -> Error {
+    let message = format!(
+        "the emulator has room for {room} more bytes in one piece; `EmulatorOptions::memory` sets \
+         its capacity"
+    );
+    Error::new(ErrorKind::OutOfMemory, message)
 }
 
 /// A GPU's heap has an overhead for each piece too, which bounds how many there can be.

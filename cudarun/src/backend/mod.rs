@@ -4,6 +4,7 @@
 //! address it passes is live and is this backend's own, and that it orders all work on memory.
 
 mod attribute;
+mod choices;
 pub(crate) mod driver;
 #[cfg(feature = "emulator")]
 pub(crate) mod emulator;
@@ -11,14 +12,17 @@ mod graphs;
 mod host;
 mod tensor_map;
 mod timing;
+mod virtual_memory;
 
 use std::time::Duration;
 
 pub use attribute::Attribute;
+pub use choices::{Advice, FunctionAttribute, Limit, MemoryKind, Waiting};
 pub(crate) use graphs::{CaptureId, GraphId, Graphs, NodeId};
 pub(crate) use host::{HostKind, HostMemory, Mapping};
 pub(crate) use tensor_map::{EncodedMap, MapLayout, Unmappable};
 pub(crate) use timing::{Side, Timing};
+pub(crate) use virtual_memory::VirtualMemory;
 
 use crate::data::{Arguments, HostSink, HostSource};
 use crate::error::Result;
@@ -74,6 +78,8 @@ pub(crate) enum EventKind {
     Timed,
     /// A thread that waits for it sleeps, where it would spin.
     Sleeping,
+    /// Other processes can open it.
+    Interprocess,
 }
 
 /// A copy of `height` rows of `width` bytes. Each side is its first row's address, and the bytes
@@ -95,6 +101,27 @@ impl Rows {
     pub fn each(self) -> impl Iterator<Item = (Address, Address)> {
         let at = |(first, pitch): (Address, usize), row: usize| first + (row * pitch) as u64;
         (0..self.height).map(move |row| (at(self.from, row), at(self.to, row)))
+    }
+}
+
+/// `depth` copies like `rows`, each so many bytes on from the last. If there are several, each step is a multiple of
+/// its side's pitch, and passes all the rows.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Volume {
+    pub rows: Rows,
+    pub depth: usize,
+    pub from_step: usize,
+    pub to_step: usize,
+}
+
+impl Volume {
+    pub fn layers(self) -> impl Iterator<Item = Rows> {
+        let at = |(first, pitch): (Address, usize), bytes: usize| (first + bytes as u64, pitch);
+        (0..self.depth).map(move |layer| Rows {
+            from: at(self.rows.from, layer * self.from_step),
+            to: at(self.rows.to, layer * self.to_step),
+            ..self.rows
+        })
     }
 }
 
@@ -127,6 +154,10 @@ pub(crate) enum Word {
 pub(crate) trait Backend: HostMemory + Graphs + Timing + Send + Sync {
     /// The context that other CUDA code can share, if it is a real device.
     fn primary(&self) -> Option<&driver::PrimaryContext> {
+        None
+    }
+
+    fn virtual_memory(&self) -> Option<&dyn VirtualMemory> {
         None
     }
 

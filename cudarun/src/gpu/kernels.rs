@@ -1,7 +1,7 @@
 //! What can be asked about a kernel or a variable on a device.
 
 use super::Gpu;
-use crate::backend::Resources;
+use crate::backend::{FunctionAttribute, Resources};
 use crate::data::DeviceCopy;
 use crate::error::{ErrorKind, Result};
 use crate::launch::{Launch, Occupancy, Plan, tiles};
@@ -26,6 +26,35 @@ impl Kernel {
                 other.static_shared_bytes.max(resources.static_shared_bytes);
         }
         Ok(resources)
+    }
+
+    /// One of its properties on `gpu`. For a kernel with several forms it is the fastest one's.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Unsupported`] if the driver is too old to know it. The emulator knows those of [`Resources`].
+    #[doc(alias = "cuFuncGetAttribute")]
+    pub fn attribute(&self, gpu: &Gpu, attribute: FunctionAttribute) -> Result<i32> {
+        if !self.tile_forms.is_empty() {
+            return tiles::fastest(self, &gpu.over(1))?.form.kernel.attribute(gpu, attribute);
+        }
+        self.loaded(gpu.modules())?.attribute(attribute)
+    }
+
+    /// Sets one of the three attributes that are hints, for its later launches on `gpu`'s device. The emulator ignores it.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::InvalidArgument`] for any other attribute, or a value that it cannot have.
+    #[doc(alias = "cuFuncSetAttribute", alias = "cuFuncSetCacheConfig")]
+    pub fn set_attribute(&self, gpu: &Gpu, attribute: FunctionAttribute, value: i32) -> Result<()> {
+        let set = |form: &Self| form.set_attribute(gpu, attribute, value);
+        if self.tile_forms.is_empty() {
+            self.loaded(gpu.modules())?.set_attribute(attribute, value)?;
+            return self.fallback.map_or(Ok(()), |(_, general)| set(general));
+        }
+        set(&tiles::fastest(self, &gpu.over(1))?.form.kernel)?;
+        tiles::without_maps(self, &gpu.over(1))?.map_or(Ok(()), |other| set(&other.form.kernel))
     }
 
     /// How well `launch`'s blocks would fill its device. Nothing runs.

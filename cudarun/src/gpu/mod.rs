@@ -2,11 +2,16 @@
 
 #[cfg(feature = "emulator")]
 mod emulated;
+mod identity;
 mod kernels;
 mod memory;
 mod open;
 mod peer;
+mod pointers;
+mod settings;
 
 #[cfg(feature = "emulator")]
 pub use emulated::EmulatorOptions;
+pub use identity::{PciAddress, Uuid};
 pub use open::{Gpu, MemoryInfo};
+pub use pointers::PointerInfo;

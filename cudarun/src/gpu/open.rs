@@ -83,7 +83,7 @@ impl Gpu {
         Self::on(open)
     }
 
-    /// Opens the device that `CUDARUN_DEVICE` names, by its number or as `emulator`, or else GPU 0.
+    /// Opens the device that `CUDARUN_DEVICE` names, by its number, UUID or PCI address or as `emulator`, or else GPU 0.
     ///
     /// If there is no driver or no GPU it opens the emulator, and says so once on stderr. A driver that
     /// is there but broken is an error. All calls share one emulated device, as they would GPU 0, and
@@ -95,13 +95,11 @@ impl Gpu {
                 _ => Err(error),
             }),
             Some("emulator") => Self::shared_emulator(),
-            Some(name) => Self::open(name.parse().map_err(|_| {
-                let message = format!(
-                    "CUDARUN_DEVICE is {name:?}; set it to a GPU's number, such as 0, or to \
-                     `emulator`"
-                );
-                Error::invalid(message)
-            })?),
+            Some(name) => Self::open_by_any_name(name).unwrap_or_else(|| {
+                let cure =
+                    "a GPU's number, such as 0, to its UUID or PCI address, or to `emulator`";
+                Err(env::refuse("CUDARUN_DEVICE", name, cure))
+            }),
         }
     }
 

@@ -195,7 +195,11 @@ impl Recorder for ActiveCapture {
         let end = |Contents { steps, flow, .. }: &mut Contents,
                    (outcome, events): (Result<()>, _)| {
             // Work of several calls may fail with some of them recorded, but then it replaces nothing.
-            let uses = claims.iter().map(|it| it.replacing(it.replaces && outcome.is_ok()));
+            // Nor does it if the buffer may have grown by the time of a replay.
+            let uses = claims.iter().map(|claim| {
+                let can_grow = claim.tracker().is_some_and(|it| it.can_grow);
+                claim.replacing(claim.replaces && outcome.is_ok() && !can_grow)
+            });
             flow.push(launch, uses);
             (steps[index].has_failed, steps[index].profiled.events) = (outcome.is_err(), events);
             outcome

@@ -30,7 +30,7 @@ impl Contents {
                 let Some(memory) = self.kept[&place].memory() else { continue };
                 let next = numbers.len();
                 let buffer = *numbers.entry(place).or_insert_with(|| {
-                    lines.push(format!("buffer{next} [label=\"{} bytes\"]", memory.bytes));
+                    lines.push(format!("buffer{next} [label=\"{} bytes\"]", memory.usable_bytes()));
                     next
                 });
                 lines.push(match access {

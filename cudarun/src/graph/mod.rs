@@ -93,6 +93,15 @@ impl Graph {
         queued.map_err(|error| error.context("cannot replay the graph"))
     }
 
+    /// Queues sending the graph to the device, which its first replay would otherwise take time for. Nothing runs.
+    #[doc(alias = "cuGraphUpload")]
+    pub fn upload(&self) -> Result<()> {
+        forbid_in_capture("upload a graph")?;
+        self.stream.queue().call(|backend, stream| {
+            backend.primary().map_or(Ok(()), |driver| driver.upload_graph(stream, *lock(&self.id)))
+        })
+    }
+
     /// Records `work` in place of the graph's own, for the replays that come after.
     ///
     /// If it queues the same kinds of work in the same order, this returns true. Only the arguments are then changed,

@@ -38,7 +38,7 @@ impl Notes {
         for claim in claims.iter().filter(|claim| claim.access == Access::Write) {
             let owner = claim.retain();
             let Some(memory) = owner.as_deref().and_then(as_memory) else { continue };
-            let whole = Part { address: memory.address, bytes: memory.bytes, axes: None };
+            let whole = Part { address: memory.address, bytes: memory.usable_bytes(), axes: None };
             let written = (claim.place(), claim.part.unwrap_or(whole).footprint());
             if !self.written.contains(&written) {
                 self.written.push(written);

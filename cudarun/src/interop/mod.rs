@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod events;
 mod handles;
 mod lend;
 mod link;

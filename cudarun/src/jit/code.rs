@@ -37,6 +37,7 @@ use super::template::{Spelling, Value};
 pub struct Code {
     pub(super) language: Language,
     pub(super) defines: Vec<(String, Spelling)>,
+    pub(super) max_registers: Option<u32>,
     /// The first option given that only CUDA C++ takes.
     pub(super) misplaced: Option<&'static str>,
 }
@@ -50,7 +51,7 @@ pub(super) enum Language {
 
 impl Code {
     fn new(language: Language) -> Self {
-        Self { language, defines: Vec::new(), misplaced: None }
+        Self { language, defines: Vec::new(), max_registers: None, misplaced: None }
     }
 
     /// PTX text. Each `${NAME}` in it is replaced by the value that [`Code::define`] gives it.
@@ -83,6 +84,16 @@ impl Code {
         self.defines.retain(|(known, _)| known != name);
         self.defines.push((name.into(), value.spelling()));
         self
+    }
+
+    /// Gives each thread at most so many registers, from 16 to 255, so that more threads run at once. What does not fit
+    /// goes to local memory. The assembler may need a few more than 16.
+    ///
+    /// A kernel with launch bounds or a `.maxnreg` keeps to those instead. In a link, the lowest limit holds for all
+    /// the parts. The emulator has no registers to limit.
+    #[doc(alias = "maxrregcount", alias = "CU_JIT_MAX_REGISTERS")]
+    pub fn max_registers(self, registers: u32) -> Self {
+        Self { max_registers: Some(registers), ..self }
     }
 
     /// Instantiates a kernel template of CUDA C++, such as `ns::scale<real, 4>` or `go<Mode::Fast>`.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use cudarun_device::data::{ByValue, KnownArgument, ParameterType};
 use cudarun_ptx::abi;
 
-use crate::backend::{Address, EncodedMap, Resources};
+use crate::backend::{Address, EncodedMap, FunctionAttribute, Resources};
 use crate::data::{DeviceCopy, Form, Layout, Param};
 use crate::error::{Error, ErrorKind, Result};
 use crate::launch::{Launch, Occupancy, Plan, SliceArg, value};
@@ -189,6 +189,16 @@ impl<P> Function<P> {
     /// Its registers and memory.
     pub fn resources(&self) -> Resources {
         self.loaded.resources
+    }
+
+    /// Like [`Kernel::attribute`](crate::Kernel::attribute).
+    pub fn attribute(&self, attribute: FunctionAttribute) -> Result<i32> {
+        self.loaded.attribute(attribute)
+    }
+
+    /// Like [`Kernel::set_attribute`](crate::Kernel::set_attribute).
+    pub fn set_attribute(&self, attribute: FunctionAttribute, value: i32) -> Result<()> {
+        self.loaded.set_attribute(attribute, value)
     }
 
     /// How well `launch`'s blocks would fill the device. Nothing runs.

@@ -61,11 +61,18 @@ impl Gpu {
         if let Some(option) = parts.iter().find_map(|code| code.misplaced) {
             return misuse(format!("`Code::{option}` is only for CUDA C++; remove it"));
         }
+        let limits = parts.iter().filter_map(|code| code.max_registers);
+        if let Some(limit) = limits.clone().find(|limit| !(16..=255).contains(limit)) {
+            return misuse(format!("`Code::max_registers` is {limit}; give 16 to 255"));
+        }
+        let max_registers = limits.min();
         context.heap.reclaim()?;
         let mut fingerprint = Fingerprint::default();
         let (id, interface) = match parts {
             [] => return misuse("there is nothing to link; give at least one `Code`".into()),
-            [Code { language: Language::Binary(image), defines, .. }] if defines.is_empty() => {
+            [Code { language: Language::Binary(image), defines, .. }]
+                if defines.is_empty() && max_registers.is_none() =>
+            {
                 fingerprint = fingerprint.and(image);
                 load_binary(device, image)?
             }
@@ -74,7 +81,9 @@ impl Gpu {
                 let prepared: Vec<_> = prepared.collect::<Result<_>>()?;
                 fingerprint =
                     prepared.iter().fold(fingerprint, |all, it| all.and(it.text.as_bytes()));
-                load_parts(device, prepared)?
+                fingerprint =
+                    max_registers.map_or(fingerprint, |it| fingerprint.and_word(it.into()));
+                load_parts(device, prepared, max_registers)?
             }
         };
         let resident =
@@ -134,7 +143,11 @@ fn if_suited<T>(
     })
 }
 
-fn load_parts(device: &Device, parts: Vec<Part>) -> Result<(ModuleId, Interface)> {
+fn load_parts(
+    device: &Device,
+    parts: Vec<Part>,
+    max_registers: Option<u32>,
+) -> Result<(ModuleId, Interface)> {
     Symbols::resolve(parts.iter().map(|part| &part.symbols))?;
     let (mut whole, mut texts) = (Interface::default(), Vec::new());
     for Part { text, target, interface, .. } in parts {
@@ -151,7 +164,8 @@ fn load_parts(device: &Device, parts: Vec<Part>) -> Result<(ModuleId, Interface)
         })?;
         texts.push(text);
     }
-    Ok((load::texts(device, &texts.iter().map(String::as_str).collect::<Vec<_>>())?, whole))
+    let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+    Ok((load::texts(device, &texts, max_registers)?, whole))
 }
 
 fn load_binary(device: &Device, bytes: &[u8]) -> Result<(ModuleId, Interface)> {

@@ -35,6 +35,9 @@ pub struct Occupancy {
     pub blocks_per_multiprocessor: u32,
     /// Their warps, as a share of the most that it can hold.
     pub fraction: f32,
+    /// How many clusters a real GPU holds at once, if the launch has them.
+    #[doc(alias = "cuOccupancyMaxActiveClusters")]
+    pub clusters: Option<u32>,
 }
 
 /// A launch whose kernel is loaded and whose shape is known to be allowed.
@@ -112,7 +115,7 @@ impl<'a> Plan<'a> {
     /// `plan` is `None` for a launch of no threads.
     pub(crate) fn occupancy(plan: Option<Self>) -> Result<Occupancy> {
         let Some(plan) = plan else {
-            return Ok(Occupancy { blocks_per_multiprocessor: 0, fraction: 0.0 });
+            return Ok(Occupancy { blocks_per_multiprocessor: 0, fraction: 0.0, clusters: None });
         };
         plan.allow_shared()?;
         let threads: u32 = plan.shape.block.iter().product();
@@ -121,7 +124,15 @@ impl<'a> Plan<'a> {
                 backend.resident_blocks(plan.loaded.id, threads, plan.shape.shared_bytes)?;
             let room = backend.attribute(Attribute::MAX_THREADS_PER_MULTIPROCESSOR)?;
             let fraction = (blocks * threads.next_multiple_of(32)) as f32 / room as f32;
-            Ok(Occupancy { blocks_per_multiprocessor: blocks, fraction })
+            let clusters =
+                backend.primary().zip(plan.shape.mode.cluster.or(plan.spec.block.cluster));
+            let clusters =
+                clusters.map(|(it, size)| it.resident_clusters(plan.loaded.id, &plan.shape, size));
+            Ok(Occupancy {
+                blocks_per_multiprocessor: blocks,
+                fraction,
+                clusters: clusters.transpose()?,
+            })
         })
     }
 

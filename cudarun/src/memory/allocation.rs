@@ -1,8 +1,9 @@
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{self, AtomicBool, Ordering};
 
 use super::heap::Origin;
-use crate::backend::Address;
+use crate::backend::{Address, HostKind, MemoryKind};
+use crate::error::{Error, Result};
 use crate::memory::Context;
 use crate::ordering::{AccessHistory, Resource, UsageTracker};
 
@@ -27,8 +28,47 @@ impl Allocation {
         let mut tracker = UsageTracker::new(&context.device, history);
         tracker.is_guarded = matches!(origin, Origin::Host { .. });
         tracker.is_borrowed = matches!(origin, Origin::Borrowed);
+        tracker.can_grow = matches!(origin, Origin::Reserved(_));
         let is_exposed = AtomicBool::new(false);
         Arc::new(Self { context: context.clone(), address, bytes, tracker, origin, is_exposed })
+    }
+
+    /// How many of its bytes have memory.
+    pub fn usable_bytes(&self) -> usize {
+        match &self.origin {
+            Origin::Reserved(reservation) => reservation.mapped().min(self.bytes),
+            _ => self.bytes,
+        }
+    }
+
+    pub fn kind(&self) -> Result<MemoryKind> {
+        Ok(match &self.origin {
+            Origin::Host { mapping, .. } if mapping.kind == HostKind::Managed => {
+                MemoryKind::Managed
+            }
+            Origin::Host { .. } | Origin::Staging(_) => MemoryKind::Pinned,
+            Origin::Custom(_) | Origin::Foreign(_) | Origin::Borrowed
+                if self.context.device.ordinal.is_some() =>
+            {
+                let device = &self.context.device;
+                let block =
+                    device.call_primary("other code's memory", |it| it.block_at(self.address))?;
+                block.map_or(MemoryKind::Device, |block| block.kind)
+            }
+            _ => MemoryKind::Device,
+        })
+    }
+
+    /// Waits for its work, and fails if anything but the caller could queue more.
+    pub(super) fn wait_until_unused(self: &Arc<Self>, action: &str) -> Result<()> {
+        if Arc::strong_count(self) > 1 {
+            return Err(Error::invalid(format!(
+                "cannot {action} while a graph that captured it may be replayed; drop the graph first"
+            )));
+        }
+        // What another thread queued before it let go must be waited for too.
+        atomic::fence(Ordering::Acquire);
+        self.tracker.wait_for_all()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where the elements of an array with several axes lie in a slice.
 
-use std::ops::RangeBounds;
+use std::ops::{Range, RangeBounds};
 
 use super::MOST_ELEMENTS;
 use super::view::ends;
@@ -65,6 +65,29 @@ impl<const D: usize> Axes<D> {
             "shape {shape:?} with strides {strides:?} needs {needed} elements, but the device slice has {len}"
         );
         Self { offset: 0, shape, strides }
+    }
+
+    /// Where the elements are, if they are side by side and in order.
+    pub fn run(&self) -> Option<Range<usize>> {
+        let follows = |axis: usize| self.strides[axis] == self.shape[axis + 1..].iter().product();
+        let count: usize = self.shape.iter().product();
+        let is_run = count == 0 || (0..D).all(|axis| self.shape[axis] == 1 || follows(axis));
+        is_run.then_some(self.offset..self.offset + count)
+    }
+
+    /// The size and the stride of the last axis.
+    pub fn last(&self) -> (usize, usize) {
+        (self.shape[D - 1], self.strides[D - 1])
+    }
+
+    /// Where each row starts, in order.
+    pub fn row_starts(self) -> impl Iterator<Item = usize> {
+        (0..self.shape[..D - 1].iter().product()).map(move |row: usize| {
+            let step = |(start, rest): (usize, usize), axis: usize| {
+                (start + rest % self.shape[axis] * self.strides[axis], rest / self.shape[axis])
+            };
+            (0..D - 1).rev().fold((self.offset, row), step).0
+        })
     }
 
     /// Panics unless it is plain that no two indices lead to one element.

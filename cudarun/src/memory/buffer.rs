@@ -6,6 +6,7 @@ use super::slice::{Region, slice_like};
 use super::{Allocation, Context, Heap, Slice};
 use crate::backend::Address;
 use crate::error::Result;
+use crate::ordering::capturing::forbid_in_capture;
 use crate::ordering::{AccessHistory, Queue};
 
 /// An array in device memory, from [`Stream::upload`](crate::Stream::upload) or
@@ -49,6 +50,17 @@ impl<T> Buffer<T> {
         let history = AccessHistory::written_on(queue);
         let allocation = Some(Allocation::new(context, origin, (address, whole), history));
         Ok(Self::new(Region { allocation, address, len, whole }))
+    }
+
+    /// Waits for the work on a buffer from [`Buffer::over_foreign`], and drops its owner on this thread.
+    pub(crate) fn drop_owner_now(mut self, action: &str) -> Result<()> {
+        forbid_in_capture(action)?;
+        let Some(memory) = self.region.allocation.take() else { return Ok(()) };
+        memory.wait_until_unused(action)?;
+        if let Some(mut memory) = Arc::into_inner(memory) {
+            memory.origin = Origin::Gone;
+        }
+        Ok(())
     }
 }
 

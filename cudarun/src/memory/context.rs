@@ -1,8 +1,9 @@
 //! What all the buffers of one device share.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::copy::UploadStaging;
+use super::reservation::Reservations;
 use super::{Heap, MemoryOptions, PointerMap};
 use crate::error::Result;
 use crate::ordering::{Device, IdleQueues};
@@ -14,6 +15,7 @@ pub(crate) struct Context {
     pub pointer_map: Arc<PointerMap>,
     pub idle_queues: IdleQueues,
     pub(super) upload_staging: UploadStaging,
+    pub(super) reservations: Mutex<Reservations>,
 }
 
 impl Context {
@@ -25,6 +27,7 @@ impl Context {
             pointer_map,
             idle_queues: IdleQueues::new(device.clone()),
             upload_staging: Default::default(),
+            reservations: Mutex::default(),
             device,
         });
         context.heap.configure(&options).map(|()| context)

@@ -7,6 +7,7 @@ use std::ops::{Range, RangeBounds};
 use std::sync::Arc;
 
 use super::axes::Axes;
+use super::slice::Region;
 use super::{Allocation, Slice};
 use crate::backend::Address;
 use crate::ordering::{Access, Claim, Part};
@@ -122,8 +123,28 @@ impl<'a, T, const D: usize> ShapedView<'a, T, D> {
         self.base + (self.axes.offset * size_of::<T>()) as u64
     }
 
-    pub(super) fn allocation(&self) -> Option<&Arc<Allocation>> {
+    pub(crate) fn allocation(&self) -> Option<&Arc<Allocation>> {
         self.allocation
+    }
+
+    /// The bytes of its elements, counting one each time that an index leads to it.
+    pub(crate) fn size(&self) -> usize {
+        self.len().saturating_mul(size_of::<T>())
+    }
+
+    /// For a view that can be written: whether it has all of its allocation.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.allocation.is_some_and(|memory| memory.bytes == self.size())
+    }
+
+    /// The elements as a slice, if they are side by side and in order, or have no bytes.
+    pub(super) fn as_run(&self) -> Option<Region> {
+        (size_of::<T>() == 0 || self.axes.run().is_some()).then(|| Region {
+            allocation: self.allocation.cloned(),
+            address: self.address(),
+            len: self.len(),
+            whole: self.allocation.map_or(0, |memory| memory.bytes),
+        })
     }
 
     /// Work is ordered by whole buffers, whatever part of one it has.

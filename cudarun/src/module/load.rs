@@ -14,7 +14,7 @@ pub(crate) fn best(device: &Device, source: &Source<'_>) -> Result<Option<Module
         match image.format {
             Format::Ptx => {
                 let text = String::from_utf8_lossy(image.bytes);
-                registers::trim(device, &text, texts(device, &[&text])?)
+                registers::trim(device, &text, texts(device, &[&text], None)?)
             }
             Format::Native | Format::PackedPtx => {
                 device.call(|backend| backend.load_binary(image.bytes))
@@ -53,22 +53,36 @@ pub(crate) fn unreadable(error: ptx::Error) -> Error {
     Error::new(ErrorKind::InvalidModule, format!("the PTX is not readable at {error}"))
 }
 
-/// Loads PTX files as one module.
-pub(crate) fn texts(device: &Device, files: &[&str]) -> Result<ModuleId> {
+/// Loads PTX files as one module. Only a real device has registers to limit.
+pub(crate) fn texts(
+    device: &Device,
+    files: &[&str],
+    max_registers: Option<u32>,
+) -> Result<ModuleId> {
     let mut texts = Vec::new();
     for text in files {
         texts.push(ptx::without_address_ranges(ptx::to_ascii(text).map_err(unreadable)?));
     }
     let texts: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();
-    match device.call(|backend| backend.load_ptx(&texts)) {
-        Err(error) if driver::is_version_refusal(&error) => as_older_version(device, &texts),
+    let load = |texts: &[&str]| {
+        device.call(|backend| match backend.primary() {
+            Some(driver) => driver.load_texts(texts, max_registers),
+            None => backend.load_ptx(texts),
+        })
+    };
+    match load(&texts) {
+        Err(error) if driver::is_version_refusal(&error) => as_older_version(device, &texts, load),
         outcome => outcome,
     }
 }
 
 /// Compilers stamp PTX with their own version whether or not it uses anything new. Under the
 /// driver's version it either means the same, or is refused with the instruction at fault.
-fn as_older_version(device: &Device, texts: &[&str]) -> Result<ModuleId> {
+fn as_older_version(
+    device: &Device,
+    texts: &[&str],
+    load: impl Fn(&[&str]) -> Result<ModuleId>,
+) -> Result<ModuleId> {
     let newest = newest_ptx(device.driver_version);
     let (mut older, mut needed) = (Vec::new(), newest);
     for text in texts {
@@ -79,7 +93,7 @@ fn as_older_version(device: &Device, texts: &[&str]) -> Result<ModuleId> {
         needed = needed.max(version);
     }
     let older: Vec<&str> = older.iter().map(String::as_str).collect();
-    device.call(|backend| backend.load_ptx(&older)).map_err(|error| {
+    load(&older).map_err(|error| {
         if !is_about_the_code(&error) {
             return error;
         }

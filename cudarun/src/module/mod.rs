@@ -1,5 +1,6 @@
 //! Embedded kernels and variables, and loading code onto a device.
 
+mod attributes;
 mod cache;
 mod fingerprint;
 mod kernel;

@@ -34,7 +34,7 @@ pub(super) fn trim(device: &Device, text: &str, first: ModuleId) -> Result<Modul
     if (resident + 1) * kernel.threads > room as u32 {
         return Ok(first);
     }
-    let second = load::texts(device, &[&kernel.limited_to(limit)])?;
+    let second = load::texts(device, &[&kernel.limited_to(limit)], None)?;
     let Some(tight) = function(second)? else { return Ok(first) };
     let Resources { local_bytes, .. } = device.call(|backend| backend.resources(tight))?;
     Ok(if local_bytes <= before.local_bytes && blocks(tight)? > resident { second } else { first })

@@ -95,6 +95,20 @@ impl Device {
         })
     }
 
+    /// For a call that only CUDA has.
+    pub fn call_primary<T>(
+        &self,
+        what: &str,
+        call: impl FnOnce(&driver::PrimaryContext) -> Result<T>,
+    ) -> Result<T> {
+        call(self.primary(what)?).map_err(|error| self.remember(error))
+    }
+
+    /// For one that changes only how fast things go, and so is left out elsewhere.
+    pub fn hint(&self, call: impl FnOnce(&driver::PrimaryContext) -> Result<()>) -> Result<()> {
+        self.call(|backend| backend.primary().map_or(Ok(()), call))
+    }
+
     /// Whether the two can wait for each other's events, and copy each other's memory.
     pub fn is_in_same_machine(&self, other: &Self) -> bool {
         self.place.0 == other.place.0

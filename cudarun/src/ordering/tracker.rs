@@ -17,6 +17,8 @@ pub(crate) struct UsageTracker {
     pub is_guarded: bool,
     /// Whether it will be closed while a graph on another thread may still have it.
     pub is_borrowed: bool,
+    /// Whether what is all of it now may be only a part later.
+    pub can_grow: bool,
     pub(super) entry: Mutex<Entry>,
     pub(super) stamps: EpochStamps,
     /// Made when a panic could first reach it.
@@ -62,7 +64,15 @@ impl UsageTracker {
     pub fn new(device: &Arc<Device>, history: AccessHistory) -> Self {
         let entry = Mutex::new(Entry { history, ..Entry::default() });
         let (stamps, taint) = Default::default();
-        Self { device: device.clone(), is_guarded: false, is_borrowed: false, entry, stamps, taint }
+        Self {
+            device: device.clone(),
+            is_guarded: false,
+            is_borrowed: false,
+            can_grow: false,
+            entry,
+            stamps,
+            taint,
+        }
     }
 
     #[inline]
@@ -97,6 +107,13 @@ impl UsageTracker {
         entry.closed = Some(why);
         self.stamps.set(Access::Write, 0);
         entry.history.clone()
+    }
+
+    /// Has the host wait for all the work on it so far.
+    pub fn wait_for_all(&self) -> Result<()> {
+        self.device.ready()?;
+        let history = lock(&self.entry).history.clone();
+        history.wait(Access::Write)
     }
 
     /// For when its owner drops.

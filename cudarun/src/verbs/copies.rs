@@ -164,7 +164,7 @@ impl Stream {
     }
 
     /// `None` if the device is full, and the work can be done without: it then only makes the host wait.
-    fn relay(&self, bytes: usize, route: Route<'_>) -> Result<Option<Buffer<u8>>> {
+    pub(super) fn relay(&self, bytes: usize, route: Route<'_>) -> Result<Option<Buffer<u8>>> {
         let is_needed = [route.from, route.to].iter().any(|side| matches!(side, Side::Remote(_)));
         match self.initialised(bytes, |_| Ok(())) {
             Err(error) if error.kind() == ErrorKind::OutOfMemory && !is_needed => Ok(None),

@@ -86,6 +86,10 @@ impl Event {
         self.mark.device.call(|backend| backend.elapsed(earlier.mark.id, self.mark.id))
     }
 
+    pub(crate) fn mark(&self) -> &RawEvent {
+        &self.mark
+    }
+
     fn foreign(&self, device: &Device) -> Error {
         let message = format!(
             "the event is on {}, and cannot be used on another device, {device}; call its `sync`",

@@ -4,7 +4,10 @@ mod buffers;
 mod copies;
 mod download;
 mod events;
+mod growth;
 mod host_memory;
+mod managed;
+mod shaped;
 mod waits;
 
 pub use download::Download;

@@ -46,6 +46,8 @@ exports! {
             75 => setting("capability") as i32 / 10,
             76 => setting("capability") as i32 % 10,
             97 => 100 << 10,
+            102 => setting("virtual") as i32,
+            125 if setting("version") >= 12000 => setting("ipc") as i32,
             111 => 1 << 10,
             115 => setting("pools") as i32,
             _ => return Err(INVALID_VALUE),

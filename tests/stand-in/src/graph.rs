@@ -79,6 +79,10 @@ exports! {
         state.clock += state.nodes(exec)?;
         state.queue_on(stream)?;
     }
+    in_context fn cuGraphUpload(state, exec: usize, stream: usize) {
+        state.nodes(exec)?;
+        state.queue_on(stream)?;
+    }
     in_context fn cuGraphDestroy(state, graph: usize) { state.live_graphs.remove(&graph).ok_or(INVALID_HANDLE)?; }
     in_context fn cuGraphExecDestroy(state, exec: usize) { state.live_graphs.remove(&exec).ok_or(INVALID_HANDLE)?; }
 }

@@ -12,11 +12,14 @@ mod cudarc;
 mod device;
 mod graph;
 mod host;
+mod ipc;
 mod libraries;
 mod memory;
 mod module;
+mod queries;
 mod state;
 mod stream;
+mod virtual_memory;
 
 /// Defines driver functions whose bodies get the state, and end in success unless they return.
 macro_rules! exports {

@@ -1,8 +1,8 @@
 use crate::exports;
-use crate::state::{INVALID_VALUE, OUT_OF_MEMORY, State, setting};
+use crate::state::{INVALID_VALUE, OUT_OF_MEMORY, State, require, setting};
 
 impl State {
-    fn free_bytes(&self) -> usize {
+    pub fn free_bytes(&self) -> usize {
         setting("memory") - self.memory.values().map(Vec::len).sum::<usize>()
     }
 
@@ -10,12 +10,16 @@ impl State {
         if bytes == 0 || bytes > self.free_bytes() {
             return Err(if bytes == 0 { INVALID_VALUE } else { OUT_OF_MEMORY });
         }
+        Ok(self.new_block(bytes))
+    }
+
+    pub fn new_block(&mut self, bytes: usize) -> u64 {
         let address = (1..)
             .map(|slot| slot << 40)
             .find(|address| !self.memory.contains_key(address))
             .unwrap();
         self.memory.insert(address, vec![0xAA; bytes]);
-        Ok(address)
+        address
     }
 
     pub fn bytes(&mut self, address: u64, len: usize) -> Result<&mut [u8], u32> {
@@ -36,6 +40,25 @@ impl State {
         if is_mapped(from) && is_mapped(to) {
             self.note("(blocks)");
         }
+    }
+
+    /// Each side is an address and a pitch.
+    fn copy_rows(
+        &mut self,
+        from: [usize; 2],
+        to: [usize; 2],
+        width: usize,
+        height: usize,
+    ) -> Result<(), u32> {
+        if from[1].min(to[1]) < width {
+            self.note("(refused)");
+            return Err(INVALID_VALUE);
+        }
+        for row in 0..height {
+            let bytes = self.bytes((from[0] + row * from[1]) as u64, width)?.to_vec();
+            self.bytes((to[0] + row * to[1]) as u64, width)?.copy_from_slice(&bytes);
+        }
+        Ok(())
     }
 
     fn set(&mut self, stream: usize, to: u64, word: &[u8], count: usize) -> Result<(), u32> {
@@ -85,9 +108,17 @@ exports! {
     }
     in_context fn cuMemcpy2DAsync_v2(state, copy: *const [usize; 16], stream: usize) {
         let [.., from, _, from_pitch, _, _, _, _, to, _, to_pitch, width, height] = *copy;
-        for row in 0..if state.queue_or_capture(stream)? { height } else { 0 } {
-            let bytes = state.bytes((from + row * from_pitch) as u64, width)?.to_vec();
-            state.bytes((to + row * to_pitch) as u64, width)?.copy_from_slice(&bytes);
+        let rows = if state.queue_or_capture(stream)? { height } else { 0 };
+        state.copy_rows([from, from_pitch], [to, to_pitch], width, rows)?;
+        state.note_host_to_host(from as u64, to as u64);
+    }
+    in_context fn cuMemcpy3DAsync_v2(state, copy: *const [usize; 25], stream: usize) {
+        let [from, _, _, from_pitch, from_rows, .., to, _, _, to_pitch, to_rows, width, height, depth] =
+            *(*copy).last_chunk::<19>().unwrap();
+        require(from_rows.min(to_rows) >= height).inspect_err(|_| state.note("(refused)"))?;
+        for layer in 0..if state.queue_or_capture(stream)? { depth } else { 0 } {
+            let side = |first, pitch, rows| [first + layer * rows * pitch, pitch];
+            state.copy_rows(side(from, from_pitch, from_rows), side(to, to_pitch, to_rows), width, height)?;
         }
         state.note_host_to_host(from as u64, to as u64);
     }

@@ -64,6 +64,12 @@ pub struct State {
     pub mapped: BTreeMap<u64, usize>,
     /// That of it which is managed.
     pub managed: BTreeSet<u64>,
+    /// Reserved ranges, and the size of each piece of memory for them whose handle is still held.
+    pub reserved: BTreeMap<u64, crate::virtual_memory::Reserved>,
+    pub pieces: BTreeMap<usize, usize>,
+    /// Other processes' memory, once for each time that it is open.
+    pub imports: Vec<u64>,
+    pub limits: BTreeMap<i32, usize>,
     /// The extra argument of the last kernel that could panic.
     pub last_report: panic_print::Param,
     /// Frees that a stream has not reached.
@@ -124,9 +130,13 @@ impl State {
     }
 }
 
+pub fn require(holds: bool) -> Result<(), u32> {
+    if holds { Ok(()) } else { Err(INVALID_VALUE) }
+}
+
 pub fn setting(name: &str) -> usize {
     let defaults = "version=13000,devices=1,capability=90,pools=1,memory=1000000,init=0,linked=1,\
-                    concurrent=1,own_pool=0,registers=0,needed=0";
+                    concurrent=1,own_pool=0,registers=0,needed=0,virtual=1,ipc=1";
     let all = format!("{},{defaults}", std::env::var("STAND_IN").unwrap_or_default());
     all.split(',')
         .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')?.parse().ok())

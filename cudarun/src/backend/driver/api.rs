@@ -10,7 +10,9 @@ use std::ffi::{c_char, c_int, c_uint, c_ulonglong, c_void};
 use libloading::Library;
 
 use super::status::Status;
-use super::structs::{AccessDescription, Copy2D, DevResource, LaunchConfig};
+use super::structs::{
+    AccessDescription, AllocationProperties, Copy2D, Copy3D, DevResource, LaunchConfig,
+};
 
 pub(super) type Device = c_int;
 pub(super) type DevicePtr = u64;
@@ -32,6 +34,7 @@ handles!(
     Function,
     LinkState,
     MemoryPool,
+    MemGenericAllocationHandle,
     Graph,
     GraphExec,
     GraphNode,
@@ -43,7 +46,19 @@ handles!(
 #[repr(C, align(128))]
 pub(super) struct TensorMap(pub crate::backend::EncodedMap);
 
+#[repr(C)]
+pub(super) struct Uuid(pub [u8; 16]);
+
+#[repr(C)]
+pub(super) struct IpcMemHandle(pub [u8; CU_IPC_HANDLE_SIZE]);
+
+#[repr(C)]
+pub(super) struct IpcEventHandle(pub [u8; CU_IPC_HANDLE_SIZE]);
+
 // C enums.
+type Limit = c_int;
+type MemAdvise = c_int;
+type GranularityKind = c_int;
 type DeviceAttribute = c_int;
 type FunctionAttribute = c_int;
 type DevResourceType = c_int;
@@ -98,6 +113,10 @@ functions! {
     fn cuDeviceGetName(name: *mut c_char, capacity: c_int, device: Device);
     fn cuDeviceGetAttribute(value: *mut c_int, attribute: DeviceAttribute, device: Device);
     fn cuDevicePrimaryCtxRetain(context: *mut Context, device: Device);
+    fn cuDevicePrimaryCtxGetState(device: Device, flags: *mut c_uint, is_active: *mut c_int);
+    fn cuDevicePrimaryCtxSetFlags_v2(device: Device, flags: c_uint);
+    fn cuDeviceGetUuid_v2(uuid: *mut Uuid, device: Device);
+    fn cuDeviceGetPCIBusId(text: *mut c_char, capacity: c_int, device: Device);
     fn cuDeviceCanAccessPeer(can: *mut c_int, device: Device, peer: Device);
     fn cuDeviceGetDefaultMemPool(pool: *mut MemoryPool, device: Device);
     fn cuDeviceGetMemPool(pool: *mut MemoryPool, device: Device);
@@ -107,6 +126,10 @@ functions! {
     fn cuCtxSetCurrent(context: Context);
     fn cuCtxGetDevice(device: *mut Device);
     fn cuCtxGetStreamPriorityRange(least: *mut c_int, greatest: *mut c_int);
+    fn cuCtxGetLimit(value: *mut usize, limit: Limit);
+    fn cuCtxSetLimit(limit: Limit, value: usize);
+    fn cuProfilerStart();
+    fn cuProfilerStop();
 
     fn cuDeviceGetDevResource(device: Device, resource: *mut DevResource, kind: DevResourceType);
     fn cuDevResourceGenerateDesc(description: *mut DevResourceDesc, resources: *mut DevResource, count: c_uint);
@@ -141,6 +164,11 @@ functions! {
     fn cuMemHostUnregister(host: *mut c_void);
     fn cuMemHostGetDevicePointer_v2(address: *mut DevicePtr, host: *mut c_void, flags: c_uint);
     fn cuPointerGetAttribute(value: *mut c_void, attribute: PointerAttribute, address: DevicePtr);
+    fn cuPointerGetAttributes(
+        count: c_uint, attributes: *mut PointerAttribute, values: *mut *mut c_void, address: DevicePtr
+    );
+    fn cuMemPrefetchAsync(address: DevicePtr, bytes: usize, to: Device, stream: Stream);
+    fn cuMemAdvise(address: DevicePtr, bytes: usize, advice: MemAdvise, device: Device);
     fn cuMemcpyHtoDAsync_v2(to: DevicePtr, from: *const c_void, bytes: usize, stream: Stream);
     fn cuMemcpyDtoHAsync_v2(to: *mut c_void, from: DevicePtr, bytes: usize, stream: Stream);
     fn cuMemcpyAsync(to: DevicePtr, from: DevicePtr, bytes: usize, stream: Stream);
@@ -148,9 +176,27 @@ functions! {
         to: DevicePtr, to_context: Context, from: DevicePtr, from_context: Context, bytes: usize, stream: Stream
     );
     fn cuMemcpy2DAsync_v2(copy: *const Copy2D, stream: Stream);
+    fn cuMemcpy3DAsync_v2(copy: *const Copy3D, stream: Stream);
     fn cuMemsetD8Async(to: DevicePtr, value: u8, count: usize, stream: Stream);
     fn cuMemsetD16Async(to: DevicePtr, value: u16, count: usize, stream: Stream);
     fn cuMemsetD32Async(to: DevicePtr, value: c_uint, count: usize, stream: Stream);
+
+    fn cuMemGetAllocationGranularity(bytes: *mut usize, memory: *const AllocationProperties, kind: GranularityKind);
+    fn cuMemAddressReserve(start: *mut DevicePtr, bytes: usize, align: usize, hint: DevicePtr, flags: c_ulonglong);
+    fn cuMemAddressFree(start: DevicePtr, bytes: usize);
+    fn cuMemCreate(
+        handle: *mut MemGenericAllocationHandle, bytes: usize, memory: *const AllocationProperties, flags: c_ulonglong
+    );
+    fn cuMemRelease(handle: MemGenericAllocationHandle);
+    fn cuMemMap(at: DevicePtr, bytes: usize, offset: usize, handle: MemGenericAllocationHandle, flags: c_ulonglong);
+    fn cuMemUnmap(at: DevicePtr, bytes: usize);
+    fn cuMemSetAccess(at: DevicePtr, bytes: usize, access: *const AccessDescription, count: usize);
+
+    fn cuIpcGetMemHandle(handle: *mut IpcMemHandle, address: DevicePtr);
+    fn cuIpcOpenMemHandle_v2(address: *mut DevicePtr, handle: IpcMemHandle, flags: c_uint);
+    fn cuIpcCloseMemHandle(address: DevicePtr);
+    fn cuIpcGetEventHandle(handle: *mut IpcEventHandle, event: Event);
+    fn cuIpcOpenEventHandle(event: *mut Event, handle: IpcEventHandle);
 
     fn cuModuleLoadDataEx(
         module: *mut Module, image: *const c_void,
@@ -175,6 +221,7 @@ functions! {
     fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
         blocks: *mut c_int, function: Function, threads: c_int, shared_bytes: usize
     );
+    fn cuOccupancyMaxActiveClusters(clusters: *mut c_int, function: Function, config: *const LaunchConfig);
     fn cuLaunchKernel(
         function: Function,
         grid_x: c_uint, grid_y: c_uint, grid_z: c_uint,
@@ -213,6 +260,7 @@ functions! {
     fn cuGraphExecUpdate(
         exec: GraphExec, graph: Graph, culprit: *mut GraphNode, reason: *mut GraphExecUpdateResult
     );
+    fn cuGraphUpload(exec: GraphExec, stream: Stream);
     fn cuGraphLaunch(exec: GraphExec, stream: Stream);
     fn cuGraphExecDestroy(exec: GraphExec);
 }
@@ -231,6 +279,7 @@ constants! {
     CU_EVENT_DEFAULT: c_uint = 0;
     CU_EVENT_BLOCKING_SYNC: c_uint = 1;
     CU_EVENT_DISABLE_TIMING: c_uint = 2;
+    CU_EVENT_INTERPROCESS: c_uint = 4;
     CU_STREAM_CAPTURE_MODE_RELAXED: StreamCaptureMode = 2;
     CU_STREAM_SET_CAPTURE_DEPENDENCIES: c_uint = 1;
     CU_EVENT_RECORD_EXTERNAL: c_uint = 1;
@@ -242,14 +291,42 @@ constants! {
     CU_POINTER_ATTRIBUTE_DEVICE_POINTER: PointerAttribute = 3;
     CU_POINTER_ATTRIBUTE_HOST_POINTER: PointerAttribute = 4;
     CU_POINTER_ATTRIBUTE_IS_MANAGED: PointerAttribute = 8;
+    CU_POINTER_ATTRIBUTE_MEMORY_TYPE: PointerAttribute = 2;
+    CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: PointerAttribute = 9;
+    CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: PointerAttribute = 11;
+    CU_POINTER_ATTRIBUTE_RANGE_SIZE: PointerAttribute = 12;
+    CU_DEVICE_CPU: Device = -1;
+    CU_MEM_ADVISE_SET_READ_MOSTLY: MemAdvise = 1;
+    CU_MEM_ADVISE_UNSET_READ_MOSTLY: MemAdvise = 2;
+    CU_MEM_ADVISE_SET_PREFERRED_LOCATION: MemAdvise = 3;
+    CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION: MemAdvise = 4;
+    CU_MEM_ADVISE_SET_ACCESSED_BY: MemAdvise = 5;
+    CU_MEM_ADVISE_UNSET_ACCESSED_BY: MemAdvise = 6;
+    CU_MEM_ALLOCATION_TYPE_PINNED: c_int = 1;
+    CU_MEM_ALLOC_GRANULARITY_RECOMMENDED: GranularityKind = 1;
+    CU_IPC_HANDLE_SIZE: usize = 64;
+    CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS: c_uint = 1;
+    CU_LIMIT_STACK_SIZE: Limit = 0;
+    CU_LIMIT_PRINTF_FIFO_SIZE: Limit = 1;
+    CU_LIMIT_MALLOC_HEAP_SIZE: Limit = 2;
+    CU_LIMIT_MAX_L2_FETCH_GRANULARITY: Limit = 5;
+    CU_LIMIT_PERSISTING_L2_CACHE_SIZE: Limit = 6;
+    CU_CTX_SCHED_AUTO: c_uint = 0;
+    CU_CTX_SCHED_SPIN: c_uint = 1;
+    CU_CTX_SCHED_YIELD: c_uint = 2;
+    CU_CTX_SCHED_BLOCKING_SYNC: c_uint = 4;
+    CU_CTX_SCHED_MASK: c_uint = 7;
+    CU_CTX_MAP_HOST: c_uint = 8;
     CU_DEV_RESOURCE_TYPE_SM: DevResourceType = 1;
     CU_GREEN_CTX_DEFAULT_STREAM: c_uint = 1;
+    CU_MEMORYTYPE_HOST: c_int = 1;
     CU_MEMORYTYPE_UNIFIED: c_int = 4;
     CU_MEM_LOCATION_TYPE_DEVICE: c_int = 1;
     CU_MEM_ACCESS_FLAGS_PROT_READWRITE: c_int = 3;
     CU_LAUNCH_ATTRIBUTE_COOPERATIVE: c_int = 2;
     CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION: c_int = 4;
     CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION: c_int = 6;
+    CU_JIT_MAX_REGISTERS: JitOption = 0;
     CU_JIT_ERROR_LOG_BUFFER: JitOption = 5;
     CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES: JitOption = 6;
     CU_JIT_INPUT_PTX: JitInputType = 1;

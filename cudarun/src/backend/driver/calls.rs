@@ -9,7 +9,7 @@ use super::status::Status;
 use super::structs::Copy2D;
 use crate::backend::{
     Address, Attribute, Backend, EncodedMap, EventId, EventKind, FunctionId, MapLayout, ModuleId,
-    Resources, Rows, Shape, StreamId, Word,
+    Resources, Rows, Shape, StreamId, VirtualMemory, Word,
 };
 use crate::data::{Arguments, HostSink, HostSource};
 use crate::error::Result;
@@ -33,6 +33,10 @@ impl super::PrimaryContext {
 
 impl Backend for super::PrimaryContext {
     fn primary(&self) -> Option<&Self> {
+        Some(self)
+    }
+
+    fn virtual_memory(&self) -> Option<&dyn VirtualMemory> {
         Some(self)
     }
 
@@ -99,6 +103,7 @@ impl Backend for super::PrimaryContext {
             EventKind::Plain => CU_EVENT_DISABLE_TIMING,
             EventKind::Timed => CU_EVENT_DEFAULT,
             EventKind::Sleeping => CU_EVENT_DISABLE_TIMING | CU_EVENT_BLOCKING_SYNC,
+            EventKind::Interprocess => CU_EVENT_DISABLE_TIMING | CU_EVENT_INTERPROCESS,
         };
         let mut event = Event::default();
         enter!(self, cuEventCreate(&mut event, flags))?;
@@ -211,12 +216,7 @@ impl Backend for super::PrimaryContext {
     }
 
     fn load_ptx(&self, texts: &[&str]) -> Result<ModuleId> {
-        match texts {
-            // SAFETY: it is text that ends in a NUL.
-            [only] => unsafe { self.load_image(c_string(only)?.as_ptr().cast()) },
-            _ if cfg!(feature = "jit") => self.link(texts),
-            _ => unreachable!("only `jit` links"),
-        }
+        self.load_texts(texts, None)
     }
 
     fn load_binary(&self, image: &[u8]) -> Result<ModuleId> {
@@ -224,7 +224,7 @@ impl Backend for super::PrimaryContext {
         let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
         let aligned: Vec<u64> = image.chunks(8).map(word).collect();
         // SAFETY: the caller passes a whole cubin or fatbin.
-        unsafe { self.load_image(aligned.as_ptr().cast()) }
+        unsafe { self.load_image(aligned.as_ptr().cast(), None) }
     }
 
     fn unload_module(&self, module: ModuleId) -> Result<()> {

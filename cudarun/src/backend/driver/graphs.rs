@@ -7,6 +7,12 @@ use super::status::Status;
 use crate::backend::{CaptureId, GraphId, Graphs, NodeId, StreamId};
 use crate::error::Result;
 
+impl super::PrimaryContext {
+    pub fn upload_graph(&self, stream: StreamId, graph: GraphId) -> Result<()> {
+        enter!(self, cuGraphUpload(GraphExec(graph.0), Stream(stream.0)))
+    }
+}
+
 impl Graphs for super::PrimaryContext {
     // The other modes forbid allocation meanwhile, and the global one forbids it on every thread.
     fn begin_capture(&self, stream: StreamId) -> Result<()> {

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::api::{CONSTANTS, SIGNATURES};
+use super::api::{self, CONSTANTS, SIGNATURES};
 use super::status::Status;
 use super::structs::LAYOUTS;
 use crate::backend::MapLayout;
 use crate::data::Form;
-use crate::{Attribute, c_check};
+use crate::{Attribute, FunctionAttribute, c_check};
 
 /// What `cuda.h` calls one of our types.
 fn c_name(rust: &str) -> String {
@@ -19,6 +19,8 @@ fn c_name(rust: &str) -> String {
         "DeviceAttribute" => "CUdevice_attribute",
         "FunctionAttribute" => "CUfunction_attribute",
         "PointerAttribute" => "CUpointer_attribute",
+        "MemAdvise" => "CUmem_advise",
+        "GranularityKind" => "CUmemAllocationGranularity_flags",
         "JitOption" => "CUjit_option",
         "u64" => "cuuint64_t",
         "DevicePtr" => "CUdeviceptr",
@@ -48,7 +50,10 @@ fn toolkit_header_agrees_with_our_tables() {
         "sizeof(CUjit_option) == 4 && sizeof(CUstream) == sizeof(size_t)".to_owned(),
         format!("CUDA_SUCCESS == {}", Status::SUCCESS.0),
     ];
-    claims.extend(SIGNATURES.iter().map(|(symbol, params)| signature_claim(symbol, params)));
+    // These two take nothing, and are in a header that NVIDIA's wheels leave out.
+    let declared =
+        SIGNATURES.iter().filter(|it| !["cuProfilerStart", "cuProfilerStop"].contains(&it.0));
+    claims.extend(declared.map(|(symbol, params)| signature_claim(symbol, params)));
     claims.extend(CONSTANTS.iter().map(|(name, value)| format!("{name} == {value}")));
     claims.extend(
         Status::NAMES.iter().map(|(name, code)| format!("CUDA_ERROR_{name} == {}", code.0)),
@@ -75,9 +80,20 @@ fn toolkit_header_agrees_with_our_tables() {
         claims.push(format!("CU_TENSOR_MAP_SWIZZLE_{name} == {}", MapLayout::swizzle_over(bytes)));
     }
     claims.push(format!("CU_TENSOR_MAP_L2_PROMOTION_L2_128B == {}", MapLayout::L2_PROMOTION));
-    claims.push(format!("sizeof(CUtensorMap) == {}", size_of::<super::api::TensorMap>()));
+    claims.push(format!("sizeof(CUtensorMap) == {}", size_of::<api::TensorMap>()));
     let attribute = |a: &Attribute| format!("CU_DEVICE_ATTRIBUTE_{} == {}", a.name(), a.code());
     claims.extend(Attribute::ALL.iter().map(attribute));
+    let attribute =
+        |a: &FunctionAttribute| format!("CU_FUNC_ATTRIBUTE_{} == {}", a.name(), a.code());
+    claims.extend(FunctionAttribute::ALL.iter().map(attribute));
+    for (name, size) in [
+        ("CUuuid", size_of::<api::Uuid>()),
+        ("CUipcMemHandle", size_of::<api::IpcMemHandle>()),
+        ("CUipcEventHandle", size_of::<api::IpcEventHandle>()),
+        ("CUmemGenericAllocationHandle", size_of::<api::MemGenericAllocationHandle>()),
+    ] {
+        claims.push(format!("sizeof({name}) == {size}"));
+    }
     assert_eq!(refuted(&claims), "");
 }
 

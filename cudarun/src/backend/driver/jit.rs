@@ -1,6 +1,6 @@
 //! The driver's compiler and linker, and their log.
 
-use std::ffi::{CStr, CString, c_int, c_void};
+use std::ffi::{CStr, CString, c_int, c_uint, c_void};
 use std::ptr;
 
 use super::PrimaryContext;
@@ -19,7 +19,7 @@ pub(super) fn text_before_nul(bytes: &[u8]) -> String {
     CStr::from_bytes_until_nul(bytes).unwrap_or_default().to_string_lossy().trim().to_owned()
 }
 
-/// The options that ask for an error log. A link writes to all three until it is destroyed.
+/// The options that ask for an error log, and perhaps for few registers. A link writes to all three until it is destroyed.
 struct Log {
     text: Vec<u8>,
     options: Vec<c_int>,
@@ -27,15 +27,16 @@ struct Log {
 }
 
 impl Log {
-    fn new() -> Self {
+    fn new(max_registers: Option<u32>) -> Self {
         let mut text = vec![0u8; LOG_BYTES + 1];
-        // The size travels as a pointer's value.
-        let values = vec![text.as_mut_ptr().cast(), ptr::without_provenance_mut(LOG_BYTES)];
-        Self {
-            text,
-            options: vec![CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES],
-            values,
+        // A number travels as a pointer's value.
+        let mut values = vec![text.as_mut_ptr().cast(), ptr::without_provenance_mut(LOG_BYTES)];
+        let mut options = vec![CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+        if let Some(registers) = max_registers {
+            options.push(CU_JIT_MAX_REGISTERS);
+            values.push(ptr::without_provenance_mut(registers as usize));
         }
+        Self { text, options, values }
     }
 
     fn check(&self, context: &PrimaryContext, symbol: &'static str, status: Status) -> Result<()> {
@@ -48,22 +49,40 @@ impl Log {
 }
 
 impl PrimaryContext {
+    /// Like `load_ptx`. A kernel that states no limit of its own gets at most `max_registers` for each thread.
+    pub fn load_texts(&self, texts: &[&str], max_registers: Option<u32>) -> Result<ModuleId> {
+        match texts {
+            // SAFETY: it is text that ends in a NUL.
+            [only] => unsafe { self.load_image(c_string(only)?.as_ptr().cast(), max_registers) },
+            _ if cfg!(feature = "jit") => self.link(texts, max_registers),
+            _ => unreachable!("only `jit` links"),
+        }
+    }
+
     /// # Safety
     ///
     /// `image` is PTX that ends in a NUL, or a whole cubin or fatbin. The driver is told no length.
-    pub(super) unsafe fn load_image(&self, image: *const c_void) -> Result<ModuleId> {
-        let (mut log, mut module) = (Log::new(), Module::default());
+    pub(super) unsafe fn load_image(
+        &self,
+        image: *const c_void,
+        max_registers: Option<u32>,
+    ) -> Result<ModuleId> {
+        let (mut log, mut module) = (Log::new(max_registers), Module::default());
+        let count = log.options.len() as c_uint;
         let (options, values) = (log.options.as_mut_ptr(), log.values.as_mut_ptr());
-        let status =
-            enter!(self, try_call!(cuModuleLoadDataEx(&mut module, image, 2, options, values)))?;
+        let status = enter!(
+            self,
+            try_call!(cuModuleLoadDataEx(&mut module, image, count, options, values))
+        )?;
         log.check(self, "cuModuleLoadDataEx", status).map(|()| ModuleId(module.0))
     }
 
-    pub(super) fn link(&self, texts: &[&str]) -> Result<ModuleId> {
-        let (mut log, mut link) = (Log::new(), LinkState::default());
+    fn link(&self, texts: &[&str], max_registers: Option<u32>) -> Result<ModuleId> {
+        let (mut log, mut link) = (Log::new(max_registers), LinkState::default());
+        let count = log.options.len() as c_uint;
         enter!(
             self,
-            cuLinkCreate_v2(2, log.options.as_mut_ptr(), log.values.as_mut_ptr(), &mut link)
+            cuLinkCreate_v2(count, log.options.as_mut_ptr(), log.values.as_mut_ptr(), &mut link)
         )?;
         let module = self.complete(link, &log, texts);
         // The cubin was the link's, and the module has its own copy by now.
@@ -101,6 +120,6 @@ impl PrimaryContext {
             _ => error,
         })?;
         // SAFETY: the link has made it, and keeps it until it is destroyed.
-        unsafe { self.load_image(cubin) }
+        unsafe { self.load_image(cubin, None) }
     }
 }

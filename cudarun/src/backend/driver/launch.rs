@@ -5,7 +5,7 @@ use std::ptr;
 
 use super::api::*;
 use super::structs::{LaunchAttribute, LaunchConfig};
-use crate::backend::{Mode, Shape};
+use crate::backend::{FunctionId, Mode, Shape};
 use crate::error::Result;
 
 impl super::PrimaryContext {
@@ -31,6 +31,28 @@ impl super::PrimaryContext {
             ),
             _ => self.launch_with_attributes(stream, kernel, shape, values),
         }
+    }
+
+    /// How many clusters of so many blocks the device holds at once.
+    pub fn resident_clusters(
+        &self,
+        kernel: FunctionId,
+        shape: &Shape,
+        blocks: [u32; 3],
+    ) -> Result<u32> {
+        let id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+        let (mut cluster, mut count) = (LaunchAttribute { id, ..LaunchAttribute::default() }, 0);
+        cluster.value[..3].copy_from_slice(&blocks);
+        let config = LaunchConfig {
+            gridDimX: shape.grid,
+            blockDimX: shape.block,
+            sharedMemBytes: shape.shared_bytes,
+            hStream: Stream::default(),
+            attrs: &mut cluster,
+            numAttrs: 1,
+        };
+        enter!(self, cuOccupancyMaxActiveClusters(&mut count, Function(kernel.0), &config))?;
+        Ok(count as u32)
     }
 
     #[inline(never)]

@@ -62,18 +62,24 @@ mod graphs;
 #[cfg(test)]
 mod header_check;
 mod host;
+mod identity;
+mod ipc;
 mod jit;
 mod launch;
 #[cfg_attr(not(all(feature = "rand", feature = "dlpack")), allow(dead_code))]
 mod libraries;
 mod loader;
+mod memory;
+mod settings;
 mod status;
 mod structs;
 mod tensor_map;
 mod timing;
+mod virtual_memory;
 
 pub(crate) use context::PrimaryContext;
 pub(crate) use fork::check_not_forked;
+pub(crate) use ipc::IpcName;
 pub(crate) use loader::Driver;
 
 /// Whether the driver refused a module for its `.version` line.

@@ -33,6 +33,8 @@ statuses! {
     INVALID_IMAGE = 200,
     NO_BINARY_FOR_GPU = 209,
     ECC_UNCORRECTABLE = 214,
+    UNSUPPORTED_LIMIT = 215,
+    PEER_ACCESS_UNSUPPORTED = 217,
     INVALID_PTX = 218,
     NVLINK_UNCORRECTABLE = 220,
     JIT_COMPILER_NOT_FOUND = 221,
@@ -109,7 +111,10 @@ impl Status {
                 (Driver, "Install libnvidia-ptxjitcompiler, which is part of the driver")
             }
             Self::INVALID_IMAGE | Self::INVALID_PTX => return (InvalidModule, None),
-            Self::NO_BINARY_FOR_GPU | Self::NOT_SUPPORTED => return (Unsupported, None),
+            Self::NO_BINARY_FOR_GPU | Self::NOT_SUPPORTED | Self::UNSUPPORTED_LIMIT => {
+                return (Unsupported, None);
+            }
+            Self::PEER_ACCESS_UNSUPPORTED => (Unsupported, "Use the GPU that has the memory"),
             Self::CALL_REQUIRES_NEWER_DRIVER | Self::UNSUPPORTED_PTX_VERSION => {
                 (Unsupported, "Update the NVIDIA driver")
             }

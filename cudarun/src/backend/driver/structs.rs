@@ -68,6 +68,34 @@ structs! {
         Height: usize,
     }
 
+    struct Copy3D = CUDA_MEMCPY3D {
+        srcXInBytes: [usize; 4],
+        srcMemoryType: c_int,
+        srcHost: usize,
+        srcDevice: DevicePtr,
+        srcArray: [usize; 2],
+        srcPitch: usize,
+        srcHeight: usize,
+        dstXInBytes: [usize; 4],
+        dstMemoryType: c_int,
+        dstHost: usize,
+        dstDevice: DevicePtr,
+        dstArray: [usize; 2],
+        dstPitch: usize,
+        dstHeight: usize,
+        WidthInBytes: usize,
+        Height: usize,
+        Depth: usize,
+    }
+
+    struct AllocationProperties = CUmemAllocationProp {
+        r#type: c_int,
+        requestedHandleTypes: c_int,
+        location: [c_int; 2],
+        win32HandleMetaData: usize,
+        allocFlags: [u8; 8],
+    }
+
     struct DevResource = CUdevResource {
         r#type: [c_int; 24],
         sm: [c_uint; 12],

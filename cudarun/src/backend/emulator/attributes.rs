@@ -35,6 +35,7 @@ const VALUES: &[(A, u32)] = &[
     (A::MANAGED_MEMORY, 1),
     (A::CONCURRENT_MANAGED_ACCESS, 1),
     (A::COOPERATIVE_LAUNCH, 1),
+    (A::VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 1),
 ];
 
 pub(super) fn value(attribute: A, model: Model) -> i32 {

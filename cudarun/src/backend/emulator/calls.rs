@@ -7,12 +7,16 @@ use cudarun_emulator::tensor_map;
 use super::{Emulator, attributes, to_error};
 use crate::backend::{
     Address, Attribute, Backend, EncodedMap, EventId, EventKind, FunctionId, MapLayout, ModuleId,
-    Resources, Rows, Shape, StreamId, Word,
+    Resources, Rows, Shape, StreamId, VirtualMemory, Word,
 };
 use crate::data::{Arguments, HostSink, HostSource};
 use crate::error::{Error, ErrorKind, Result};
 
 impl Backend for Emulator {
+    fn virtual_memory(&self) -> Option<&dyn VirtualMemory> {
+        Some(self)
+    }
+
     fn name(&self) -> Result<String> {
         Ok("cudarun emulator".into())
     }

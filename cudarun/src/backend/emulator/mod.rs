@@ -5,6 +5,7 @@ mod calls;
 mod graphs;
 mod host;
 mod timing;
+mod virtual_memory;
 
 use cudarun_emulator as emulator;
 pub(crate) use emulator::{Model, Profile, Settings};

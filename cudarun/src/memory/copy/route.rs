@@ -5,10 +5,11 @@
 
 use std::sync::Arc;
 
-use crate::backend::{Address, Attribute, Backend, HostKind, Rows, StreamId};
+use super::StridedCopy;
+use crate::backend::{Address, Attribute, Backend, HostKind, Rows, StreamId, Volume};
 use crate::error::{Error, Result};
-use crate::memory::Slice;
 use crate::memory::heap::Origin;
+use crate::memory::{Allocation, Slice};
 use crate::ordering::Device;
 
 /// The most device memory that a copy passes through at a time.
@@ -25,32 +26,38 @@ pub(crate) enum Side<'a> {
 }
 
 impl<T> Slice<T> {
-    /// A graph's copies never block, and have no peer form.
     pub(crate) fn side<'a>(
         &'a self,
         device: &'a Arc<Device>,
         is_captured: bool,
     ) -> Result<Side<'a>> {
-        let Some(memory) = self.region().allocation.as_deref() else {
-            return Ok(Side::Plain(device));
-        };
-        let home = &memory.tracker.device;
+        let memory = self.region().allocation.as_deref();
+        memory.map_or(Ok(Side::Plain(device)), |memory| memory.side(device, is_captured))
+    }
+}
+
+impl Allocation {
+    /// A graph's copies never block, and have no peer form.
+    pub fn side<'a>(&'a self, device: &'a Arc<Device>, is_captured: bool) -> Result<Side<'a>> {
+        let home = &self.tracker.device;
         if home.ordinal.is_none() || device.ordinal.is_none() {
             return Ok(Side::Plain(home));
         }
         let is_apart = || !Arc::ptr_eq(home, device) && !device.has_peer(home);
-        Ok(match &memory.origin {
-            Origin::Ordered if is_captured && is_apart() => {
+        Ok(match &self.origin {
+            Origin::Ordered | Origin::Reserved(_) if is_captured && is_apart() => {
                 return Err(Error::invalid(format!(
-                    "a graph on {device} cannot reach memory from the driver's allocator on {home}; \
-                     call `enable_peer_access` first"
+                    "a graph on {device} cannot reach a growable buffer, or memory from the driver's \
+                     allocator, on {home}; call `enable_peer_access` first"
                 )));
             }
             _ if is_captured => Side::Plain(home),
             Origin::Host { mapping, .. } if mapping.kind != HostKind::Managed => Side::Pinned,
             Origin::Staging(_) => Side::Pinned,
             // Other code may have got its memory from that allocator too.
-            Origin::Ordered | Origin::Custom(_) | Origin::Foreign(_) if is_apart() => {
+            Origin::Ordered | Origin::Reserved(_) | Origin::Custom(_) | Origin::Foreign(_)
+                if is_apart() =>
+            {
                 Side::Remote(home)
             }
             _ => Side::Plain(home),
@@ -89,6 +96,47 @@ impl Route<'_> {
             return backend.copy_rows(stream, rows);
         }
         rows.each().try_for_each(|(from, to)| backend.copy(stream, from, to, rows.width))
+    }
+
+    /// The way from one part of the target to another.
+    pub fn within_target(self) -> Self {
+        Self { from: self.to, ..self }
+    }
+
+    /// `relay` is the address and the size of one, for the copies that want it.
+    pub fn copy_strided(
+        self,
+        backend: &dyn Backend,
+        stream: StreamId,
+        copy: &StridedCopy,
+        relay: Option<(Address, usize)>,
+    ) -> Result<()> {
+        copy.each(&mut |volume, is_repeat| {
+            let route = if is_repeat { self.within_target() } else { self };
+            match relay.filter(|_| route.wants_relay()) {
+                Some(relay) => {
+                    volume.layers().try_for_each(|it| route.relay(backend, stream, it, relay))
+                }
+                None if route.copy_in_one_call(backend, stream, volume)? => Ok(()),
+                None => volume.layers().try_for_each(|rows| route.copy(backend, stream, rows)),
+            }
+        })
+    }
+
+    /// Returns false, with nothing queued, unless it takes the driver's copy in three dimensions.
+    fn copy_in_one_call(
+        self,
+        backend: &dyn Backend,
+        stream: StreamId,
+        volume: Volume,
+    ) -> Result<bool> {
+        let is_near = [self.from, self.to].iter().all(|side| !matches!(side, Side::Remote(_)));
+        let Some(driver) = backend.primary().filter(|_| is_near && volume.depth > 1) else {
+            return Ok(false);
+        };
+        let pitch = volume.rows.from.1.max(volume.rows.to.1);
+        Ok(pitch <= backend.attribute(Attribute::MAX_PITCH)? as usize
+            && driver.copy_volume(stream, volume)?)
     }
 
     /// Copies a part at a time, through `room` bytes at `relay`.

@@ -150,7 +150,7 @@ impl<T: DeviceCopy> Slice<T> {
     }
 
     /// `None` if there is nothing to copy.
-    fn memory(&self) -> Option<&Allocation> {
+    pub(crate) fn memory(&self) -> Option<&Allocation> {
         self.region().allocation.as_deref().filter(|_| self.size() > 0)
     }
 }
@@ -161,16 +161,18 @@ fn collect<T: DeviceCopy>(
     download: impl FnOnce(HostSink<'_>) -> Result<()>,
 ) -> Result<Vec<T>> {
     let mut values = Vec::new();
-    values.try_reserve_exact(len).map_err(|_| {
-        let (name, cure) = (std::any::type_name::<T>(), "read it in parts, with `slice`");
-        Error::out_of_memory(format!("the host has no room for [{name}; {len}]; {cure}"))
-    })?;
+    values.try_reserve_exact(len).map_err(|_| no_host_room::<T>(len))?;
     let mut room = HostSink::uninit(&mut values.spare_capacity_mut()[..len]);
     ask_for_huge_pages(&mut room);
     download(room)?;
     // SAFETY: the download stored every byte, and any bytes make a valid `T`.
     unsafe { values.set_len(len) };
     Ok(values)
+}
+
+pub(super) fn no_host_room<T>(len: usize) -> Error {
+    let (name, cure) = (std::any::type_name::<T>(), "read it in parts, with `slice`");
+    Error::out_of_memory(format!("the host has no room for [{name}; {len}]; {cure}"))
 }
 
 /// Most of a copy into new memory is page faults, and huge pages need 512 times fewer.

@@ -20,6 +20,7 @@ pub use pool::PoolStats;
 use release::Retired;
 
 use super::Allocation;
+use super::reservation::Reservation;
 use crate::backend::{ALLOCATION_ALIGN, Address, Mapping};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lock;
@@ -60,6 +61,8 @@ pub(super) enum Origin {
     Foreign(Mutex<Box<dyn Send>>),
     /// Other code's, which keeps it.
     Borrowed,
+    /// A range that is mapped as it is needed, and given back by dropping it.
+    Reserved(Arc<Reservation>),
     /// It has been given back already.
     Gone,
 }
@@ -138,7 +141,7 @@ impl Heap {
         Ok(((free + stats.reserved.saturating_sub(stats.used)).min(total), total))
     }
 
-    fn explain(&self, error: Error, bytes: usize) -> Error {
+    pub fn explain(&self, error: Error, bytes: usize) -> Error {
         if !is_full(&error) {
             return error;
         }

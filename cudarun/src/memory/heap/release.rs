@@ -30,7 +30,11 @@ impl Heap {
                 history.pending(Access::Write).next().is_none() && self.pinned.keep(block, range.1)
             }
             Origin::Borrowed | Origin::Gone => true,
-            Origin::Plain | Origin::Custom(_) | Origin::Host { .. } | Origin::Foreign(_) => false,
+            Origin::Plain
+            | Origin::Custom(_)
+            | Origin::Host { .. }
+            | Origin::Foreign(_)
+            | Origin::Reserved(_) => false,
         };
         if !is_back {
             lock(&self.retired).push((Retired::Memory(origin, range), history));
@@ -134,6 +138,7 @@ impl Heap {
                 unmap(mapping).inspect_err(|_| std::mem::forget(backing))?;
             }
             Origin::Foreign(owner) => drop(owner),
+            Origin::Reserved(reservation) => drop(reservation),
             Origin::Staging(block) if !self.pinned.keep(block, bytes) => unmap(block)?,
             Origin::Staging(_) | Origin::Borrowed | Origin::Gone => {}
         }

@@ -14,7 +14,7 @@ use std::ffi::{CStr, c_char};
 use half::{bf16, f16};
 
 use crate::exports;
-use crate::state::{INVALID_HANDLE, INVALID_VALUE, State};
+use crate::state::{INVALID_HANDLE, State, require};
 
 const F32: i32 = 0;
 const F64: i32 = 1;
@@ -27,10 +27,6 @@ pub struct Object {
     workspace: u64,
     /// Whatever else it was given, in an order of its library's choosing.
     facts: Vec<u64>,
-}
-
-fn require(holds: bool) -> Result<(), u32> {
-    if holds { Ok(()) } else { Err(INVALID_VALUE) }
 }
 
 /// Numbers of a `cudaDataType` in device memory.
