@@ -21,7 +21,11 @@ fn program() -> Result<()> {
     assert_eq!(y.to_vec()?, [9.0; 4]);
     square(gpu.over(4), &x, &mut y)?;
     match std::env::var(ENDING).as_deref() {
-        Ok("exit") => std::env::set_current_dir("..").map(|()| std::process::exit(3)).unwrap(),
+        Ok("exit") => {
+            let _locks = (std::io::stdout().lock(), std::io::stderr().lock());
+            std::env::set_current_dir("..").unwrap();
+            std::process::exit(3)
+        }
         Ok("error") => Err(cudarun::Error::other("the end")),
         Ok("panic") => panic!("the end"),
         _ => Ok(()),

@@ -71,13 +71,18 @@ extern "C" fn at_exit() {
         && program.process == std::process::id()
         && !HAS_RUN.swap(true, Ordering::Relaxed)
     {
-        // This thread has lost its thread-locals by now.
-        let _ = std::thread::Builder::new().spawn(|| program.report()).map(|thread| thread.join());
+        // This thread has lost its thread-locals by now, but it may still hold the lock on stderr.
+        let worker = std::thread::Builder::new().spawn(|| program.report());
+        if let Ok(Ok(text)) = worker.map(|thread| thread.join()) {
+            // A test harness would keep what `eprint!` writes.
+            let _ = std::io::stderr().write_all(text.as_bytes());
+        }
     }
 }
 
 impl Program {
-    fn report(&self) {
+    /// Writes the trace, and gives the text for stderr.
+    fn report(&self) -> String {
         let (wait, (running, ended)) = (timeline::stop(&self.log), mpsc::channel::<()>());
         let _ = std::thread::Builder::new().spawn(move || {
             let _running = running;
@@ -94,8 +99,6 @@ impl Program {
                 ),
                 Err(error) => format!("cudarun: {error}\n"),
             });
-        // A test harness would keep what `eprintln!` writes.
-        let _ =
-            std::io::stderr().write_all(format!("cudarun: profile\n{profile}\n{trace}").as_bytes());
+        format!("cudarun: profile\n{profile}\n{trace}")
     }
 }

@@ -12,6 +12,7 @@
 
 mod owner;
 mod scan;
+mod syntax;
 
 use cudarun_ptxgen::rust::front::is_kernel;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
@@ -97,7 +98,7 @@ fn check(function: &ItemFn, form: &InPlace, earlier: &[InPlace]) -> syn::Result<
 
 fn without_in_place(options: TokenStream) -> TokenStream {
     let tokens: Vec<_> = options.into_iter().collect();
-    let each = tokens.split_inclusive(|it| scan::is_punct(Some(it), ','));
+    let each = tokens.split_inclusive(|it| syntax::is_punct(Some(it), ','));
     let kept = each.filter(|option| {
         !matches!(option, [TokenTree::Ident(word), TokenTree::Group(list), ..]
             if word == "in_place" && list.delimiter() == Delimiter::Parenthesis)

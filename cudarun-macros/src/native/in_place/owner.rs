@@ -4,7 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprForLoop, Ident, ItemFn, Meta, Pat, Stmt, parse_quote};
 
-use super::scan::{Owned, Scan, renamed, unspaced};
+use super::scan::{Owned, Scan};
+use super::syntax::{renamed, unspaced};
 use crate::native::tokens::has_word;
 
 /// One of the kernel's outermost statements, so no thread comes to it twice.
