@@ -46,6 +46,10 @@ mod manual {
     struct UnsafeCode;
     #[doc = include_str!("../../docs/graphs-and-futures.md")]
     struct GraphsAndFutures;
+    #[doc = include_str!("../../docs/in-place.md")]
+    struct InPlace;
+    #[doc = include_str!("../../docs/profiling.md")]
+    struct Profiling;
     #[doc = include_str!("../../docs/safety.md")]
     struct Safety;
     #[doc = include_str!("../../docs/moving-from-cudarc.md")]
