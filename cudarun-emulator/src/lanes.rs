@@ -4,8 +4,8 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub, SubAssign};
 
 pub(super) const WARP: usize = 32;
 
-/// One register of each lane. Readers ignore the bits above their own type.
-pub(super) type Row = [u64; WARP];
+/// A value for each lane. Readers ignore the bits above their own type.
+pub(super) type Values = [u64; WARP];
 
 /// A set of lanes, which iterates from the lowest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,11 +15,13 @@ impl Lanes {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(u32::MAX);
 
+    #[inline(always)]
     pub fn only(lane: usize) -> Self {
         Self(1 << lane)
     }
 
     /// The lanes below `count`.
+    #[inline]
     pub fn first(count: usize) -> Self {
         Self(low_bits(count.min(WARP) as u32) as u32)
     }
@@ -47,6 +49,21 @@ impl Lanes {
     #[inline]
     pub fn lowest(self) -> Option<usize> {
         (self.0 != 0).then_some(self.0.trailing_zeros() as usize % WARP)
+    }
+
+    #[inline]
+    pub fn highest(self) -> Option<usize> {
+        self.0.checked_ilog2().map(|lane| lane as usize)
+    }
+
+    /// Cuts the set, from its lowest lane on, into runs that are all in `other` or all outside it.
+    pub fn runs(mut self, other: Self) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || {
+            let unlike = if other.has(self.lowest()?) { self - other } else { self & other };
+            let run = self & Self::first(unlike.lowest().unwrap_or(WARP));
+            self -= run;
+            Some(run)
+        })
     }
 }
 

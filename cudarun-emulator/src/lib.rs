@@ -13,6 +13,9 @@
 
 #![forbid(unsafe_code)]
 
+#[macro_use]
+mod row;
+
 mod decode;
 mod device;
 mod error;

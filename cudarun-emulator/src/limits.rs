@@ -18,8 +18,6 @@ pub(crate) const CALL_DEPTH: u32 = 1024;
 pub(crate) const REGISTERS: u32 = 1 << 17;
 /// A module's decoded instructions.
 pub(crate) const INSTRUCTIONS: usize = 1 << 22;
-/// The distinct constants in a module's instructions.
-pub(crate) const CONSTANTS: usize = 1 << 20;
 
 /// The host memory that one core's waiting blocks may hold before it stops starting more.
 pub(crate) const WAITING_BYTES: usize = 1 << 30;

@@ -2,8 +2,10 @@
 
 use super::modifiers::Type;
 use super::{DecodeError, Decoded, Decoder, require};
+use crate::float::host::{is_nan, is_tiny};
 use crate::float::{Format, Mode, Operation};
-use crate::program::op::{Atomic, AtomicElement, AtomicKind, LaneFormula, Op, Source};
+use crate::program::formula::LaneFormula;
+use crate::program::op::{Atomic, AtomicElement, AtomicKind, Op, Source};
 
 const OPERATIONS: [&str; 10] =
     ["add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"];
@@ -45,6 +47,13 @@ impl Decoder<'_, '_> {
         require(name == "add" && format.bits() == ty.bits && ty.bits >= 16)?;
         self.take("noftz");
         Ok(Box::new(move |operands @ [old, value, _, is_global]| {
+            if format == Format::F32 {
+                let [old, value] = [old as u32, value as u32];
+                let sum = (f32::from_bits(old) + f32::from_bits(value)).to_bits();
+                if !(is_tiny(old) | is_tiny(value) | is_tiny(sum) | is_nan(sum)) {
+                    return sum.into();
+                }
+            }
             // Global memory has an adder of its own, which flushes subnormals and leaves NaNs alone.
             let is_global = is_global == 1;
             let mode = Mode { flushes: format == Format::F32 && is_global, ..Mode::plain(format) };
@@ -61,7 +70,7 @@ impl Decoder<'_, '_> {
 pub(super) fn integer_update(name: &str, ty: Type) -> (AtomicKind, LaneFormula) {
     use AtomicKind::{Combine, CompareAndSwap, Exchange};
     let (kind, update): (_, fn(i128, i128, i128) -> i128) = match name {
-        "add" => (Combine, |old, value, _| old + value),
+        "add" => return (Combine, Box::new(|[old, value, ..]| old.wrapping_add(value))),
         "min" => (Combine, |old, value, _| old.min(value)),
         "max" => (Combine, |old, value, _| old.max(value)),
         "inc" => (Combine, |old, limit, _| if old >= limit { 0 } else { old + 1 }),

@@ -5,9 +5,9 @@ use cudarun_ptx::{self as ptx, Header, Operand, Statement, marks};
 use super::scope::{Binding, Scopes};
 use super::{DecodeError, Decoded, Decoder, ModuleBuilder, verify};
 use crate::error::Result;
-use crate::limits::{CONSTANTS, INSTRUCTIONS, REGISTERS};
+use crate::limits::{INSTRUCTIONS, REGISTERS};
 use crate::program::op::{Guard, Op, Pc};
-use crate::program::{FrameLayout, Function, Place, invalid, read_before_written};
+use crate::program::{FrameLayout, Function, Place, invalid, mark_locals, read_before_written};
 
 /// The widest access, and so the least alignment of a frame.
 const FRAME_ALIGN: u32 = 32;
@@ -49,7 +49,7 @@ pub(crate) fn function<'a>(
     for statement in statements {
         decoder.statement(statement)?;
     }
-    decoder.finish()
+    decoder.finish(declared.is_kernel)
 }
 
 impl<'d, 'a> Decoder<'d, 'a> {
@@ -75,14 +75,9 @@ impl<'d, 'a> Decoder<'d, 'a> {
             }
             Statement::Targets { .. } | Statement::Prototype { .. } => {}
         }
-        let code = &self.builder.code;
-        if code.instructions.len() + self.builder.branch_targets > INSTRUCTIONS
-            || code.constants.len() > CONSTANTS
-        {
-            let message = format!(
-                "the emulator takes {INSTRUCTIONS} instructions and {CONSTANTS} distinct constants \
-                 in a module; split it"
-            );
+        if self.builder.code.instructions.len() + self.builder.branch_targets > INSTRUCTIONS {
+            let message =
+                format!("the emulator takes {INSTRUCTIONS} instructions in a module; split it");
             return Err(invalid(self.place.ptx_line, message));
         }
         Ok(())
@@ -128,7 +123,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Function> {
+    fn finish(mut self, is_kernel: bool) -> Result<Function> {
         self.guard = None;
         self.ret();
         let labels = &self.scopes.labels;
@@ -150,6 +145,10 @@ impl<'d, 'a> Decoder<'d, 'a> {
             let flaw =
                 DecodeError::Lacks(format!("a function that uses over {REGISTERS} registers"));
             self.settle(Err(flaw), &String::new)?;
+        }
+        if self.function.unsupported.is_none() && is_kernel {
+            let Function { entry, registers, .. } = self.function;
+            mark_locals(&mut self.builder.code.instructions[entry as usize..], entry, registers);
         }
         // A kernel with a channel is written in Rust, whose variables all have values.
         if self.function.unsupported.is_none() && self.function.channel.is_none() {

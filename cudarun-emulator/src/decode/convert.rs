@@ -1,10 +1,11 @@
 //! `cvt`
 
 use super::modifiers::{ROUNDINGS, Type};
-use super::{DecodeError, Decoded, Decoder, copy, lane, require};
+use super::{DecodeError, Decoded, Decoder, copy, lane, native, require};
 use crate::float::{Format, Mode, Real, Rounding};
 use crate::lanes::low_bits;
-use crate::program::op::{Formula, Propagation};
+use crate::program::formula::Rule;
+use crate::program::op::Propagation;
 
 const TO_WHOLE: [(&str, Rounding); 4] = [
     ("rni", Rounding::Nearest),
@@ -33,12 +34,13 @@ impl Decoder<'_, '_> {
                     let whole = source.decode(mode.operand(a)).to_integer(rounding);
                     whole.map_or(for_nan, |whole| to.saturate(whole))
                 });
+                let formula = native::to_integer(to, mode, rounding, formula);
                 self.compute(&[from], Propagation::Whole, formula)
             }
             (Some(target), None) if is_scalar && target.bits() == to.bits => {
                 let mode = self.mode(target);
                 let formula = lane(move |[a, ..]| mode.result(Real::from_integer(from.read(a))));
-                self.compute(&[from], Propagation::Whole, formula)
+                self.compute(&[from], Propagation::Whole, native::from_integer(from, mode, formula))
             }
             _ => Err(DecodeError::Form),
         }
@@ -56,9 +58,12 @@ impl Decoder<'_, '_> {
         let register = self.destination(self.operands.first().ok_or(DecodeError::Form)?)?;
         let formula = match (from, to.bits) {
             _ if register.bits <= to.bits.min(from.bits) => copy(),
-            (Type::U32, 64) => rows!(|a| a as u32 as u64),
-            (Type::S32, 64) => rows!(|a| a as i32 as u64),
-            _ => lane(move |[a, ..]| to.read(from.read(a) as u64) as u64),
+            (Type::U32, 64) => wide!(|a| a as u32 as u64).by(Rule::Extend { is_signed: false }),
+            (Type::S32, 64) => wide!(|a| a as i32 as u64).by(Rule::Extend { is_signed: true }),
+            _ => {
+                let [first, second] = [from, to].map(extension);
+                wide!(|a| second(first(a)))
+            }
         };
         self.compute(&[from], Propagation::Bits, formula)
     }
@@ -75,11 +80,8 @@ impl Decoder<'_, '_> {
             self.choose(&ROUNDINGS);
         }
         if (is_widening || to == from && to.bits >= 32) && self.modifiers.is_empty() {
-            return self.compute(
-                &[from],
-                Propagation::Bits,
-                lane(move |[a, ..]| a << (to.bits - from.bits)),
-            );
+            let formula = if is_widening { narrow!(|a| a << 16) } else { copy() };
+            return self.compute(&[from], Propagation::Bits, formula);
         }
         let mut mode = self.mode(target);
         if self.take("rna") {
@@ -98,19 +100,19 @@ impl Decoder<'_, '_> {
         };
         let (shift, step) = (to.bits - target.bits(), to.bits);
         let one = move |value: u64| conversion.apply(value & low_bits(from.bits)) << shift;
+        let formula = || native::conversion(conversion, lane(move |[a, ..]| one(a)));
         if !to.is_pair {
-            return self.compute(&[from], Propagation::Whole, lane(move |[a, ..]| one(a)));
+            return self.compute(&[from], Propagation::Whole, formula());
         }
         let sources = self.sources(&[from; 2][..2 - usize::from(from.is_pair)])?;
         let elements = match from.is_pair {
             true => [from.bits, 0].map(|shift| self.element(sources[0], shift, from.bits)),
             false => [sources[0], sources[1]],
         };
-        let results = elements.map(|element| {
-            self.derive(step, &[element], Propagation::Whole, lane(move |[a, ..]| one(a)))
-        });
+        let results =
+            elements.map(|element| self.derive(step, &[element], Propagation::Whole, formula()));
         let pair = self.destination(&self.operands[0])?;
-        self.set(pair, &results, Propagation::Bits, lane(move |[a, b, ..]| a << step | b));
+        self.set(pair, &results, Propagation::Bits, narrow!(|a, b| a << step | b));
         Ok(())
     }
 
@@ -126,13 +128,19 @@ impl Decoder<'_, '_> {
     }
 }
 
+/// [`Type::read`], in 64 bits and with no branch.
+fn extension(ty: Type) -> impl Fn(u64) -> u64 + Copy {
+    let (mask, sign) = (low_bits(ty.bits), u64::from(ty.is_signed()) << (ty.bits - 1));
+    move |value| (value & mask ^ sign).wrapping_sub(sign)
+}
+
 #[derive(Clone, Copy)]
-struct Conversion {
-    source: Mode,
-    target: Mode,
-    to_whole: Option<Rounding>,
+pub(super) struct Conversion {
+    pub source: Mode,
+    pub target: Mode,
+    pub to_whole: Option<Rounding>,
     /// `.satfinite`
-    stays_finite: bool,
+    pub stays_finite: bool,
 }
 
 impl Conversion {

@@ -1,43 +1,11 @@
 //! Float arithmetic.
 
 use super::modifiers::Type;
-use super::{DecodeError, Decoded, Decoder, lane, require};
+use super::{DecodeError, Decoded, Decoder, lane, native, require};
 use crate::float::{Format, Mode, Operation, Rounding, approx};
 use crate::lanes::low_bits;
-use crate::program::op::{Formula, Propagation};
-
-/// The host's own arithmetic, with a GPU's NaNs.
-macro_rules! native {
-    ($format:expr, $operation:expr, |$($operand:ident),*| $value:expr) => {
-        if $format == Format::F32 {
-            rows!(|$($operand),*| {
-                $(let $operand = f32::from_bits($operand as u32);)*
-                let value: f32 = $value;
-                (if value.is_nan() { 0x7FFF_FFFF } else { value.to_bits() }) as u64
-            })
-        } else {
-            rows!(|a, b, c| {
-                let operands = [a, b, c];
-                let [$($operand,)* ..] = [f64::from_bits(a), f64::from_bits(b), f64::from_bits(c)];
-                let value: f64 = $value;
-                if value.is_nan() { Mode::nan_of_f64($operation, operands) } else { value.to_bits() }
-            })
-        }
-    };
-}
-
-fn native(format: Format, operation: Operation) -> Formula {
-    use Operation::*;
-    match operation {
-        Add => native!(format, Add, |a, b| a + b),
-        Subtract => native!(format, Subtract, |a, b| a - b),
-        Multiply => native!(format, Multiply, |a, b| a * b),
-        MultiplyAdd => native!(format, MultiplyAdd, |a, b, c| a.mul_add(b, c)),
-        Divide => native!(format, Divide, |a, b| a / b),
-        Reciprocal => native!(format, Reciprocal, |a| 1.0 / a),
-        SquareRoot => native!(format, SquareRoot, |a| a.sqrt()),
-    }
-}
+use crate::program::formula::Formula;
+use crate::program::op::Propagation;
 
 fn elementwise(ty: Type, formula: impl Fn([u64; 4]) -> u64 + Send + Sync + 'static) -> Formula {
     let mask = low_bits(ty.bits);
@@ -77,7 +45,7 @@ impl Decoder<'_, '_> {
                 return self.compute(
                     &[ty, ty],
                     Propagation::Bits,
-                    lane(move |[a, b, ..]| a & sign | b & !sign),
+                    wide!(|a, b| a & sign | b & !sign),
                 );
             }
             "testp" => return self.classify(ty, mode.format),
@@ -91,22 +59,17 @@ impl Decoder<'_, '_> {
         if operation == Operation::Divide {
             self.take("full");
         }
-        let formula = if ty.bits >= 32 && mode == Mode::plain(mode.format) {
-            native(mode.format, operation)
-        } else {
-            elementwise(ty, move |[a, b, c, _]| mode.apply(operation, [a, b, c]))
-        };
+        let exact = elementwise(ty, move |[a, b, c, _]| mode.apply(operation, [a, b, c]));
+        let formula = native::arithmetic(ty, mode, operation, exact);
         self.compute(&[ty; 3][..operation.operands()], ty.propagation(), formula)
     }
 
     fn approximate(&mut self, opcode: &str, ty: Type, mode: Mode) -> Decoded {
         let function: fn(f64) -> f64 = match opcode {
             "div" if ty == Type::F32 => {
-                return self.compute(
-                    &[ty, ty],
-                    Propagation::Whole,
-                    lane(move |[a, b, ..]| approx::divide(mode, a, b)),
-                );
+                let exact = lane(move |[a, b, ..]| approx::divide(mode, a, b));
+                let formula = native::approximate(opcode, mode, f64::recip, exact);
+                return self.compute(&[ty, ty], Propagation::Whole, formula);
             }
             "rcp" => f64::recip,
             "sqrt" => f64::sqrt,
@@ -121,7 +84,8 @@ impl Decoder<'_, '_> {
         let formula = if ty.bits == 64 && mode.flushes {
             lane(move |[a, ..]| approx::coarse(function, a))
         } else {
-            elementwise(ty, move |[a, ..]| approx::unary(mode, function, a))
+            let exact = elementwise(ty, move |[a, ..]| approx::unary(mode, function, a));
+            native::approximate(opcode, mode, function, exact)
         };
         self.compute(&[ty], Propagation::Whole, formula)
     }
@@ -134,7 +98,7 @@ impl Decoder<'_, '_> {
             a if negates => a ^ format.sign(),
             a => format.magnitude(a),
         });
-        self.compute(&[ty], ty.propagation(), formula)
+        self.compute(&[ty], ty.propagation(), native::change_sign(mode, negates, formula))
     }
 
     fn float_extreme(&mut self, ty: Type, mode: Mode, is_max: bool) -> Decoded {
@@ -157,6 +121,7 @@ impl Decoder<'_, '_> {
                 _ => (if (format.rank(a) > format.rank(b)) == is_max { a } else { b }) | sign,
             }
         });
+        let formula = if xors_signs { formula } else { native::extreme(mode, is_max, formula) };
         self.compute(&[ty, ty], ty.propagation(), formula)
     }
 

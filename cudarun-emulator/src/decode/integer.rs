@@ -2,8 +2,9 @@
 
 use super::modifiers::Type;
 use super::{DecodeError, Decoded, Decoder, copy, lane, require};
-use crate::lanes::low_bits;
-use crate::program::op::{Formula, Propagation, Register, Source};
+use crate::lanes::{low_bits, sign_extend};
+use crate::program::formula::{Formula, Rule};
+use crate::program::op::{Propagation, Register, Source};
 
 /// Which part of a product an instruction keeps.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,8 +16,42 @@ enum Part {
 
 const PARTS: [(&str, Part); 3] = [("lo", Part::Low), ("hi", Part::High), ("wide", Part::Wide)];
 
-pub(super) fn sum() -> Formula {
-    rows!(|a, b| a.wrapping_add(b))
+pub(super) fn sum(bits: u32) -> Formula {
+    sized!(bits, |a, b| a.wrapping_add(b)).by(Rule::Add)
+}
+
+/// Dividing by zero sets every bit.
+fn division(ty: Type, gives_rest: bool) -> Formula {
+    let (bits, mask) = (ty.bits, low_bits(ty.bits));
+    if ty.is_signed() {
+        return wide!(
+            costly | a,
+            b | match (sign_extend(a, bits), sign_extend(b, bits)) {
+                (_, 0) => u64::MAX,
+                (a, b) => (if gives_rest { a.wrapping_rem(b) } else { a.wrapping_div(b) }) as u64,
+            }
+        );
+    }
+    wide!(
+        costly | a,
+        b | match (a & mask, b & mask) {
+            (_, 0) => u64::MAX,
+            (a, b) if gives_rest => a % b,
+            (a, b) => a / b,
+        }
+    )
+}
+
+/// `min` or `max` of a type that is no pair.
+fn extreme(ty: Type, is_max: bool) -> Formula {
+    let (spare, flip) = ty.sort_key();
+    // With all their bits flipped, values sort the other way.
+    let flip = if is_max { !flip } else { flip };
+    if ty.bits == 64 {
+        return wide!(|a, b| if ((a ^ flip) as i64) < (b ^ flip) as i64 { a } else { b });
+    }
+    let flip = (flip >> 32) as u32;
+    narrow!(|a, b| if ((a << spare ^ flip) as i32) < (b << spare ^ flip) as i32 { a } else { b })
 }
 
 fn product(ty: Type, part: Part, a: u64, b: u64) -> u64 {
@@ -39,13 +74,14 @@ impl Decoder<'_, '_> {
             "min" | "max" => self.extreme(ty, opcode == "max"),
             "dp4a" | "dp2a" => self.dot(ty, opcode == "dp2a"),
             "div" | "rem" => {
-                let divide = if opcode == "div" { i128::checked_div } else { i128::checked_rem };
-                // Dividing by zero sets every bit.
-                let formula =
-                    lane(move |[a, b, ..]| divide(ty.read(a), ty.read(b)).unwrap_or(-1) as u64);
-                self.compute(&[ty, ty], Propagation::Whole, formula)
+                self.compute(&[ty, ty], Propagation::Whole, division(ty, opcode == "rem"))
             }
-            "neg" => self.compute(&[ty], Propagation::Upward, rows!(|a| a.wrapping_neg())),
+            "neg" => {
+                self.compute(&[ty], Propagation::Upward, sized!(ty.bits, |a| a.wrapping_neg()))
+            }
+            "abs" if ty == Type::S32 => {
+                self.compute(&[ty], Propagation::Whole, narrow!(|a| (a as i32).unsigned_abs()))
+            }
             "abs" => self.compute(
                 &[ty],
                 Propagation::Whole,
@@ -71,9 +107,9 @@ impl Decoder<'_, '_> {
         } else if ty.is_pair {
             (Propagation::Upward, lane(move |operands| ty.each(operands, &|[a, b, ..]| a + b)))
         } else if subtracts {
-            (Propagation::Upward, rows!(|a, b| a.wrapping_sub(b)))
+            (Propagation::Upward, sized!(ty.bits, |a, b| a.wrapping_sub(b)).by(Rule::Subtract))
         } else {
-            (Propagation::Upward, sum())
+            (Propagation::Upward, sum(ty.bits))
         };
         self.compute(&[ty, ty], propagation, formula)
     }
@@ -83,19 +119,35 @@ impl Decoder<'_, '_> {
         require(part != Part::Wide || ty.bits < 64)?;
         let saturates = adds && part == Part::High && ty == Type::S32 && self.take("sat");
         // `mul` has no third operand, which leaves it zero.
-        let formula = match (part, ty) {
-            (Part::Low, _) => rows!(|a, b, c| a.wrapping_mul(b).wrapping_add(c)),
-            (Part::Wide, Type::U32) => {
-                rows!(|a, b, c| (a as u32 as u64 * (b as u32 as u64)).wrapping_add(c))
-            }
-            (Part::Wide, Type::S32) => {
-                rows!(|a, b, c| c.wrapping_add_signed(a as i32 as i64 * (b as i32 as i64)))
-            }
-            _ if saturates => {
-                lane(move |[a, b, c, _]| ty.saturate(ty.read(product(ty, part, a, b)) + ty.read(c)))
-            }
-            _ => lane(move |[a, b, c, _]| product(ty, part, a, b).wrapping_add(c)),
-        };
+        let formula =
+            match (part, ty) {
+                (Part::Low, _) => sized!(ty.bits, |a, b, c| a.wrapping_mul(b).wrapping_add(c))
+                    .by(Rule::MultiplyAdd),
+                (Part::Wide, Type::U32) => {
+                    wide!(|a, b, c| (a as u32 as u64 * (b as u32 as u64)).wrapping_add(c))
+                        .by(Rule::WideMultiplyAdd { is_signed: false })
+                }
+                (Part::Wide, Type::S32) => {
+                    wide!(|a, b, c| c.wrapping_add_signed(a as i32 as i64 * (b as i32 as i64)))
+                        .by(Rule::WideMultiplyAdd { is_signed: true })
+                }
+                (Part::Wide, _) => {
+                    let sign = if ty.is_signed() { 0x8000 } else { 0 };
+                    let extend = move |half: u32| (half & 0xFFFF ^ sign).wrapping_sub(sign);
+                    narrow!(|a, b, c| extend(a).wrapping_mul(extend(b)).wrapping_add(c))
+                }
+                (Part::High, Type::U32) => {
+                    narrow!(|a, b, c| c.wrapping_add(((a as u64 * b as u64) >> 32) as u32))
+                }
+                (Part::High, Type::S32) if !saturates => {
+                    narrow!(|a, b, c| c
+                        .wrapping_add(((a as i32 as i64 * (b as i32 as i64)) >> 32) as u32))
+                }
+                _ if saturates => lane(move |[a, b, c, _]| {
+                    ty.saturate(ty.read(product(ty, part, a, b)) + ty.read(c))
+                }),
+                _ => lane(move |[a, b, c, _]| product(ty, part, a, b).wrapping_add(c)),
+            };
         let propagation = if part == Part::High { Propagation::Whole } else { Propagation::Upward };
         self.compute(&[ty; 3][..2 + usize::from(adds)], propagation, formula)
     }
@@ -117,8 +169,10 @@ impl Decoder<'_, '_> {
             let (a, b) = (ty.read(a), ty.read(b));
             (if is_max { a.max(b) } else { a.min(b) }).max(floor) as u64
         };
-        let formula =
-            if ty.is_pair { lane(move |operands| ty.each(operands, &pick)) } else { lane(pick) };
+        let formula = match ty.is_pair || floor == 0 {
+            true => lane(move |operands| ty.each(operands, &pick)),
+            false => extreme(ty, is_max),
+        };
         self.compute(&[ty, ty], Propagation::Whole, formula)
     }
 
@@ -155,7 +209,7 @@ impl Decoder<'_, '_> {
         let (family, reads_carry) =
             opcode.strip_suffix('c').map_or((opcode, false), |base| (base, true));
         require(matches!(family, "add" | "sub" | "mad"))?;
-        let carry = self.carry.unwrap_or_else(|| Register { row: self.new_rows(1), bits: 1 });
+        let carry = self.carry.unwrap_or_else(|| Register::new(self.new_rows(1), 1));
         self.carry = Some(carry);
 
         let mut from = self.sources(&[ty; 3][..2 + usize::from(family == "mad")])?;
@@ -169,7 +223,7 @@ impl Decoder<'_, '_> {
         from.push(if reads_carry {
             Source::Register(carry)
         } else {
-            self.constant(subtracts.into())
+            Source::constant(subtracts.into())
         });
         let total = move |[a, b, carry, _]: [u64; 4]| {
             let [a, b] = [a, if subtracts { !b } else { b }].map(|value| value & low_bits(ty.bits));

@@ -3,21 +3,8 @@
 //! Each family's code takes the modifiers that it knows. One that is left over makes the instruction
 //! unsupported, so a newer toolkit's modifier is never ignored.
 
-/// A [`Formula::Rows`](super::program::op::Formula) from what one lane computes. It indexes in a plain
-/// loop, which stays quick in a debug build.
-macro_rules! rows {
-    (|$a:pat_param $(, $b:pat_param $(, $c:pat_param)?)?| $value:expr) => {
-        Formula::Rows(|out, a, _b, _c| {
-            let mut lane = 0;
-            while lane < crate::lanes::WARP {
-                let $a = a[lane];
-                $(let $b = _b[lane]; $(let $c = _c[lane];)?)?
-                out[lane] = $value;
-                lane += 1;
-            }
-        })
-    };
-}
+#[macro_use]
+mod loops;
 
 mod asynchronous;
 mod atomic;
@@ -34,6 +21,7 @@ mod memory;
 mod mma;
 mod modifiers;
 mod movement;
+mod native;
 mod operands;
 mod scope;
 mod special;
@@ -43,18 +31,16 @@ mod warp;
 mod wmma;
 
 pub(super) use body::function;
-use std::collections::HashMap;
 
 use cudarun_ptx::{Header, Operand, SourceFile};
+use loops::{copy, lane};
 use modifiers::Type;
 use scope::Scopes;
 use verify::Signatures;
 pub(super) use verify::check_header;
 
-use super::lanes::WARP;
-use super::program::op::{
-    Compute, Formula, Guard, Instruction, Op, Propagation, Register, Slot, Source,
-};
+use super::program::formula::Formula;
+use super::program::op::{Compute, Guard, Instruction, Op, Propagation, Register, Slot, Source};
 use super::program::{Code, Function, Place, Storage, Symbols};
 use crate::Model;
 use crate::error::Error;
@@ -65,8 +51,6 @@ pub(super) struct ModuleBuilder<'a> {
     pub storage: Storage,
     model: Model,
     symbols: Symbols<'a>,
-    /// Each value's index in the code's constants.
-    constants: HashMap<u64, u32>,
     /// The targets of all indexed branches, which count as instructions towards the limit.
     branch_targets: usize,
     signatures: Signatures<'a>,
@@ -76,14 +60,11 @@ pub(super) struct ModuleBuilder<'a> {
 
 impl<'a> ModuleBuilder<'a> {
     pub fn new(symbols: Symbols<'a>, storage: Storage, model: Model) -> Self {
-        let code = Code { constants: vec![[0; WARP]], ..Code::default() };
-        let constants = HashMap::from([(0, 0)]);
         Self {
-            code,
+            code: Code::default(),
             storage,
             model,
             symbols,
-            constants,
             branch_targets: 0,
             may_have_wgmma: false,
             signatures: Signatures::default(),
@@ -128,14 +109,6 @@ struct Decoder<'d, 'a> {
     /// Those not yet taken.
     modifiers: Vec<&'a str>,
     operands: &'d [Operand<'a>],
-}
-
-fn lane(formula: impl Fn([u64; 4]) -> u64 + Send + Sync + 'static) -> Formula {
-    Formula::Lane(Box::new(formula))
-}
-
-fn copy() -> Formula {
-    Formula::Rows(|out, a, _, _| *out = *a)
 }
 
 fn require(holds: bool) -> Decoded {
@@ -211,8 +184,9 @@ impl Decoder<'_, '_> {
         to: Register,
         sources: &[Source],
         propagation: Propagation,
-        formula: Formula,
+        mut formula: Formula,
     ) {
+        formula.arity = formula.arity.min(sources.len() as u8);
         let mut from = [Source::ZERO; 4];
         from[..sources.len()].copy_from_slice(sources);
         self.emit(Op::Compute(Compute { to, from, formula, propagation, is_move: false }));
@@ -233,7 +207,8 @@ impl Decoder<'_, '_> {
 
     /// One element of a pair. It may hold a value though the other does not.
     fn element(&mut self, pair: Source, shift: u32, bits: u32) -> Source {
-        let formula = lane(move |[a, ..]| a >> shift & crate::lanes::low_bits(bits));
+        let mask = crate::lanes::low_bits(bits) as u32;
+        let formula = narrow!(|a| a >> shift & mask);
         self.derive(bits, &[pair], Propagation::Bits, formula)
     }
 

@@ -83,6 +83,12 @@ impl Type {
         }
     }
 
+    /// An integer sorts as a signed one of 32 or 64 bits does, once it is shifted left by the first of
+    /// these, and the top bits of the second are flipped in it.
+    pub fn sort_key(self) -> (u32, u64) {
+        (32u32.saturating_sub(self.bits), u64::from(!self.is_signed()) << 63)
+    }
+
     /// The nearest integer that this type holds.
     pub fn saturate(self, value: i128) -> u64 {
         let largest = i128::from(low_bits(self.bits - u32::from(self.is_signed())));

@@ -39,7 +39,14 @@ impl Decoder<'_, '_> {
             let sources = &from[first..first + (to_bits / from_bits).max(1) as usize];
             let formula = match sources.len() {
                 1 if start.is_multiple_of(from_bits) => copy(),
-                1 => lane(move |[a, ..]| a >> (start % from_bits)),
+                1 => {
+                    let skipped = start % from_bits;
+                    wide!(|a| a >> skipped)
+                }
+                2 => {
+                    let mask = low_bits(from_bits);
+                    wide!(|a, b| a & mask | b << from_bits)
+                }
                 _ => lane(move |parts| {
                     parts
                         .iter()
@@ -70,8 +77,8 @@ impl Decoder<'_, '_> {
         let (to, window) = (self.destination(to)?, space.window());
         let formula = match window {
             0 => copy(),
-            _ if is_to_space => lane(move |[a, ..]| a.wrapping_sub(window)),
-            _ => lane(move |[a, ..]| window | a & 0xFFFF_FFFF),
+            _ if is_to_space => wide!(|a| a.wrapping_sub(window)),
+            _ => wide!(|a| window | a & 0xFFFF_FFFF),
         };
         self.set(to, &[from], Propagation::Bits, formula);
         Ok(())

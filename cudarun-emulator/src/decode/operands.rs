@@ -5,9 +5,8 @@ use cudarun_ptx::{Constant, Operand};
 use super::modifiers::{Class, Type};
 use super::scope::{Binding, Declared};
 use super::{DecodeError, Decoded, Decoder, copy, require};
-use crate::lanes::WARP;
 use crate::memory::address::{PARAM_START, Space, shared_slot};
-use crate::program::op::{Formula, Guard, Op, Propagation, Register, Source, Special};
+use crate::program::op::{Guard, Op, Propagation, Register, Source, Special};
 use crate::program::{constant_bits, invalid};
 
 /// `[base+offset]`
@@ -23,12 +22,12 @@ impl<'d, 'a> Decoder<'d, 'a> {
         self.operands.try_into().map_err(|_| DecodeError::Form)
     }
 
-    pub(super) fn constant(&mut self, value: u64) -> Source {
-        let rows = &mut self.builder.code.constants;
-        Source::Constant(*self.builder.constants.entry(value).or_insert_with(|| {
-            rows.push([value; WARP]);
-            rows.len() as u32 - 1
-        }))
+    /// The operand at `index`, if it is an integer literal.
+    pub(super) fn immediate(&self, index: usize) -> Option<u32> {
+        match self.operands.get(index) {
+            Some(&Operand::Constant(Constant::Int(value))) => Some(value as u32),
+            _ => None,
+        }
     }
 
     pub(super) fn new_rows(&mut self, count: u32) -> u32 {
@@ -43,7 +42,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
             self.temporaries.0.push(row);
         }
         self.temporaries.1 += 1;
-        Register { row: self.temporaries.0[self.temporaries.1 - 1], bits }
+        Register::new(self.temporaries.0[self.temporaries.1 - 1], bits)
     }
 
     /// Copies the guard, for an instruction that may write it before its last step.
@@ -71,7 +70,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
         let first =
             self.scopes.rows.get(&key).copied().unwrap_or_else(|| self.new_rows(declared.rows));
         self.scopes.rows.insert(key, first);
-        Register { row: first + index, bits: declared.bits }
+        Register::new(first + index, declared.bits)
     }
 
     pub(super) fn destination(&mut self, operand: &Operand<'a>) -> Decoded<Register> {
@@ -124,15 +123,15 @@ impl<'d, 'a> Decoder<'d, 'a> {
     pub(super) fn source(&mut self, operand: &Operand<'a>, ty: Type) -> Decoded<Source> {
         match *operand {
             Operand::Constant(Constant::Int(value)) if ty.class == Class::Predicate => {
-                Ok(self.constant((value != 0).into()))
+                Ok(Source::constant((value != 0).into()))
             }
             Operand::Constant(value) => {
                 let is_float = ty.format().is_some() && !ty.is_pair;
-                Ok(self.constant(constant_bits(value, ty.width(), is_float)))
+                Ok(Source::constant(constant_bits(value, ty.width(), is_float)))
             }
             Operand::Not(ref predicate) => {
                 let predicate = self.source(predicate, Type::PRED)?;
-                Ok(self.derive(1, &[predicate], Propagation::Bits, rows!(|a| !a & 1)))
+                Ok(self.derive(1, &[predicate], Propagation::Bits, super::bits::not(1)))
             }
             Operand::Name(name) | Operand::Component(name, _)
                 if name.starts_with('%') && self.binding(name).is_none() =>
@@ -169,15 +168,12 @@ impl<'d, 'a> Decoder<'d, 'a> {
     }
 
     pub(super) fn displaced(&mut self, base: Source, offset: i64) -> Source {
-        match base {
+        match base.known() {
             _ if offset == 0 => base,
-            Source::Constant(index) => {
-                let base = self.builder.code.constants[index as usize][0];
-                self.constant(base.wrapping_add_signed(offset))
-            }
-            Source::Register(_) => {
-                let from = [base, self.constant(offset as u64)];
-                self.derive(64, &from, Propagation::Upward, super::integer::sum())
+            Some(base) => Source::constant(base.wrapping_add_signed(offset)),
+            None => {
+                let from = [base, Source::constant(offset as u64)];
+                self.derive(64, &from, Propagation::Upward, super::integer::sum(64))
             }
         }
     }
@@ -185,7 +181,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
     /// The address of the shared variable that usually starts at `start`.
     pub(super) fn shared_address(&mut self, start: u32) -> Source {
         if !self.builder.may_have_wgmma {
-            return self.constant(start.into());
+            return Source::constant(start.into());
         }
         let address = self.temporary(64);
         self.emit(Op::Special(address, Special::SharedVariable(shared_slot(start))));
@@ -211,14 +207,14 @@ impl<'d, 'a> Decoder<'d, 'a> {
                 (Source::Register(address), Some(Space::Local))
             }
             Binding::KernelParam { offset } => {
-                (self.constant((PARAM_START + offset).into()), Some(Space::Param))
+                (Source::constant((PARAM_START + offset).into()), Some(Space::Param))
             }
             Binding::Symbol(symbol) => {
                 let (space, address) = symbol.address().ok_or_else(|| undefined(name))?;
                 self.function.uses.note(symbol);
                 let base = match space {
                     Space::Shared => self.shared_address(address as u32),
-                    _ => self.constant(address),
+                    _ => Source::constant(address),
                 };
                 (base, Some(space))
             }

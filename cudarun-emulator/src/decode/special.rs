@@ -5,7 +5,7 @@ use cudarun_ptx::Operand;
 use super::operands::component;
 use super::{DecodeError, Decoded, Decoder};
 use crate::memory::address::shared_start;
-use crate::program::op::{Formula, Op, Propagation, Source, Special};
+use crate::program::op::{Op, Propagation, Source, Special};
 use crate::program::{RESERVED_SHARED, Symbol};
 
 impl Decoder<'_, '_> {
@@ -31,9 +31,11 @@ impl Decoder<'_, '_> {
             ("%total_smem_size", None) => Special::TotalSharedBytes,
             ("%clock" | "%clock64" | "%clock_hi", None) => Special::Cycles,
             ("%globaltimer" | "%globaltimer_lo" | "%globaltimer_hi", None) => Special::Nanoseconds,
-            ("%nsmid", None) => return Ok(self.constant(self.builder.model.multiprocessors.into())),
+            ("%nsmid", None) => {
+                return Ok(Source::constant(self.builder.model.multiprocessors.into()));
+            }
             ("%nwarpid", None) => {
-                return Ok(self.constant((self.builder.model.resident_threads / 32).into()));
+                return Ok(Source::constant((self.builder.model.resident_threads / 32).into()));
             }
             ("%reserved_smem_offset_1", None) => {
                 self.function.uses.shared.push(RESERVED_SHARED);
@@ -48,10 +50,11 @@ impl Decoder<'_, '_> {
                 )));
             }
         };
-        let to = self.temporary(64);
+        let is_time = matches!(special, Special::Cycles | Special::Nanoseconds);
+        let to = self.temporary(if is_time { 64 } else { 32 });
         self.emit(Op::Special(to, special));
         if name.ends_with("_hi") {
-            self.set(to, &[Source::Register(to)], Propagation::Bits, rows!(|a| a >> 32));
+            self.set(to, &[Source::Register(to)], Propagation::Bits, wide!(|a| a >> 32));
         }
         Ok(Source::Register(to))
     }

@@ -58,7 +58,7 @@ impl Decoder<'_, '_> {
 
         let stride = match self.operands.get(2) {
             Some(stride) => self.source(stride, Type::U32)?,
-            None => self.constant(packed),
+            None => Source::constant(packed),
         };
         let piece = Type::new(Class::Bits, spacing.piece());
         let access = self.access(&self.operands[usize::from(is_load)], piece, false)?;

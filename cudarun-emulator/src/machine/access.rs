@@ -2,86 +2,115 @@
 
 use super::Machine;
 use super::diagnostic::{Fault, Step};
+use super::locate::Object;
+use super::registers::{HIGH, LOW, Registers};
 use super::request::Request;
 use crate::lanes::{Lanes, low_bits, sign_extend};
 use crate::lock;
+use crate::memory::Offsets;
 use crate::memory::address::{PARAM_START, Space};
 use crate::program::op::{Access, Register, Source};
-use crate::sanitizer::{AccessKind, Undef};
+use crate::sanitizer::{AccessKind, FlagAccess, Undef};
+
+impl Access {
+    /// What a load makes of the bits that it finds.
+    #[inline(always)]
+    fn extend(&self, value: u64) -> u64 {
+        if self.is_signed { sign_extend(value, u32::from(self.size) * 8) as u64 } else { value }
+    }
+}
+
+impl Registers {
+    /// Loads one element for the lanes that were served last, and returns those that found bytes with no value.
+    #[inline(always)]
+    fn load(
+        &mut self,
+        to: Register,
+        access: &Access,
+        object: &Object<'_>,
+        offsets: &Offsets<'_>,
+    ) -> Lanes {
+        let (size, lanes) = (usize::from(access.size), offsets.lanes);
+        if offsets.words.uniform().is_some() {
+            let (value, unwritten) = object.region.load_marked(offsets.first(), size);
+            self.splat(to, lanes, access.extend(value));
+            return if unwritten == 0 { Lanes::NONE } else { lanes };
+        }
+        let spoiled = object.region.gather(offsets, size, self.result());
+        let extends = access.is_signed && size as u32 * 8 < to.bits;
+        if extends {
+            let ([low, high], spare) = (self.result(), 32 - size as u32 * 8);
+            each_lane!(|lane| {
+                let value = (low.0[lane] << spare) as i32 >> spare;
+                (low.0[lane], high.0[lane]) = (value as u32, (value >> 31) as u32);
+            });
+        }
+        self.commit(to, lanes, size == 8 || extends);
+        spoiled
+    }
+}
 
 impl Machine<'_> {
     /// Reads a kernel's parameter by name, once for all the lanes.
-    #[inline]
+    #[inline(always)]
     fn parameter(&self, access: &Access) -> Option<u64> {
-        let (Space::Param, Source::Constant(_)) = (access.space, access.base) else { return None };
-        let address = self.read(access.base)[0].wrapping_add_signed(access.offset);
+        let (Space::Param, Some(base)) = (access.space, access.base.known()) else { return None };
+        let address = base.wrapping_add_signed(access.offset);
         let (offset, size) =
             (address.checked_sub(PARAM_START.into())? as usize, usize::from(access.size));
         let params = &self.launch.params;
-        (offset.is_multiple_of(size) && offset + size <= params.len())
+        (offset & (size - 1) == 0 && offset + size <= params.len())
             .then(|| params.load(offset, size))
     }
 
-    #[inline(never)]
+    #[inline]
     pub(super) fn load(&mut self, access: &Access, to: &[Register], lanes: Lanes) -> Step {
-        let (size, launch) = (usize::from(access.size), self.launch);
-        let extend = |value| {
-            if access.is_signed { sign_extend(value, size as u32 * 8) as u64 } else { value }
+        let (&[to], Some(value)) = (to, self.parameter(access)) else {
+            return self.load_memory(access, to, lanes);
         };
-        if let (&[to], Some(value)) = (to, self.parameter(access)) {
-            self.registers.splat(to, lanes, extend(value));
-            return Ok(());
-        }
+        self.registers.splat(to, lanes, access.extend(value));
+        Ok(())
+    }
 
+    #[inline(never)]
+    fn load_memory(&mut self, access: &Access, to: &[Register], lanes: Lanes) -> Step {
+        let (size, launch) = (usize::from(access.size), self.launch);
         let access_kind =
             if access.order.is_some() { AccessKind::StrongRead } else { AccessKind::Read };
-        let mut request = self.request(access, to.len(), access_kind, lanes)?;
-        while let Some((mut object, lanes)) = self.memory.serve(&mut request)? {
+        let mut request = self.request(access, to.len(), access_kind, lanes);
+        self.aim(&mut request, access)?;
+        while !request.waiting.is_empty() {
+            let mut object = self.memory.serve(&mut request)?;
             let _whole = object.lock_for(access);
             for (index, &to) in to.iter().enumerate() {
-                let offsets = object.offsets(&request.addresses, index * size);
-                let row = self.registers.overwrite(to, lanes);
-                let spoiled = object.region.gather(&offsets, lanes, size, row);
-                if access.is_signed {
-                    lanes.into_iter().for_each(|lane| row[lane] = extend(row[lane]));
+                // The lanes that reach another object need the register too.
+                let to =
+                    Register { is_local: to.is_local && request.offsets(0).lanes == lanes, ..to };
+                for lane in self.registers.load(to, access, &object, &request.offsets(index)) {
+                    let address = request.element(lane, index).address;
+                    let pc = launch.code().sites[request.site as usize];
+                    let undef = object.undef(address, lane, size, pc);
+                    let undef = Undef { bits: access.extend(undef.bits), ..undef };
+                    self.registers.mark_undef(to, Lanes::only(lane), undef);
                 }
-                for lane in spoiled {
-                    let address = request.addresses[lane] + (index * size) as u64;
-                    let undef = object.undef(
-                        address,
-                        lane,
-                        size,
-                        launch.code().sites[request.site as usize],
-                    );
-                    self.registers.mark_undef(
-                        to,
-                        Lanes::only(lane),
-                        Undef { bits: extend(undef.bits), ..undef },
-                    );
-                }
-                if let Some(happens_before) = object.watcher(&mut self.happens_before) {
-                    let outcome =
-                        object.watch_lanes(happens_before, &request, lanes, &offsets, None);
-                    outcome
-                        .map_err(|race| request.diagnose(launch, index, race, happens_before))?;
-                    if let Some(history) = &object.history
-                        && access.is_noncoherent
-                        && history.is_written
-                        && let Some((lane, write)) = lanes.into_iter().find_map(|lane| {
-                            Some((lane, history.write_to(offsets[lane] as usize, size)?))
-                        })
-                    {
-                        let lane_access = request.element(lane, index);
-                        return Err(launch.stale_read(lane_access, write, happens_before.layout));
+                if let Some(happens_before) = &mut self.happens_before {
+                    object.watch_lanes(
+                        launch,
+                        happens_before,
+                        &request.whole_element(index, None),
+                    )?;
+                    if access.is_noncoherent {
+                        object.check_fresh(launch, happens_before, &request, index)?;
                     }
                 }
             }
         }
         if let Some(order) = access.order {
             let first = lanes.lowest().unwrap_or(0);
-            self.poll(request.addresses[first], self.read(Source::Register(to[0]))[first]);
+            self.poll(request.address(first), self.registers.value(Source::Register(to[0]), first));
             if let Some(happens_before) = &mut self.happens_before {
-                happens_before.observe(request.on_flag(order, lanes));
+                let (address, bytes) = (&|lane| request.address(lane), request.bytes);
+                happens_before.observe(FlagAccess { order, address, bytes, lanes });
             }
         }
         Ok(())
@@ -92,35 +121,36 @@ impl Machine<'_> {
         let (size, launch) = (usize::from(access.size), self.launch);
         let access_kind =
             if access.order.is_some() { AccessKind::StrongWrite } else { AccessKind::Write };
-        let mut request = self.request(access, from.len(), access_kind, lanes)?;
-        if from.iter().any(|&from| self.registers.first_undef(from, lanes).is_some())
+        let mut request = self.request(access, from.len(), access_kind, lanes);
+        self.aim(&mut request, access)?;
+        if self.registers.has_undef()
+            && from.iter().any(|&from| self.registers.first_undef(from, lanes).is_some())
             && self.checks_values()
         {
             self.check_stored_undef(&request, from, size)?;
         }
         self.spin.has_progressed |= access.order.is_some();
-        while let Some((mut object, lanes)) = self.memory.serve(&mut request)? {
+        while !request.waiting.is_empty() {
+            let mut object = self.memory.serve(&mut request)?;
             let _whole = object.lock_for(access);
             for (index, &from) in from.iter().enumerate() {
-                let offsets = object.offsets(&request.addresses, index * size);
-                let values = self.registers.read(from, &launch.code().constants);
-                if let Some(happens_before) = object.watcher(&mut self.happens_before) {
-                    let outcome =
-                        object.watch_lanes(happens_before, &request, lanes, &offsets, Some(values));
-                    outcome
-                        .map_err(|race| request.diagnose(launch, index, race, happens_before))?;
-                } else {
-                    object.region.scatter(&offsets, lanes, size, values);
+                let offsets = request.offsets(index);
+                let rows = self.registers.rows([(from, LOW), (from, HIGH)]);
+                if let Some(happens_before) = &mut self.happens_before {
+                    let element = request.whole_element(index, Some(rows));
+                    object.watch_lanes(launch, happens_before, &element)?;
                 }
-                let mut unchecked = lanes;
-                while let Some((lane, undef)) = self.registers.first_undef(from, unchecked) {
-                    object.store_undef(offsets[lane] as usize, size, values[lane], undef);
-                    unchecked -= Lanes::only(lane);
+                object.region.scatter(&offsets, size, rows);
+                for lane in self.registers.undef_lanes(from) & offsets.lanes {
+                    let value = self.registers.value(from, lane);
+                    let undef = self.registers.undef(from, lane).unwrap_or_default();
+                    object.store_undef(offsets.at(lane), size, value, undef);
                 }
             }
         }
         if let (Some(order), Some(happens_before)) = (access.order, &mut self.happens_before) {
-            happens_before.publish(request.on_flag(order, lanes), false);
+            let (address, bytes) = (&|lane| request.address(lane), request.bytes);
+            happens_before.publish(FlagAccess { order, address, bytes, lanes }, false);
         }
         Ok(())
     }
@@ -136,7 +166,7 @@ impl Machine<'_> {
     ) -> Result<(), Fault> {
         let mut is_noted = false;
         for lane in request.waiting {
-            let address = request.addresses[lane];
+            let address = request.address(lane);
             let undefs = from.iter().filter_map(|&from| self.registers.undef(from, lane));
             for undef in undefs.filter(|undef| undef.bits & low_bits(size as u32 * 8) != 0) {
                 if Space::of(address) != Space::Global {

@@ -3,94 +3,141 @@
 use std::sync::atomic::{self, Ordering};
 
 use super::Machine;
-use super::access_fault::LaneAccess;
 use super::diagnostic::Step;
+use super::locate::Object;
+use super::registers::{HIGH, LOW};
+use super::watch::Element;
 use crate::lanes::{Lanes, low_bits};
+use crate::memory::Offsets;
 use crate::memory::address::Space;
 use crate::program::op::{Atomic, AtomicKind, MemoryOrder, Scope};
-use crate::sanitizer::AccessKind;
+use crate::row::{Row, join, split};
+use crate::sanitizer::{AccessKind, FlagAccess};
+
+/// What some lanes found, in one element of their vectors.
+#[derive(Default)]
+struct Found {
+    /// The low and high words.
+    old: [Row; 2],
+    /// The lanes that changed the value.
+    changing: Lanes,
+    /// Those that found bytes with no value, and which bytes.
+    spoiled: Vec<(usize, u8)>,
+}
+
+impl Found {
+    /// Makes the updates, from the lowest lane on. `operands` has the halves of the two.
+    fn update(
+        &mut self,
+        atomic: &Atomic,
+        object: &Object<'_>,
+        offsets: &Offsets<'_>,
+        operands: [&Row; 4],
+    ) {
+        let (size, is_global) = (atomic.access.size.into(), (object.space == Space::Global).into());
+        let (mask, mut scratch) = (low_bits(size as u32 * 8), None);
+        let (row, [a, a_high, b, b_high]) = (offsets.row(&mut scratch), operands);
+        for lane in offsets.lanes {
+            let (a, b) = (join(a.0[lane], a_high.0[lane]), join(b.0[lane], b_high.0[lane]));
+            let update = |old| (atomic.update)([old, a, b, is_global]) & mask;
+            let offset = offsets.origin + row.0[lane] as usize;
+            let (old, unwritten, new) = object.region.update(offset, size, update);
+            [self.old[LOW].0[lane], self.old[HIGH].0[lane]] = split(old);
+            self.changing.0 |= u32::from(new != old) << lane;
+            if unwritten != 0 {
+                self.spoiled.push((lane, unwritten));
+            }
+        }
+    }
+
+    fn value(&self, lane: usize) -> u64 {
+        join(self.old[LOW].0[lane], self.old[HIGH].0[lane])
+    }
+}
 
 impl Machine<'_> {
     #[inline(never)]
     pub(super) fn atomic(&mut self, atomic: &Atomic, lanes: Lanes) -> Step {
-        let Atomic { access, kind, elements, update } = atomic;
+        let Atomic { access, kind, elements, .. } = atomic;
         let (size, launch) = (usize::from(access.size), self.launch);
-        let mut request = self.request(access, elements.len(), AccessKind::StrongWrite, lanes)?;
+        let mut request = self.request(access, elements.len(), AccessKind::StrongWrite, lanes);
+        self.aim(&mut request, access)?;
         for operand in elements.iter().flat_map(|element| element.operands) {
-            self.whole(operand, lanes, "an atomic operation")?;
+            self.require_value(operand, lanes, "an atomic operation")?;
         }
         let scope = access.order.map_or(Scope::Device, |order| order.scope);
+        let is_swap = *kind == AtomicKind::CompareAndSwap;
         // A compare-and-swap that fails only reads.
         let mut writers = lanes;
 
         let (mut has_changed, mut last_seen, mut spoiled) = (false, (0, 0), None);
-        while let Some((mut object, lanes)) = self.memory.serve(&mut request)? {
+        while !request.waiting.is_empty() {
+            let mut object = self.memory.serve(&mut request)?;
+            let lanes = request.offsets(0).lanes;
             if let (Space::Local, Some(lane)) = (object.space, lanes.lowest()) {
                 return Err(launch.local_atomic(request.element(lane, 0)));
             }
             let _whole = object.lock_for(access);
-            let is_global = u64::from(object.space == Space::Global);
             for (index, element) in elements.iter().enumerate() {
-                for lane in lanes {
-                    let address = request.addresses[lane] + (index * size) as u64;
-                    let offset = object.offset(address, lane);
-                    let (old, unwritten) = object.region.load_marked(offset, size);
-                    let [a, b] = element
-                        .operands
-                        .map(|from| self.registers.read(from, &launch.code().constants)[lane]);
-                    let new = update([old, a, b, is_global]) & low_bits(size as u32 * 8);
-                    if let Some(happens_before) = &mut self.happens_before {
-                        let access_kind = match kind {
-                            _ if new == old && unwritten == 0 => AccessKind::StrongRead,
-                            AtomicKind::CompareAndSwap => AccessKind::Swap,
-                            _ => AccessKind::StrongWrite,
+                let ([a, b], mut found) = (element.operands, Found::default());
+                let operands = self.registers.rows([(a, LOW), (a, HIGH), (b, LOW), (b, HIGH)]);
+                found.update(atomic, &object, &request.offsets(index), operands);
+                if let Some(happens_before) = &mut self.happens_before {
+                    let mut writing = found.changing;
+                    found.spoiled.iter().for_each(|&(lane, _)| writing |= Lanes::only(lane));
+                    for lanes in lanes.runs(writing) {
+                        let access_kind = match (lanes & writing).is_empty() {
+                            true => AccessKind::StrongRead,
+                            false if is_swap => AccessKind::Swap,
+                            false => AccessKind::StrongWrite,
                         }
                         .within(scope);
-                        if *kind == AtomicKind::CompareAndSwap
-                            && (old ^ a) & low_bits(size as u32 * 8) != 0
-                        {
+                        let element =
+                            Element { lanes, access_kind, ..request.whole_element(index, None) };
+                        object.watch_lanes(launch, happens_before, &element)?;
+                    }
+                    for lane in if is_swap { lanes } else { Lanes::NONE } {
+                        let unequal = found.value(lane) ^ self.registers.value(a, lane);
+                        if unequal & low_bits(size as u32 * 8) != 0 {
                             writers -= Lanes::only(lane);
                         }
-                        let lane_access =
-                            LaneAccess { access_kind, ..request.element(lane, index) };
-                        let shadow = happens_before.shadow(request.site).by(lane, access_kind);
-                        let outcome =
-                            object.watch(happens_before, shadow, (offset as u64, size), None);
-                        outcome.map_err(|other| launch.race(lane_access, other, happens_before))?;
                     }
-                    let undef = (unwritten != 0).then(|| {
-                        object.undef(
-                            address,
-                            lane,
-                            size,
-                            launch.code().sites[request.site as usize],
-                        )
-                    });
-                    // An atomic on one byte is a loop that swaps its whole word, neighbours and all.
-                    let is_partial_swap =
-                        *kind == AtomicKind::CompareAndSwap && unwritten.count_ones() < size as u32;
-                    if *kind != AtomicKind::Exchange && !is_partial_swap {
-                        spoiled = spoiled.or(undef.map(|undef| (lane, undef.origin)));
-                    }
-                    object.region.store(offset, size, new, 0);
-                    if let Some(to) = element.to {
-                        self.registers.overwrite(to, Lanes::only(lane))[lane] = old;
-                        if let Some(undef) = undef.filter(|_| !is_partial_swap) {
-                            self.registers.mark_undef(to, Lanes::only(lane), undef);
-                        }
-                    }
-                    (has_changed, last_seen) = (has_changed || new != old, (address, old));
                 }
+                if let Some(to) = element.to {
+                    let [low, high] = self.registers.result();
+                    [*low, *high] = found.old;
+                    self.registers.commit(to, lanes, true);
+                }
+                for &(lane, unwritten) in &found.spoiled {
+                    // An atomic on one byte is a loop that swaps its whole word, neighbours and all.
+                    if is_swap && unwritten.count_ones() < size as u32 {
+                        continue;
+                    }
+                    let address = request.element(lane, index).address;
+                    let pc = launch.code().sites[request.site as usize];
+                    let undef = object.undef_of(address, lane, unwritten, pc);
+                    if *kind != AtomicKind::Exchange {
+                        spoiled = spoiled.or(Some((lane, undef.origin)));
+                    }
+                    if let Some(to) = element.to {
+                        self.registers.mark_undef(to, Lanes::only(lane), undef);
+                    }
+                }
+                let last = lanes.highest().unwrap_or(0);
+                last_seen = (request.element(last, index).address, found.value(last));
+                has_changed |= !found.changing.is_empty();
             }
         }
         if let Some((lane, origin)) = spoiled.filter(|_| self.checks_values()) {
             return Err(self.uninitialised(lane, origin, "updates it atomically"));
         }
         if let (Some(order), Some(happens_before)) = (access.order, &mut self.happens_before) {
-            happens_before.publish(request.on_flag(order, writers), true);
+            let (address, bytes) = (&|lane| request.address(lane), request.bytes);
+            let access = FlagAccess { order, address, bytes, lanes };
+            happens_before.publish(FlagAccess { lanes: writers, ..access }, true);
             // `red` reads too, but the memory model lets it acquire nothing.
             if elements[0].to.is_some() {
-                happens_before.observe(request.on_flag(order, lanes));
+                happens_before.observe(access);
             }
         }
         if has_changed {

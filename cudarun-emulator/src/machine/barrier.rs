@@ -4,6 +4,7 @@ use super::block::{Block, Warp};
 use super::diagnostic::{Fault, Step};
 use super::divergence::{Path, State};
 use super::grid::Core;
+use super::registers::LOW;
 use super::{Launch, Machine, rendezvous};
 use crate::error::Result;
 use crate::lanes::{Lanes, WARP};
@@ -37,9 +38,8 @@ fn barrier_at<'l>(launch: &'l Launch, path: &Path) -> Option<&'l Barrier> {
 
 impl Machine<'_> {
     pub(super) fn reach_barrier(&mut self, barrier: &Barrier, lanes: Lanes) -> Step {
-        let first = lanes.lowest().unwrap_or(0);
         let operand =
-            |source: Source| self.whole(source, lanes, "a barrier").map(|row| row[first] as u32);
+            |source: Source| self.first_value(source, lanes, "a barrier").map(|it| it as u32);
         let (id, threads) =
             (operand(barrier.id)? as usize, barrier.threads.map(operand).transpose()?);
         if let BarrierRole::Reduce { predicate, .. } = barrier.role {
@@ -82,11 +82,10 @@ impl Block {
         for path in &paths.all {
             let Some(barrier) = barrier_at(launch, path) else { continue };
             if let BarrierRole::Reduce { predicate, .. } = barrier.role {
-                workspace.registers.base = path.frame.first_row as usize;
-                let row = workspace.registers.read(predicate, &launch.code().constants);
+                workspace.registers.select(&path.frame, paths.alive);
+                let ayes = workspace.registers.words(predicate, LOW).truths();
                 barrier_state.votes.0 += path.lanes.0.count_ones();
-                barrier_state.votes.1 +=
-                    (path.lanes & Lanes::matching(|lane| row[lane] & 1 != 0)).0.count_ones();
+                barrier_state.votes.1 += (path.lanes & ayes).0.count_ones();
             }
         }
         barrier_state.arrivals += 1;
@@ -181,7 +180,7 @@ impl Warp {
                     BarrierReduction::All => (ayes == voters).into(),
                     BarrierReduction::Any => (ayes != 0).into(),
                 };
-                workspace.registers.base = path.frame.first_row as usize;
+                workspace.registers.select(&path.frame, self.paths.alive);
                 workspace.registers.splat(to, path.lanes, result);
             }
         }

@@ -8,7 +8,7 @@ use super::divergence::Paths;
 use super::grid::Core;
 use super::locate::{Memory, PrivateMemory};
 use super::registers::Registers;
-use super::{Launch, Machine};
+use super::{Launch, Machine, coordinates};
 use crate::error::Result;
 use crate::lanes::{Lanes, WARP};
 use crate::program::RESERVED_SHARED;
@@ -22,6 +22,7 @@ const SPINNING_ROUNDS: u32 = 1 << 14;
 
 pub(super) struct Block {
     pub index: u64,
+    at: [u32; 3],
     pub warps: Vec<Warp>,
     /// The warps that have not exited.
     pub alive: Lanes,
@@ -42,6 +43,8 @@ pub(super) struct Warp {
     pub workspace: Option<Box<Workspace>>,
     pub order: WarpOrder,
     polls: Polls,
+    /// The coordinates of its first thread.
+    at: [u32; 3],
 }
 
 pub(super) struct Workspace {
@@ -80,6 +83,7 @@ impl Block {
         let bytes = (launch.kernel.dynamic_shared_offset() + launch.shape.shared_bytes) as usize;
         Self {
             index: 0,
+            at: [0; 3],
             warps: Vec::new(),
             alive: Lanes::NONE,
             barriers: Default::default(),
@@ -94,18 +98,24 @@ impl Block {
 
     pub fn reset(&mut self, index: u64, launch: &Launch) {
         let threads = launch.block_threads();
-        self.warps.resize_with(threads.div_ceil(WARP), || Warp {
+        let missing = (self.warps.len() * WARP..threads).step_by(WARP);
+        self.warps.extend(missing.map(|first| Warp {
             paths: Paths { all: Vec::new(), alive: Lanes::NONE },
             workspace: None,
             order: WarpOrder::default(),
             polls: Polls::default(),
-        });
+            at: coordinates(first as u64, launch.shape.block),
+        }));
         for (number, warp) in self.warps.iter_mut().enumerate() {
             warp.paths.alive = Lanes::first(threads - number * WARP);
             (warp.order, warp.polls) = Default::default();
         }
         (self.index, self.alive) = (index, Lanes::first(self.warps.len()));
-        (self.barriers, self.barrier_state, self.order) = Default::default();
+        self.at = coordinates(index, launch.shape.grid);
+        for id in std::mem::take(&mut self.barrier_state) {
+            self.barriers[id] = BarrierState::default();
+        }
+        self.order = BlockOrder::default();
         if self.asynchronous.is_used {
             self.asynchronous = AsyncState::default();
         }
@@ -179,6 +189,8 @@ impl Block {
             launch,
             block: self.index,
             warp: index,
+            block_at: self.at,
+            warp_at: warp.at,
             pc: launch.kernel.entry().entry,
             frame: Rc::clone(&core.ground),
             paths: &mut warp.paths,

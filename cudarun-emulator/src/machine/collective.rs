@@ -2,11 +2,14 @@
 
 use super::diagnostic::{Fault, Step};
 use super::divergence::{Path, State};
+use super::exchange::Outcome;
+use super::registers::{HIGH, LOW};
 use super::{Machine, rendezvous};
-use crate::lanes::{Lanes, Row, WARP, low_bits};
+use crate::lanes::Lanes;
 use crate::program::Code;
-use crate::program::collective::{Collective, CollectiveKind as Kind, Reduction, Shuffle};
-use crate::program::op::Op;
+use crate::program::collective::{Collective, CollectiveKind as Kind};
+use crate::program::op::{Op, Source};
+use crate::row::Row;
 use crate::sanitizer::{Cause, Origin, Undef};
 
 /// What a path waits at, if it is a collective.
@@ -24,7 +27,7 @@ impl Machine<'_> {
         // What a shuffle moves may be padding. Everything else decides something.
         let deciding = usize::from(matches!(collective.kind, Kind::Shuffle(_)));
         for &operand in &collective.from[deciding..] {
-            self.whole(operand, lanes, "an exchange in its warp")?;
+            self.require_value(operand, lanes, "an exchange in its warp")?;
         }
         let groups = match collective.members {
             Some(members) => self.groups(members, lanes, "a member mask")?,
@@ -91,128 +94,67 @@ impl Machine<'_> {
         }
     }
 
+    /// Makes the exchange if the whole warp is here for it, and has nothing to check or to wait for.
+    #[inline(never)]
+    pub(super) fn exchange_at_once(&mut self, collective: &Collective, lanes: Lanes) -> bool {
+        let Collective { kind, from: [a, b, c], members, .. } = *collective;
+        let (registers, members) =
+            (&mut *self.registers, members.unwrap_or(Source::constant(u64::MAX)));
+        let spoiled = registers.has_undef()
+            && [a, b, c, members].iter().any(|&source| !registers.undef_lanes(source).is_empty());
+        if lanes != Lanes::ALL
+            || spoiled
+            || registers.words(members, LOW).uniform() != Some(u32::MAX)
+        {
+            return false;
+        }
+        if kind != Kind::Sync {
+            let mut outcome = Outcome::default();
+            outcome.find(kind, registers.rows([(a, LOW), (a, HIGH), (b, LOW), (c, LOW)]), lanes);
+            outcome.write(registers, collective, lanes);
+        }
+        if let Some(happens_before) = &mut self.happens_before {
+            happens_before.meet(lanes, true);
+        }
+        true
+    }
+
     fn exchange(&mut self, kind: Kind, present: Lanes) {
         let code = self.launch.code();
         let taking_part = || {
             let paths = self.paths.all.iter().filter(|path| !(path.lanes & present).is_empty());
             paths.filter_map(|path| Some((path, awaited(code, path)?.0)))
         };
-        let (mut operands, mut undefs) = ([[0; WARP]; 3], Vec::new());
-        for (path, collective) in taking_part() {
-            self.registers.base = path.frame.first_row as usize;
-            for (operand, &source) in operands.iter_mut().zip(&collective.from) {
-                let row = self.registers.read(source, &code.constants);
-                path.lanes.into_iter().for_each(|lane| operand[lane] = row[lane]);
-            }
-            if self.registers.has_undef() {
-                let undef = |lane| Some((lane, self.registers.undef(collective.from[0], lane)?));
-                undefs.extend(path.lanes.into_iter().filter_map(undef));
-            }
+        let (mut operands, mut undefs) = ([Row::ZERO; 4], Vec::new());
+        for (path, &Collective { from: [a, b, c], .. }) in taking_part() {
+            self.registers.select(&path.frame, self.paths.alive);
+            let rows = self.registers.rows([(a, LOW), (a, HIGH), (b, LOW), (c, LOW)]);
+            operands.iter_mut().zip(rows).for_each(|(operand, row)| operand.blend(path.lanes, row));
+            let spoiled = self.registers.undef_lanes(a) & path.lanes;
+            undefs.extend(
+                spoiled.into_iter().filter_map(|lane| Some((lane, self.registers.undef(a, lane)?))),
+            );
         }
 
-        let Outcome { values, holds, sources } = outcome(kind, &operands, present);
+        let mut outcome = Outcome::default();
+        outcome.find(kind, operands.each_ref(), present);
         for (path, collective) in taking_part() {
-            self.registers.base = path.frame.first_row as usize;
-            if let Some(to) = collective.predicate {
-                self.registers.write(
-                    to,
-                    path.lanes,
-                    &std::array::from_fn(|lane| holds.has(lane).into()),
-                );
-            }
-            let Some(to) = collective.to else { continue };
-            self.registers.write(to, path.lanes, &values);
+            self.registers.select(&path.frame, self.paths.alive);
+            outcome.write(self.registers, collective, path.lanes);
+            let (Some(to), Kind::Shuffle(_)) = (collective.to, kind) else {
+                continue;
+            };
             for lane in path.lanes {
-                let source = usize::from(sources[lane]);
+                let source = outcome.sources.0[lane] as usize;
                 if let Some(&(_, undef)) = undefs.iter().find(|undef| undef.0 == source) {
                     self.registers.mark_undef(to, Lanes::only(lane), undef);
                 } else if !present.has(source) && self.launch.settings.checks_values {
-                    let origin = Origin {
-                        pc: self.blamed(&path.frame, path.pc),
-                        cause: Cause::Shuffle,
-                        is_computed: false,
-                    };
-                    self.registers.mark_undef(
-                        to,
-                        Lanes::only(lane),
-                        Undef { bits: u64::MAX, origin },
-                    );
+                    let pc = self.blamed(&path.frame, path.pc);
+                    let origin = Origin { pc, cause: Cause::Shuffle, is_computed: false };
+                    let undef = Undef { bits: u64::MAX, origin };
+                    self.registers.mark_undef(to, Lanes::only(lane), undef);
                 }
             }
         }
-    }
-}
-
-struct Outcome {
-    values: Row,
-    /// The lanes whose predicate result is true.
-    holds: Lanes,
-    /// The lane that each value came from.
-    sources: [u8; WARP],
-}
-
-fn outcome(kind: Kind, [a, b, c]: &[Row; 3], present: Lanes) -> Outcome {
-    let mut sources = std::array::from_fn(|lane| lane as u8);
-    let votes = present & Lanes::matching(|lane| a[lane] & 1 != 0);
-    let equals = |lane: usize, bits| {
-        present & Lanes::matching(|other| (a[other] ^ a[lane]) & low_bits(bits) == 0)
-    };
-    let (leader, mut holds) = (present.lowest().unwrap_or(0), Lanes::NONE);
-    let values = match kind {
-        Kind::Shuffle(shuffle) => std::array::from_fn(|lane| {
-            if let Some(source) = shuffle_source(shuffle, lane, b[lane], c[lane]) {
-                sources[lane] = source as u8;
-                holds |= Lanes::only(lane);
-            }
-            a[usize::from(sources[lane])]
-        }),
-        Kind::All => [(votes == present).into(); WARP],
-        Kind::Any => [(!votes.is_empty()).into(); WARP],
-        Kind::Uniform => [(votes == present || votes.is_empty()).into(); WARP],
-        Kind::Ballot => [votes.0.into(); WARP],
-        Kind::MatchAny { bits } => std::array::from_fn(|lane| equals(lane, bits).0.into()),
-        Kind::MatchAll { bits } => {
-            holds = if equals(leader, bits) == present { present } else { Lanes::NONE };
-            [holds.0.into(); WARP]
-        }
-        Kind::Reduce(reduction) => {
-            let values = present.into_iter().map(|lane| a[lane] as u32);
-            [values.reduce(|a, b| combine(reduction, a, b)).unwrap_or(0).into(); WARP]
-        }
-        Kind::Elect | Kind::Sync => {
-            holds = Lanes::only(leader);
-            [leader as u64; WARP]
-        }
-    };
-    Outcome { values, holds, sources }
-}
-
-/// `packed` has the last lane of a segment in bits 0 to 4, and the bits that pick the segment in 8 to 12.
-fn shuffle_source(shuffle: Shuffle, lane: usize, amount: u64, packed: u64) -> Option<usize> {
-    let [amount, clamp, segment] = [amount, packed, packed >> 8].map(|field| field as usize % WARP);
-    let limit = lane & segment | clamp & !segment;
-    let source = match shuffle {
-        Shuffle::Up => return lane.checked_sub(amount).filter(|&source| source >= limit),
-        Shuffle::Down => lane + amount,
-        Shuffle::Butterfly => lane ^ amount,
-        Shuffle::Index => lane & segment | amount & !segment,
-    };
-    (source <= limit).then_some(source)
-}
-
-fn combine(reduction: Reduction, a: u32, b: u32) -> u32 {
-    // Flipping the sign bits makes signed numbers sort as unsigned ones.
-    let flip = |is_signed| u32::from(is_signed) << 31;
-    match reduction {
-        Reduction::Add => a.wrapping_add(b),
-        Reduction::Min { is_signed } => {
-            (a ^ flip(is_signed)).min(b ^ flip(is_signed)) ^ flip(is_signed)
-        }
-        Reduction::Max { is_signed } => {
-            (a ^ flip(is_signed)).max(b ^ flip(is_signed)) ^ flip(is_signed)
-        }
-        Reduction::And => a & b,
-        Reduction::Or => a | b,
-        Reduction::Xor => a ^ b,
     }
 }

@@ -1,11 +1,10 @@
 //! From an address to the memory behind it.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use super::Launch;
-use crate::lanes::{Row, WARP};
+use crate::lanes::WARP;
 use crate::limits::STACK_BYTES;
 use crate::memory::address::{self, PARAM_START, STACK_START, Space};
 use crate::memory::{Allocation, Region, Sharing};
@@ -44,7 +43,11 @@ pub(super) fn stack_offset(offset: usize, lane: usize) -> usize {
 /// The allocations that one core has touched in this launch.
 #[derive(Default)]
 pub(super) struct AllocationCache {
-    by_slot: BTreeMap<u64, (Arc<Allocation>, ShadowMemory)>,
+    known: Vec<(Arc<Allocation>, ShadowMemory)>,
+    /// Each one's index there.
+    by_slot: BTreeMap<u64, usize>,
+    /// For each remainder of a slot's number, the index that was looked up last.
+    recent: [usize; 32],
     next_pruning: usize,
 }
 
@@ -64,7 +67,7 @@ pub(super) struct Object<'o> {
     pub len: u64,
     pub region: &'o Region,
     /// Where it starts in the region.
-    first: usize,
+    pub first: usize,
     pub allocation: Option<&'o Allocation>,
     /// `None` where no other thread can write.
     pub history: Option<&'o mut ShadowMemory>,
@@ -84,21 +87,7 @@ impl Object<'_> {
         if self.space == Space::Local { stack_offset(offset, lane) } else { offset }
     }
 
-    /// [`Object::offset`] of each lane's address plus `skipped`. Only for the lanes whose access it
-    /// holds does the result mean anything.
-    #[inline]
-    pub fn offsets(&self, addresses: &Row, skipped: usize) -> Row {
-        let shift = ((self.first + skipped) as u64).wrapping_sub(self.start);
-        let mut offsets = *addresses;
-        offsets.iter_mut().for_each(|offset| *offset = offset.wrapping_add(shift));
-        if self.space == Space::Local {
-            for (lane, offset) in offsets.iter_mut().enumerate() {
-                *offset = stack_offset(*offset as u32 as usize, lane) as u64;
-            }
-        }
-        offsets
-    }
-
+    #[inline(always)]
     pub fn is_read_only(&self) -> bool {
         self.space == Space::Param || self.allocation.is_some_and(Allocation::is_constant)
     }
@@ -106,7 +95,7 @@ impl Object<'_> {
 
 impl Memory<'_> {
     /// The object that a generic address is in or near, for a thread whose stack has this height.
-    #[inline]
+    #[inline(always)]
     pub fn near(&mut self, address: u64, stack_bytes: u32) -> Option<Object<'_>> {
         let space = Space::of(address);
         let plain = |start: u32, len: usize, region| Object {
@@ -153,26 +142,42 @@ impl Memory<'_> {
 }
 
 impl AllocationCache {
-    #[inline]
+    #[inline(always)]
     fn near(&mut self, address: u64, launch: &Launch) -> Option<(&Allocation, &mut ShadowMemory)> {
-        if self.by_slot.len() >= self.next_pruning {
-            self.by_slot.retain(|_, (allocation, _)| allocation.is_live());
-            self.next_pruning = self.by_slot.len() * 2 + CACHED_BEFORE_PRUNING;
+        let slot = address::global_slot(address);
+        let remainder = slot as usize % self.recent.len();
+        let recent = self.known.get(self.recent[remainder]);
+        if recent.is_none_or(|(allocation, _)| address::global_slot(allocation.start) != slot) {
+            self.recent[remainder] = self.look_up(address, launch)?;
         }
-        let (allocation, history) = match self.by_slot.entry(address::global_slot(address)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(slot) => {
-                let allocation = launch.heap.near(address)?;
-                let history = ShadowMemory::new(allocation.len());
-                slot.insert((allocation, history))
-            }
-        };
+        let (allocation, history) = &mut self.known[self.recent[remainder]];
         allocation.is_live().then_some((allocation, history))
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, address: u64, launch: &Launch) -> Option<usize> {
+        if self.known.len() >= self.next_pruning {
+            self.known.retain(|(allocation, _)| allocation.is_live());
+            let slots = self.known.iter().map(|(it, _)| address::global_slot(it.start));
+            self.by_slot.clear();
+            self.by_slot.extend(slots.zip(0..));
+            self.next_pruning = self.known.len() * 2 + CACHED_BEFORE_PRUNING;
+        }
+        let slot = address::global_slot(address);
+        if let Some(&index) = self.by_slot.get(&slot) {
+            return Some(index);
+        }
+        let allocation = launch.heap.near(address)?;
+        let history = ShadowMemory::new(allocation.region.len());
+        self.by_slot.insert(slot, self.known.len());
+        self.known.push((allocation, history));
+        Some(self.known.len() - 1)
     }
 }
 
 impl Launch {
     /// The offset, size and name of the shared variable in a slot. The dynamic one has no name.
+    #[inline]
     pub(super) fn shared_variable(&self, slot: u32) -> Option<(u32, u32, Option<&str>)> {
         let kernel = &self.kernel;
         if slot == address::DYNAMIC_SHARED_SLOT {

@@ -3,6 +3,7 @@
 use super::Machine;
 use super::diagnostic::{Fault, Step};
 use super::divergence::{Path, State};
+use super::registers::LOW;
 use crate::lanes::{Lanes, WARP, low_bits};
 use crate::memory::address::Space;
 use crate::program::matrix::{Matrix, Rows, Stored};
@@ -109,7 +110,7 @@ impl Machine<'_> {
         self.meet_warp();
         let lanes = Lanes::first(8 * count);
         if access.space == Space::Generic {
-            self.whole(access.base, lanes, "an address")?;
+            self.require_value(access.base, lanes, "an address")?;
             let advice = "Only shared memory can hold the rows of `ldmatrix` and `stmatrix`";
             self.check_matrix_space(access, lanes, &[Space::Shared], advice)?;
         }
@@ -117,7 +118,8 @@ impl Machine<'_> {
     }
 
     fn matrix_address(&self, access: &Access, lane: usize) -> u64 {
-        (self.read(access.base)[lane] & access.base.mask()).wrapping_add_signed(access.offset)
+        (self.registers.value(access.base, lane) & access.base.mask())
+            .wrapping_add_signed(access.offset)
     }
 
     fn check_matrix_space(
@@ -154,7 +156,7 @@ impl Machine<'_> {
             )?;
         }
         let (address, stride) =
-            (self.matrix_address(access, 0), self.read(stride)[0] & low_bits(32));
+            (self.matrix_address(access, 0), self.registers.value(stride, 0) & low_bits(32));
         if address.is_multiple_of(alignment)
             && (stride * u64::from(bits)).is_multiple_of(alignment * 8)
         {
@@ -169,7 +171,7 @@ impl Machine<'_> {
     /// Sets each half of `to` from the half of `from` that `source` names.
     fn deal(&mut self, from: &[Source], to: &[Register], source: impl Fn(Half) -> Half) {
         let (mut rows, mut undefs) = ([[0; WARP]; 4], Vec::new());
-        rows.iter_mut().zip(from).for_each(|(row, &from)| *row = *self.read(from));
+        rows.iter_mut().zip(from).for_each(|(row, &from)| *row = self.read(from));
         if from.iter().any(|&from| self.registers.first_undef(from, Lanes::ALL).is_some()) {
             let undef = |at: usize| self.registers.undef(from[at / WARP], at % WARP);
             undefs.extend((0..from.len() * WARP).map(undef));
@@ -177,10 +179,11 @@ impl Machine<'_> {
         let part = |word: u64, half: usize| word >> (half % 2 * 16) & 0xFFFF;
         for (register, &to) in to.iter().enumerate() {
             let sources = |lane| [source((lane, register * 2)), source((lane, register * 2 + 1))];
-            for (lane, value) in self.registers.overwrite(to, Lanes::ALL).iter_mut().enumerate() {
+            for (lane, value) in self.registers.result()[LOW].0.iter_mut().enumerate() {
                 let [(a, low), (b, high)] = sources(lane);
-                *value = part(rows[low / 2][a], low) | part(rows[high / 2][b], high) << 16;
+                *value = (part(rows[low / 2][a], low) | part(rows[high / 2][b], high) << 16) as u32;
             }
+            self.registers.commit(to, Lanes::ALL, false);
             for lane in if undefs.is_empty() { Lanes::NONE } else { Lanes::ALL } {
                 let mut merged = Undef::default();
                 for ((other, half), shift) in sources(lane).into_iter().zip([0, 16]) {

@@ -10,6 +10,7 @@ mod call;
 mod collective;
 mod diagnostic;
 mod divergence;
+mod exchange;
 mod grid;
 mod locate;
 mod matrix;
@@ -22,6 +23,7 @@ mod request;
 mod special;
 mod step;
 mod syscalls;
+mod watch;
 
 use std::rc::Rc;
 use std::sync::atomic::AtomicBool;
@@ -78,6 +80,9 @@ struct Machine<'m> {
     launch: &'m Launch,
     block: u64,
     warp: usize,
+    /// The coordinates of the block, and of the warp's first thread in it.
+    block_at: [u32; 3],
+    warp_at: [u32; 3],
     /// The instruction being run, and the call that it is in.
     pc: Pc,
     frame: Rc<Frame>,
@@ -105,7 +110,7 @@ struct Clock {
 }
 
 /// The coordinates of number `index` in a grid or a block.
-fn coordinates(index: u64, [width, height, _]: [u32; 3]) -> [u64; 3] {
+fn coordinates(index: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
     let (width, height) = (u64::from(width), u64::from(height));
-    [index % width, index / width % height, index / width / height]
+    [index % width, index / width % height, index / width / height].map(|it| it as u32)
 }

@@ -55,7 +55,7 @@ impl Machine<'_> {
         for (indices, &register) in layout.by_register().zip(registers) {
             let row = self.read(register);
             for (&index, place) in indices.iter().zip(0..) {
-                for (&first, word) in layout.by_lane.iter().zip(row) {
+                for (&first, word) in layout.by_lane.iter().zip(&row) {
                     matrix[usize::from(first + index)] =
                         decode(word >> (place * bits) & low_bits(bits));
                 }

@@ -1,8 +1,9 @@
 //! Special registers, and the time that kernels see.
 
-use super::{Machine, coordinates};
-use crate::lanes::{Lanes, Row, WARP};
+use super::Machine;
+use crate::lanes::Lanes;
 use crate::program::op::{Register, Source, Special};
+use crate::row::Affine;
 
 /// Time is a count of instructions, so that runs repeat. Each counts for much, so that a kernel that
 /// waits on the clock ends soon.
@@ -16,18 +17,16 @@ impl Machine<'_> {
         let shape = &self.launch.shape;
         let nanoseconds = self.clock.steps * NANOSECONDS_PER_STEP + self.clock.slept_nanoseconds;
         let value = match special {
-            Special::Thread(axis) => {
-                return self.registers.write(to, lanes, &self.thread_coordinates(axis));
-            }
+            Special::Thread(axis) => return self.read_thread(to, axis, lanes),
             Special::Lane => {
-                return self.registers.write(to, lanes, &std::array::from_fn(|lane| lane as u64));
+                return self.registers.set_affine(to, lanes, Affine { base: 0, stride: 1 }, 0);
             }
             Special::LaneMask(holds) => {
                 let mask = |lane| Lanes::matching(|other| holds(&other, &lane)).0.into();
                 return self.registers.write(to, lanes, &std::array::from_fn(mask));
             }
             Special::BlockSize(axis) => shape.block[axis].into(),
-            Special::Block(axis) => coordinates(self.block, shape.grid)[axis],
+            Special::Block(axis) => self.block_at[axis].into(),
             Special::GridSize(axis) => shape.grid[axis].into(),
             Special::Warp => self.warp as u64,
             Special::Multiprocessor => {
@@ -51,21 +50,23 @@ impl Machine<'_> {
     }
 
     /// Counts on from the first lane's, which spares each lane its divisions.
-    fn thread_coordinates(&self, axis: usize) -> Row {
-        let block @ [width, height, _] = self.launch.shape.block;
-        let [mut x, mut y, mut z] = coordinates((self.warp * WARP) as u64, block);
-        if x + WARP as u64 <= width.into() {
-            let (first, step) = ([x, y, z][axis], u64::from(axis == 0));
-            return std::array::from_fn(|lane| first + lane as u64 * step);
+    fn read_thread(&mut self, to: Register, axis: usize, lanes: Lanes) {
+        let ([width, height, _], [mut x, mut y, mut z]) = (self.launch.shape.block, self.warp_at);
+        if self.paths.alive.highest() < Some((width - x) as usize) {
+            let along = Affine { base: self.warp_at[axis], stride: u32::from(axis == 0) };
+            return self.registers.set_affine(to, lanes, along, 0);
         }
-        std::array::from_fn(|_| {
-            let coordinate = [x, y, z][axis];
-            x += 1;
-            if x == width.into() {
-                (x, y, z) = if y + 1 == height.into() { (0, 0, z + 1) } else { (0, y + 1, z) };
+        let [mut row, _] = self.registers.result().map(|row| &mut row.0[..]);
+        while !row.is_empty() {
+            let (line, rest) = row.split_at_mut(row.len().min((width - x) as usize));
+            match axis {
+                0 => line.iter_mut().zip(x..).for_each(|(word, x)| *word = x),
+                _ => line.fill([y, z][axis - 1]),
             }
-            coordinate
-        })
+            (x, y, z) = if y + 1 == height { (0, 0, z + 1) } else { (0, y + 1, z) };
+            row = rest;
+        }
+        self.registers.commit(to, lanes, false);
     }
 
     pub(super) fn sleep(&mut self, time: Source, lanes: Lanes) {

@@ -3,9 +3,11 @@
 use super::Machine;
 use super::diagnostic::{Fault, Step};
 use super::divergence::{Frame, Path, State};
-use crate::lanes::{Lanes, Row};
+use super::registers::{HIGH, LOW};
+use crate::lanes::{Lanes, Values};
 use crate::memory::address::STACK_START;
 use crate::program::op::{Area, Guard, Op, Pc, Source};
+use crate::row::join;
 
 /// The instructions that a path runs before the others get a turn.
 const TURN_STEPS: u64 = 1 << 16;
@@ -16,7 +18,7 @@ impl Machine<'_> {
         self.paths.resume(0, &|path| path.state == State::Yielded);
         let mut turn_end = self.clock.steps + TURN_STEPS;
         while let Some(Path { pc, lanes, frame, .. }) = self.paths.take_next() {
-            self.registers.base = frame.first_row as usize;
+            self.registers.select(&frame, self.paths.alive);
             (self.pc, self.frame) = (pc, frame);
             if self.clock.steps >= self.clock.deadline {
                 return Err(self.endless(lanes));
@@ -63,7 +65,7 @@ impl Machine<'_> {
             let mut next = self.pc + 1;
             match &instruction.op {
                 _ if active.is_empty() => {}
-                Op::Compute(compute) => self.registers.compute(compute, active, &code.constants),
+                Op::Compute(compute) => self.registers.compute(compute, active),
                 Op::Special(to, special) => self.read_special(*to, *special, active),
                 Op::FrameAddress(to, place) => {
                     let area = if place.area == Area::Params {
@@ -78,6 +80,8 @@ impl Machine<'_> {
                 Op::Atomic(atomic) => self.atomic(atomic, active)?,
                 Op::Fence(order) => self.fence(*order, active),
                 Op::Matrix(matrix) if active == Lanes::ALL => self.matrix(matrix)?,
+                Op::Collective(collective)
+                    if self.clock.steps < last && self.exchange_at_once(collective, active) => {}
                 Op::Async(op) if self.run_async(op, active)? => {}
                 Op::Panicked => self.note_panic(),
                 Op::ActiveMask(to) => self.registers.splat(*to, active, active.0.into()),
@@ -145,25 +149,44 @@ impl Machine<'_> {
 
     #[inline(always)]
     fn passing(&self, Guard { predicate, is_negated }: Guard, lanes: Lanes) -> Step<Lanes> {
-        let row = self.whole(Source::Register(predicate), lanes, "a branch")?;
-        let set = Lanes::matching(|lane| row[lane] & 1 != 0);
+        self.require_value(Source::Register(predicate), lanes, "a branch")?;
+        let set = self.registers.words(Source::Register(predicate), LOW).truths();
         Ok(if is_negated { lanes - set } else { lanes & set })
     }
 
-    #[inline(always)]
-    pub(super) fn read(&self, source: Source) -> &Row {
-        self.registers.read(source, &self.launch.code().constants)
+    pub(super) fn read(&self, source: Source) -> Values {
+        self.registers.read(source)
     }
 
-    /// Reads an operand that decides `what`, and so must have a value.
+    /// Checks an operand that decides `what`, and so must have a value.
     #[inline(always)]
-    pub(super) fn whole(&self, source: Source, lanes: Lanes, what: &str) -> Step<&Row> {
+    pub(super) fn require_value(&self, source: Source, lanes: Lanes, what: &str) -> Step {
+        match self.registers.undef_lanes(source) & lanes {
+            Lanes::NONE => Ok(()),
+            spoiled => self.refuse_undef(source, spoiled, what),
+        }
+    }
+
+    #[cold]
+    fn refuse_undef(&self, source: Source, lanes: Lanes, what: &str) -> Step {
         match self.registers.first_undef(source, lanes) {
             Some((lane, undef)) if self.checks_values() => {
                 Err(self.uninitialised(lane, undef.origin, &format!("lets it decide {what}")))
             }
-            _ => Ok(self.read(source)),
+            _ => Ok(()),
         }
+    }
+
+    /// Reads an operand that decides `what`.
+    pub(super) fn whole(&self, source: Source, lanes: Lanes, what: &str) -> Step<Values> {
+        self.require_value(source, lanes, what).map(|()| self.read(source))
+    }
+
+    /// The same, for only the lowest of `lanes`.
+    #[inline]
+    pub(super) fn first_value(&self, source: Source, lanes: Lanes, what: &str) -> Step<u64> {
+        self.require_value(source, lanes, what)?;
+        Ok(self.registers.value(source, lanes.lowest().unwrap_or(0)))
     }
 
     /// Sorts `lanes` by their value of an operand.
@@ -173,8 +196,13 @@ impl Machine<'_> {
         mut lanes: Lanes,
         what: &str,
     ) -> Step<Vec<(u64, Lanes)>> {
-        let (row, mask) = (self.whole(source, lanes, what)?, source.mask());
-        let mut groups = Vec::new();
+        self.require_value(source, lanes, what)?;
+        let (halves, mask) =
+            ([LOW, HIGH].map(|it| self.registers.words(source, it)), source.mask());
+        if let [Some(low), Some(high)] = halves.map(|half| half.uniform()) {
+            return Ok(vec![(join(low, high) & mask, lanes)]);
+        }
+        let (row, mut groups) = (self.read(source), Vec::new());
         while let Some(first) = lanes.lowest() {
             let group = lanes & Lanes::matching(|lane| (row[lane] ^ row[first]) & mask == 0);
             groups.push((row[first] & mask, group));

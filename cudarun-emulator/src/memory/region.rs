@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32};
 
 use super::page::{PAGE_BYTES, Page, UNWRITTEN};
-use crate::lanes::{Lanes, Row};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Sharing {
@@ -72,6 +71,7 @@ impl Region {
         })
     }
 
+    #[inline]
     pub fn load(&self, offset: usize, size: usize) -> u64 {
         self.load_marked(offset, size).0
     }
@@ -93,44 +93,19 @@ impl Region {
         self.page(offset).store(offset, size, (value, unwritten), self.sharing);
     }
 
-    /// Visits each lane's offset with its page, which is looked up again only when it changes.
+    /// Replaces a value by what `change` makes of it. Gives the old one, its unwritten bytes, and the new one.
     #[inline(always)]
-    fn each(&self, offsets: &Row, lanes: Lanes, mut visit: impl FnMut(usize, &Page, usize)) {
-        let Some(first) = lanes.lowest() else { return };
-        let mut latest = offsets[first] as usize;
-        let mut page = self.page(latest);
-        for lane in lanes {
-            let offset = offsets[lane] as usize;
-            if offset ^ latest >= PAGE_BYTES {
-                (latest, page) = (offset, self.page(offset));
-            }
-            visit(lane, page, offset);
-        }
-    }
-
-    /// Loads for each lane, and returns those that found bytes with no value.
-    pub fn gather(&self, offsets: &Row, lanes: Lanes, size: usize, values: &mut Row) -> Lanes {
-        if size == 4 && !self.is_checked {
-            self.each(offsets, lanes, |lane, page, offset| {
-                values[lane] = page.words[offset % PAGE_BYTES / 4].load(Relaxed).into();
-            });
-            return Lanes::NONE;
-        }
-        let mut any_unwritten = 0;
-        self.each(offsets, lanes, |lane, page, offset| {
-            let (value, unwritten) = page.load(offset, size);
-            (values[lane], any_unwritten) = (value, any_unwritten | unwritten);
-        });
-        let is_spoiled =
-            |lane| lanes.has(lane) && self.unwritten(offsets[lane] as usize, size) != 0;
-        if any_unwritten == 0 { Lanes::NONE } else { Lanes::matching(is_spoiled) }
-    }
-
-    /// Stores a whole value for each lane.
-    pub fn scatter(&self, offsets: &Row, lanes: Lanes, size: usize, values: &Row) {
-        self.each(offsets, lanes, |lane, page, offset| {
-            page.store(offset, size, (values[lane], 0), self.sharing)
-        });
+    pub fn update(
+        &self,
+        offset: usize,
+        size: usize,
+        change: impl FnOnce(u64) -> u64,
+    ) -> (u64, u8, u64) {
+        let page = self.page(offset);
+        let (old, unwritten) = page.load(offset, size);
+        let new = change(old);
+        page.store(offset, size, (new, 0), self.sharing);
+        (old, unwritten, new)
     }
 
     /// Makes every byte unwritten again.

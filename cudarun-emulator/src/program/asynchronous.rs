@@ -1,6 +1,7 @@
 //! The decoded instructions that start work which goes on beside a thread, and those that wait for it.
 
-use super::op::{Access, LaneFormula, Register, Source};
+use super::formula::LaneFormula;
+use super::op::{Access, Register, Source};
 use crate::float::tensor::{Dot, Element};
 
 pub enum Async {

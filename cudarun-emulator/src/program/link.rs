@@ -76,7 +76,8 @@ impl Module {
                 }
             }
         }
-        let ModuleBuilder { code, storage, .. } = builder;
+        let ModuleBuilder { mut code, storage, .. } = builder;
+        code.instructions.shrink_to_fit();
         let Storage { shared, dynamic_align, pointed_at, variables, .. } = storage;
         Ok(Self {
             code,

@@ -58,7 +58,7 @@ impl Op {
     }
 
     /// Where it may go, if that is not just the next instruction.
-    fn targets(&self) -> Option<&[Pc]> {
+    pub(super) fn targets(&self) -> Option<&[Pc]> {
         match self {
             Self::Branch(target) => Some(std::slice::from_ref(target)),
             Self::BranchIndexed(_, targets) => Some(targets),

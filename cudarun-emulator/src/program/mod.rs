@@ -2,10 +2,12 @@
 
 pub(super) mod asynchronous;
 pub(super) mod collective;
+pub(super) mod formula;
 pub(super) mod fragment;
 mod kernel;
 mod link;
 mod liveness;
+mod locals;
 pub(super) mod matrix;
 pub(super) mod op;
 mod source;
@@ -17,12 +19,12 @@ use std::sync::Arc;
 
 pub(super) use kernel::Kernel;
 pub(super) use liveness::read_before_written;
+pub(super) use locals::mark_locals;
 use op::{Instruction, Pc, Register, Slot};
 pub(super) use source::{Lines, Place};
 pub(super) use symbols::{Symbol, Symbols};
 pub(super) use variables::{Storage, constant_bits};
 
-use super::lanes::Row;
 use super::memory::{Allocation, AllocationKind, Heap};
 use crate::Address;
 use crate::error::{Error, ErrorKind};
@@ -65,7 +67,6 @@ pub(super) struct Code {
     /// Where each instruction came from.
     pub places: Vec<Place>,
     pub lines: Lines,
-    pub constants: Vec<Row>,
     /// The instruction of each memory access and call.
     pub sites: Vec<Pc>,
 }

@@ -2,9 +2,11 @@
 
 use super::asynchronous::Async;
 use super::collective::{Barrier, Collective};
+use super::formula::{Formula, LaneFormula};
 use super::matrix::Matrix;
-use crate::lanes::{Row, low_bits};
+use crate::lanes::low_bits;
 use crate::memory::address::Space;
+use crate::row::{join, split};
 
 /// An instruction's index in its module.
 pub type Pc = u32;
@@ -25,17 +27,36 @@ pub struct Register {
     /// Its row, counted from the first of the function's.
     pub row: u32,
     pub bits: u32,
+    /// Whether it is a destination whose value only the lanes that write it can need. See
+    /// [`mark_locals`](super::mark_locals).
+    pub is_local: bool,
+}
+
+impl Register {
+    pub fn new(row: u32, bits: u32) -> Self {
+        Self { row, bits, is_local: false }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Source {
     Register(Register),
-    /// An index into the module's constants.
-    Constant(u32),
+    /// Its low word, and its high one.
+    Constant([u32; 2]),
 }
 
 impl Source {
-    pub const ZERO: Self = Self::Constant(0);
+    pub const ZERO: Self = Self::constant(0);
+
+    pub const fn constant(value: u64) -> Self {
+        Self::Constant(split(value))
+    }
+
+    /// Its value, if it is a constant.
+    #[inline(always)]
+    pub fn known(self) -> Option<u64> {
+        if let Self::Constant([low, high]) = self { Some(join(low, high)) } else { None }
+    }
 
     /// The bits that belong to it.
     #[inline]
@@ -47,6 +68,8 @@ impl Source {
     }
 }
 
+// A plain tag is quicker to dispatch on than one that hides in a field.
+#[repr(u8)]
 pub enum Op {
     Compute(Compute),
     Special(Register, Special),
@@ -81,14 +104,6 @@ pub struct Compute {
     pub propagation: Propagation,
     /// Whether it is part of a `mov`.
     pub is_move: bool,
-}
-
-pub type LaneFormula = Box<dyn Fn([u64; 4]) -> u64 + Send + Sync>;
-
-pub enum Formula {
-    /// A loop of its own over all lanes. Each costs build time, so only common forms have one.
-    Rows(fn(&mut Row, &Row, &Row, &Row)),
-    Lane(LaneFormula),
 }
 
 /// Which bits of a result depend on an operand's bits that hold no value.

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::knowledge::ByScope;
 use super::vector_clock::VectorClock;
 use super::{HappensBefore, ShadowWord};
-use crate::lanes::{Lanes, Row};
+use crate::lanes::{Lanes, Values};
 use crate::memory::address::Space;
 use crate::program::op::{MemoryOrder, Scope};
 
@@ -20,7 +20,8 @@ pub(crate) struct Flags(HashMap<u64, VectorClock>);
 #[derive(Clone, Copy)]
 pub(crate) struct FlagAccess<'a> {
     pub order: MemoryOrder,
-    pub addresses: &'a Row,
+    /// Each lane's.
+    pub address: &'a dyn Fn(usize) -> u64,
     pub bytes: u64,
     pub lanes: Lanes,
 }
@@ -28,10 +29,10 @@ pub(crate) struct FlagAccess<'a> {
 impl FlagAccess<'_> {
     /// Each word, with its lanes and how many scopes it spans, from the narrowest.
     fn each_word(self, mut visit: impl FnMut(u64, Lanes, usize)) {
-        let mut rest = self.lanes;
+        let (mut rest, addresses): (_, Values) = (self.lanes, std::array::from_fn(self.address));
         while let Some(first) = rest.lowest() {
-            let address = self.addresses[first];
-            let lanes = rest & Lanes::matching(|lane| self.addresses[lane] == address);
+            let address = addresses[first];
+            let lanes = rest & Lanes::matching(|lane| addresses[lane] == address);
             let is_wide = self.order.scope == Scope::Device && Space::of(address) == Space::Global;
             for word in address / 4..(address + self.bytes).div_ceil(4) {
                 visit(word, lanes, 1 + usize::from(is_wide));

@@ -1,6 +1,7 @@
 //! What the checks keep beside a kernel's own state.
 
 mod completion;
+mod conflict;
 mod flags;
 mod in_flight;
 mod knowledge;
@@ -15,7 +16,7 @@ pub(super) use completion::{Completion, Completions, Engine, Groups, Operation};
 pub(super) use flags::{FlagAccess, Flags};
 pub(super) use in_flight::{AsyncAccess, Hazard, InFlight, Issue};
 pub(super) use order::{Arrivals, BlockOrder, HappensBefore, WarpOrder};
-pub(super) use race::ShadowMemory;
+pub(super) use race::{ShadowMemory, WarpAccess};
 pub(super) use shadow::{AccessKind, ShadowLayout, ShadowWord};
 pub(super) use undef::{Cause, Origin, Undef};
 pub(super) use vector_clock::VectorClock;

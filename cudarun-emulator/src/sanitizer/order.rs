@@ -114,8 +114,24 @@ pub(crate) struct HappensBefore<'o> {
 }
 
 impl HappensBefore<'_> {
+    #[inline]
     pub fn shadow(&self, site: u32) -> ShadowWord {
         self.layout.shadow(self.block, self.warp, site, self.block_order.now)
+    }
+
+    /// When the whole block last met, and when the whole warp did.
+    #[inline(always)]
+    pub(super) fn latest_meetings(&self) -> [u32; 2] {
+        [self.block_order.warps.everyone, self.warp_order.lanes.everyone]
+    }
+
+    /// Whether a lane may come after more than those meetings and its own accesses.
+    #[inline(always)]
+    pub(super) fn is_intricate(&self) -> bool {
+        self.block_order.warps.pairs.is_some()
+            || self.warp_order.lanes.pairs.is_some()
+            || !self.warp_order.knowledge.is_empty()
+            || self.block_order.now == self.layout.end_of_time()
     }
 
     /// Whether `past` happens before what `lane` does now.

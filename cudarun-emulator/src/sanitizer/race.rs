@@ -1,16 +1,12 @@
 //! The latest accesses to each word, against which a new one is checked.
 
-use super::{AccessKind, HappensBefore, ShadowWord};
+use super::conflict::View;
+use super::{HappensBefore, ShadowWord};
 use crate::lanes::{Lanes, low_bits};
+use crate::memory::Offsets;
+use crate::row::Row;
 
 const PAGE_WORDS: usize = 4096;
-
-/// The most shadow words that a word keeps: one for each byte, if four threads write one each. It bounds
-/// the history at eight times the memory.
-const MAX_DEPTH: usize = 4;
-
-/// How many alike, unordered accesses a word keeps. With two, one is always another thread's.
-const ALIKE_KEPT: usize = 2;
 
 /// One launch's accesses to a region.
 pub(crate) struct ShadowMemory {
@@ -25,6 +21,62 @@ pub(crate) struct ShadowMemory {
 struct Page {
     depth: usize,
     shadows: Vec<u64>,
+}
+
+/// The accesses of some lanes of a warp, each within one word.
+pub(crate) struct WarpAccess<'a> {
+    /// What they have in common.
+    pub shadow: ShadowWord,
+    pub offsets: Offsets<'a>,
+    pub size: usize,
+    /// Whether a lane stores, and leaves the memory as it was.
+    pub is_silent: &'a dyn Fn(usize) -> bool,
+}
+
+struct Pass<'p> {
+    access: &'p WarpAccess<'p>,
+    view: View,
+    /// The words of the offsets.
+    row: &'p Row,
+}
+
+impl Pass<'_> {
+    #[inline(always)]
+    fn word_and_shadow(&self, lane: usize) -> (usize, ShadowWord) {
+        let WarpAccess { shadow, offsets, size, .. } = self.access;
+        let offset = offsets.origin + self.row.0[lane] as usize;
+        (offset / 4, shadow.in_lane(lane).of(((1 << size) - 1) << (offset % 4)))
+    }
+
+    /// Takes lanes from `rest` while they are in page number `index`. Tells whether it stopped at one whose
+    /// word has no room.
+    #[inline(never)]
+    fn run<const DEPTH: usize>(
+        &self,
+        page: &mut Page,
+        index: usize,
+        rest: &mut Lanes,
+        happens_before: &mut HappensBefore<'_>,
+    ) -> Result<bool, (usize, ShadowWord)> {
+        let (words, first) = (page.shadows.as_chunks_mut::<DEPTH>().0, index * PAGE_WORDS);
+        for lane in *rest {
+            let (word, new) = self.word_and_shadow(lane);
+            let is_full = match words.get_mut(word.wrapping_sub(first)) {
+                Some(shadows) => {
+                    match self.view.admit(shadows, new, self.access.is_silent, happens_before) {
+                        Ok(true) => continue,
+                        Ok(false) => true,
+                        Err(other) => return Err((lane, other)),
+                    }
+                }
+                None => false,
+            };
+            *rest -= Lanes::first(lane);
+            return Ok(is_full);
+        }
+        *rest = Lanes::NONE;
+        Ok(false)
+    }
 }
 
 impl ShadowMemory {
@@ -42,7 +94,6 @@ impl ShadowMemory {
 
     /// Records `new`, or returns the access that it races with. A store `is_silent` if it leaves the
     /// memory as it was.
-    #[inline(always)]
     pub fn record(
         &mut self,
         word: usize,
@@ -55,9 +106,45 @@ impl ShadowMemory {
             Some(Page { depth, shadows }) => &mut shadows[at * *depth..][..*depth],
             None => &mut [],
         };
-        match check(shadows, new, is_silent, happens_before)? {
-            Some(slot) => shadows[slot] = new.0,
-            None => self.deepen(index, at, new),
+        let view = View::new(new.access_kind(), happens_before);
+        if !view.admit(shadows, new, &|_| is_silent(), happens_before)? {
+            self.deepen(index, at, new);
+        }
+        Ok(())
+    }
+
+    /// Records each lane in turn. It stops at one that races, and returns it with the other access.
+    pub fn record_warp(
+        &mut self,
+        access: &WarpAccess<'_>,
+        happens_before: &mut HappensBefore<'_>,
+    ) -> Result<(), (usize, ShadowWord)> {
+        let (offsets, view) =
+            (&access.offsets, View::new(access.shadow.access_kind(), happens_before));
+        let (mut lanes, mut scratch) = (offsets.lanes, None);
+        if offsets.words.uniform().is_some() && !lanes.is_empty() {
+            lanes = view.telling_lanes(self.accesses(offsets.first() / 4), access.shadow, lanes);
+        }
+        let pass = Pass { access, view, row: offsets.row(&mut scratch) };
+        while let Some(lane) = lanes.lowest() {
+            let index = pass.word_and_shadow(lane).0 / PAGE_WORDS;
+            let is_full = match self.pages.get_mut(index) {
+                Some(page) if page.depth == 1 => {
+                    pass.run::<1>(page, index, &mut lanes, happens_before)?
+                }
+                Some(page) if page.depth == 2 => {
+                    pass.run::<2>(page, index, &mut lanes, happens_before)?
+                }
+                Some(page) if page.depth == 4 => {
+                    pass.run::<4>(page, index, &mut lanes, happens_before)?
+                }
+                _ => true,
+            };
+            if let (true, Some(lane)) = (is_full, lanes.lowest()) {
+                let (word, new) = pass.word_and_shadow(lane);
+                self.deepen(index, word % PAGE_WORDS, new);
+                lanes -= Lanes::only(lane);
+            }
         }
         Ok(())
     }
@@ -102,76 +189,4 @@ impl ShadowMemory {
         shadows[at * depth + old] = new.0;
         *page = Page { depth, shadows };
     }
-}
-
-/// Drops the shadow words that `new` stands in for, and returns the slot for it, if there is one.
-#[inline(always)]
-fn check(
-    shadows: &mut [u64],
-    new: ShadowWord,
-    is_silent: &dyn Fn() -> bool,
-    happens_before: &mut HappensBefore<'_>,
-) -> Result<Option<usize>, ShadowWord> {
-    let (lane, access_kind) = (new.thread() % 32, new.access_kind());
-    let (mut empty, mut alike, mut last_alike) = (None, 0, 0);
-    for slot in 0..shadows.len() {
-        let old = ShadowWord(shadows[slot]);
-        if old.bytes() & new.bytes() == 0 {
-            if old.0 == 0 && empty.is_none() {
-                empty = Some(slot);
-            }
-        } else if happens_before.follows(lane, old) {
-            if old.bytes() & !new.bytes() == 0
-                && (access_kind == AccessKind::Write || access_kind == old.access_kind())
-            {
-                shadows[slot] = 0;
-                empty = empty.or(Some(slot));
-            }
-        } else if access_kind.conflicts_with(old.access_kind(), || {
-            happens_before.layout.block(old) == happens_before.block
-        }) && !excuse(shadows, old, new, is_silent, happens_before)
-        {
-            return Err(old);
-        } else if old.access_kind() == access_kind && old.bytes() == new.bytes() {
-            (alike, last_alike) = (alike + 1, slot);
-        }
-    }
-    Ok(match empty {
-        _ if alike >= ALIKE_KEPT => Some(last_alike),
-        None if shadows.len() == MAX_DEPTH => Some(least_telling(shadows)),
-        empty => empty,
-    })
-}
-
-/// Threads that write the same value do not race, and each may then read it back.
-#[inline(never)]
-fn excuse(
-    shadows: &[u64],
-    old: ShadowWord,
-    new: ShadowWord,
-    is_silent: &dyn Fn() -> bool,
-    happens_before: &mut HappensBefore<'_>,
-) -> bool {
-    let lane = new.thread() % 32;
-    if is_silent() {
-        happens_before.warp_order.agreeing |= Lanes::only(lane);
-        return true;
-    }
-    // Two writes of the same bytes are both kept only if they agreed.
-    let is_twin = |other: &ShadowWord| {
-        *other != old && other.access_kind() == AccessKind::Write && other.bytes() == old.bytes()
-    };
-    let mut twins = shadows.iter().map(|&bits| ShadowWord(bits)).filter(is_twin);
-    (new.access_kind(), old.access_kind()) == (AccessKind::Read, AccessKind::Write)
-        && twins.any(|twin| {
-            happens_before.warp_order.agreeing.has(lane) || happens_before.follows(lane, twin)
-        })
-}
-
-/// A write conflicts with more than a read does, so reads give way first.
-fn least_telling(shadows: &[u64]) -> usize {
-    shadows
-        .iter()
-        .rposition(|&bits| ShadowWord(bits).access_kind() != AccessKind::Write)
-        .unwrap_or(MAX_DEPTH - 1)
 }

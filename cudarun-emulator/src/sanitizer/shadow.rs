@@ -18,7 +18,7 @@ pub(crate) enum AccessKind {
 }
 
 impl AccessKind {
-    const ALL: [Self; 8] = {
+    pub(super) const ALL: [Self; 8] = {
         use AccessKind::*;
         [Read, Write, StrongRead, StrongWrite, Swap, BlockRead, BlockWrite, BlockSwap]
     };
@@ -35,7 +35,7 @@ impl AccessKind {
     }
 
     #[inline(always)]
-    pub fn is_read(self) -> bool {
+    pub const fn is_read(self) -> bool {
         matches!(self, Self::Read | Self::StrongRead | Self::BlockRead)
     }
 
@@ -49,14 +49,13 @@ impl AccessKind {
     }
 
     /// `is_near` tells whether the two are made in one block.
-    #[inline(always)]
-    pub fn conflicts_with(self, other: Self, is_near: impl FnOnce() -> bool) -> bool {
+    pub(super) const fn conflicts_with(self, other: Self, is_near: bool) -> bool {
         use AccessKind::*;
         match (self, other) {
             (Write, _) | (_, Write) => true,
             (Read, other) | (other, Read) => matches!(other, StrongWrite | BlockWrite),
-            (BlockRead, other) | (other, BlockRead) => !other.is_read() && !is_near(),
-            (BlockWrite | BlockSwap, _) | (_, BlockWrite | BlockSwap) => !is_near(),
+            (BlockRead, other) | (other, BlockRead) => !other.is_read() && !is_near,
+            (BlockWrite | BlockSwap, _) | (_, BlockWrite | BlockSwap) => !is_near,
             _ => false,
         }
     }
@@ -81,6 +80,10 @@ const THREAD_SHIFT: u32 = 7;
 const BLOCK_SHIFT: u32 = 17;
 
 impl ShadowWord {
+    /// The bits of those two fields.
+    pub(super) const BYTES: u64 = 0xF;
+    pub(super) const KIND: u64 = 7 << KIND_SHIFT;
+
     #[inline(always)]
     pub fn bytes(self) -> u8 {
         self.0 as u8 & 0xF
@@ -101,6 +104,11 @@ impl ShadowWord {
     #[inline(always)]
     pub fn by(self, lane: usize, access_kind: AccessKind) -> Self {
         Self(self.0 | (lane as u64) << THREAD_SHIFT | (access_kind as u64) << KIND_SHIFT)
+    }
+
+    #[inline(always)]
+    pub(super) fn in_lane(self, lane: usize) -> Self {
+        Self(self.0 | (lane as u64) << THREAD_SHIFT)
     }
 
     #[inline(always)]
@@ -130,11 +138,26 @@ impl ShadowLayout {
     }
 
     /// A block's clock stops here.
+    #[inline]
     pub fn end_of_time(self) -> u32 {
         u32::try_from(u64::MAX >> self.time_shift).unwrap_or(u32::MAX)
     }
 
+    /// The bits in which the shadow words of two blocks differ, of two warps, and of two threads.
+    #[inline(always)]
+    pub(super) fn owner_masks(self) -> [u64; 3] {
+        let end = 1 << self.site_shift;
+        [end - (1 << BLOCK_SHIFT), end - (32 << THREAD_SHIFT), end - (1 << THREAD_SHIFT)]
+    }
+
+    /// The least of the shadow words that have this time.
+    #[inline(always)]
+    pub(super) fn first_at(self, time: u32) -> u64 {
+        u64::from(time) << self.time_shift
+    }
+
     /// What the lanes of one warp's access have in common.
+    #[inline]
     pub fn shadow(self, block: u64, warp: usize, site: u32, time: u32) -> ShadowWord {
         let thread = block << BLOCK_SHIFT | (warp as u64 * 32) << THREAD_SHIFT;
         ShadowWord(thread | u64::from(site) << self.site_shift | u64::from(time) << self.time_shift)

@@ -10,7 +10,8 @@ use crate::memory::address::Space;
 use crate::program::asynchronous::{
     Async, BulkCopy, Direction, Extent, MbarrierAction, Queue, ThreadCopy, Update,
 };
-use crate::program::op::{Access, LaneFormula, Propagation, Source};
+use crate::program::formula::LaneFormula;
+use crate::program::op::{Access, Propagation, Source};
 
 /// Each reduction, with the types that it has in a tensor.
 const REDUCTIONS: [(&str, &[&str]); 8] = [
@@ -57,7 +58,7 @@ impl<'a> Decoder<'_, 'a> {
         } as u64;
         require(self.take_any(&["shared", "shared::cta"]).is_some() && self.take("global"))?;
         let read = match rest {
-            [] => self.constant(size),
+            [] => Source::constant(size),
             [ignores] if self.is_predicate(ignores) => {
                 self.verify_feature("a predicate for `cp.async`'s source", 80, 75)?;
                 let ignores = [self.source(ignores, Type::PRED)?];
@@ -68,7 +69,7 @@ impl<'a> Decoder<'_, 'a> {
                 let range = 0..=size as i64;
                 let read =
                     self.literal(read, "at most the copy's size", |it| range.contains(&it))?;
-                self.constant(read as u64)
+                Source::constant(read as u64)
             }
             [read] => {
                 self.verify_operand("u32", read).and_then(|()| self.source(read, Type::U32))?

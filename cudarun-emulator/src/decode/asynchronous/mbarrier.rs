@@ -40,7 +40,7 @@ impl Decoder<'_, '_> {
                 if !rest.is_empty() && !self.modifiers.contains(&"noComplete") {
                     self.verify_feature("an arrival with a count", 90, 78)?;
                 }
-                let one = self.constant(1);
+                let one = Source::constant(1);
                 let given = rest.first().map_or(Ok(one), |given| self.source(given, Type::U32))?;
                 let (count, expected_bytes) =
                     if self.take("expect_tx") { (one, given) } else { (given, Source::ZERO) };

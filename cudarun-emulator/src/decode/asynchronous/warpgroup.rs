@@ -16,7 +16,7 @@ impl Decoder<'_, '_> {
         self.function.has_wgmma = true;
         let meeting = Collective {
             kind: CollectiveKind::Sync,
-            members: Some(self.constant(u32::MAX.into())),
+            members: Some(Source::constant(u32::MAX.into())),
             rendezvous: self.rendezvous(true),
             from: [Source::ZERO; 3],
             to: None,

@@ -69,14 +69,14 @@ impl Machine<'_> {
             None => self.lines_in_registers(&product.a),
         };
         let b = self.read_lines(&product.b, b.unwrap_or(0), 0..product.columns, &mut transfer)?;
-        let accumulates = self.whole(product.accumulates, Lanes::ALL, "a `wgmma`")?[0] & 1 != 0;
+        let accumulates = self.first_value(product.accumulates, Lanes::ALL, "a `wgmma`")? & 1 != 0;
         let is_spoiled = a.spoiled.iter().chain(&b.spoiled).any(Option::is_some);
 
         let bits = product.dot.sum.bits() as usize;
         for (index, &register) in product.sums.iter().enumerate() {
             let old = Source::Register(register);
             let (mut sums, mut undefs) = ([0; WARP], Vec::new());
-            let olds = if accumulates { *self.read(old) } else { [0; WARP] };
+            let olds = if accumulates { self.read(old) } else { [0; WARP] };
             let may_be_undef = is_spoiled || self.registers.first_undef(old, Lanes::ALL).is_some();
             for lane in 0..WARP {
                 for part in 0..32 / bits {

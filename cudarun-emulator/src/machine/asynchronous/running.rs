@@ -124,9 +124,8 @@ impl Machine<'_> {
             Op::Compute(mov) if mov.is_move => {
                 let changes = running.row(base, mov.to).owner.is_some() && {
                     let (to, from) = (Source::Register(mov.to), self.read(mov.from[0]));
-                    lanes
-                        .into_iter()
-                        .any(|lane| (self.read(to)[lane] ^ from[lane]) & to.mask() != 0)
+                    let old = self.read(to);
+                    lanes.into_iter().any(|lane| (old[lane] ^ from[lane]) & to.mask() != 0)
                 };
                 running.carry(mov, base, changes)
             }

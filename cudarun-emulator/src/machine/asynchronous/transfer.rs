@@ -57,12 +57,12 @@ impl Launch {
 impl Machine<'_> {
     /// A lane's value of an operand of at most 32 bits.
     pub(super) fn operand(&self, source: Source, lane: usize) -> Step<u32> {
-        Ok(self.whole(source, Lanes::only(lane), "an asynchronous operation")?[lane] as u32)
+        Ok(self.first_value(source, Lanes::only(lane), "an asynchronous operation")? as u32)
     }
 
     /// A lane's generic address.
     pub(super) fn address(&self, access: &Access, lane: usize) -> Step<u64> {
-        let base = self.whole(access.base, Lanes::only(lane), "an address")?[lane];
+        let base = self.first_value(access.base, Lanes::only(lane), "an address")?;
         let address = (base & access.base.mask()).wrapping_add_signed(access.offset);
         Ok(match access.space.window() {
             0 => address,
