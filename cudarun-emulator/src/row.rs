@@ -42,12 +42,33 @@ impl Row {
         self.0[lane]
     }
 
-    #[inline]
-    pub fn fill(&mut self, Affine { mut base, stride }: Affine) {
-        if stride == 0 {
-            return self.0 = [base; WARP];
+    /// Takes the low words of `values`.
+    pub fn fill(&mut self, values: Affine) {
+        let (base, stride) = (values.base as u32, values.stride as u32);
+        self.0 = [base; WARP];
+        if stride != 0 {
+            self.climb(stride);
         }
-        each_lane!(|lane| (self.0[lane], base) = (base, base.wrapping_add(stride)));
+    }
+
+    #[inline(never)]
+    fn climb(&mut self, stride: u32) {
+        each_lane!(
+            |lane| self.0[lane] = self.0[lane].wrapping_add(stride.wrapping_mul(lane as u32))
+        );
+    }
+
+    /// Takes the high words of `values`.
+    pub fn fill_high(&mut self, values: Affine) {
+        if values.is_gentle() && (values.base ^ values.last()) >> 32 == 0 {
+            return self.0 = [(values.base >> 32) as u32; WARP];
+        }
+        each_lane!(|lane| self.0[lane] = (values.at(lane) >> 32) as u32);
+    }
+
+    /// Has 1 in `lanes`, and 0 in the others.
+    pub fn mark(&mut self, lanes: Lanes) {
+        each_lane!(|lane| self.0[lane] = (lanes.0 & LANE_BITS.0[lane] != 0) as u32);
     }
 
     /// Takes the words of `lanes` from another.
@@ -64,93 +85,46 @@ impl Row {
     }
 }
 
-/// The words `base + lane * stride`, which wrap. Most indices and addresses are such.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The values `base + lane * stride`, which wrap. Most indices and addresses are such.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Affine {
-    pub base: u32,
-    pub stride: u32,
+    pub base: u64,
+    pub stride: u64,
 }
 
 impl Affine {
-    /// The same word in each lane.
+    /// The same value in each lane.
     #[inline(always)]
-    pub const fn uniform(base: u32) -> Self {
+    pub const fn uniform(base: u64) -> Self {
         Self { base, stride: 0 }
     }
 
     #[inline(always)]
-    pub fn at(self, lane: usize) -> u32 {
-        self.base.wrapping_add(self.stride.wrapping_mul(lane as u32))
+    pub fn at(self, lane: usize) -> u64 {
+        self.base.wrapping_add(self.stride.wrapping_mul(lane as u64))
     }
 
-    /// The last lane's word, if the words rise or fall to it without wrapping.
     #[inline(always)]
-    pub fn last(self) -> Option<u32> {
-        let last = self.base as i64 + self.stride as i32 as i64 * (WARP as i64 - 1);
-        if last >> 32 == 0 { Some(last as u32) } else { None }
+    pub fn last(self) -> u64 {
+        self.at(WARP - 1)
     }
-}
 
-/// The words, in whichever form they are kept.
-#[derive(Clone, Copy)]
-pub(super) enum Words<'r> {
-    Affine(Affine),
-    /// 1 in these lanes, and 0 in the others.
-    Mask(Lanes),
-    Dense(&'r Row),
-}
-
-impl<'r> Words<'r> {
+    /// Whether its stride is so short that the ends tell if it wraps.
     #[inline(always)]
-    pub fn at(self, lane: usize) -> u32 {
-        match self {
-            Self::Affine(affine) => affine.at(lane),
-            Self::Mask(lanes) => lanes.0 >> lane & 1,
-            Self::Dense(row) => row.0[lane % WARP],
-        }
+    pub fn is_gentle(self) -> bool {
+        self.stride as i32 as u64 == self.stride
     }
 
-    /// The word of all lanes, if their form shows that they have the same.
+    /// Its low words as 64-bit values, if those are affine too.
     #[inline(always)]
-    pub fn uniform(self) -> Option<u32> {
-        match self {
-            Self::Affine(Affine { base, stride: 0 }) => Some(base),
-            _ => None,
+    pub fn extended(self, is_signed: bool) -> Option<Self> {
+        let sign = (is_signed as u32) << 31;
+        let biased =
+            Self { base: (self.base as u32 ^ sign) as u64, stride: self.stride as i32 as u64 };
+        if biased.last() >> 32 != 0 {
+            return None;
         }
-    }
-
-    /// The lanes whose lowest bit is set, which is all that a predicate has.
-    #[inline(always)]
-    pub fn truths(self) -> Lanes {
-        const ODD: u32 = 0xAAAA_AAAA;
-        match self {
-            Self::Mask(lanes) => lanes,
-            Self::Affine(it) => Lanes((it.base & 1).wrapping_neg() ^ ((it.stride & 1) * ODD)),
-            Self::Dense(row) => row.differing(0, 1),
-        }
-    }
-
-    /// Writes them out in `scratch`, unless they have a row already.
-    #[inline(always)]
-    pub fn row(self, scratch: &'r mut Row) -> &'r Row {
-        match self {
-            Self::Dense(row) => row,
-            Self::Affine(Affine { base: 0, stride: 0 }) => &Row::ZERO,
-            _ => {
-                self.copy_to(scratch);
-                scratch
-            }
-        }
-    }
-
-    pub fn copy_to(self, to: &mut Row) {
-        match self {
-            Self::Affine(affine) => to.fill(affine),
-            Self::Mask(lanes) => {
-                each_lane!(|lane| to.0[lane] = (lanes.0 & LANE_BITS.0[lane] != 0) as u32)
-            }
-            Self::Dense(row) => *to = *row,
-        }
+        Some(Self { base: biased.base.wrapping_sub(sign as u64), ..biased })
     }
 }
 

@@ -13,6 +13,7 @@ mod programs;
 mod races;
 mod registers;
 mod rendezvous;
+mod shortcuts;
 mod sketch;
 #[expect(dead_code, reason = "the benchmark uses the rest")]
 #[path = "../../examples/benches/kernels/small_runs.rs"]

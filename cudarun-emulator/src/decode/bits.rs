@@ -166,7 +166,7 @@ fn shift_right(ty: Type, known: Option<u32>) -> Formula {
             shift!(narrow, known, |a; count| ((a << spare) as i32 >> spare >> count.min(31)) as u32)
         }
     };
-    if ty.bits == 32 { formula.by(Rule::ShiftRight { is_signed }) } else { formula }
+    if ty.bits >= 32 { formula.by(Rule::ShiftRight { is_signed }) } else { formula }
 }
 
 /// A bit field's start or length. The manual takes only its low byte, but a GPU does so only at 32 bits.

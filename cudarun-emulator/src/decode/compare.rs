@@ -123,7 +123,11 @@ fn integer_comparison(ty: Type, outcomes: u8) -> Formula {
             Outcome::Truths(combined(outcomes, || less(a, b), || equal(a, b, spare), || less(b, a)))
         }),
     };
-    if ty.bits < 32 { formula } else { formula.by(Rule::Compare { is_signed: ty.is_signed() }) }
+    if ty.bits < 32 {
+        formula
+    } else {
+        formula.by(Rule::Compare { is_signed: ty.is_signed(), outcomes })
+    }
 }
 
 /// `spare` and `flip` are from [`Type::sort_key`].

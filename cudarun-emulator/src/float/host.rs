@@ -10,7 +10,7 @@ pub const NAN: u32 = !SIGN;
 const INFINITY: u32 = 0x7F80_0000;
 const LEAST_NORMAL: u32 = 0x0080_0000;
 /// The bits of an `f64`'s fraction that an `f32` has no room for.
-const EXCESS: u32 = (1 << 29) - 1;
+pub const EXCESS: u32 = (1 << 29) - 1;
 /// How much greater the exponent field of an `f32` is than that of an equal `f16`.
 const REBIAS: u32 = (127 - 15) << 23;
 /// 2^-14
@@ -43,15 +43,6 @@ pub fn canonical(value: f32) -> u32 {
     if value.is_nan() { NAN } else { value.to_bits() }
 }
 
-/// The product is exact in an `f64`. To round the sum twice does harm only if the first rounding makes a tie.
-#[inline(always)]
-pub fn multiply_add(a: u32, b: u32, c: u32) -> (u32, bool) {
-    let sum = single(a) * single(b) + single(c);
-    let rounded = sum as f32;
-    let is_tie = sum.to_bits() as u32 & EXCESS == EXCESS / 2 + 1;
-    (rounded.to_bits(), is_tie | is_tiny(rounded.to_bits()) | rounded.is_nan())
-}
-
 /// Which values a rounding moves to the neighbour that is further from zero, or that is nearer.
 #[derive(Clone, Copy)]
 pub struct Direction {
@@ -74,7 +65,7 @@ impl Direction {
         is_negative & self.grows_negative | !is_negative & self.grows_positive
     }
 
-    /// [`multiply_add`] for a directed rounding.
+    /// `a * b + c` on `f32`s, for a directed rounding. The product is exact in an `f64`.
     #[inline(always)]
     pub fn multiply_add(self, a: u32, b: u32, c: u32) -> (u32, bool) {
         let (product, c) = (single(a) * single(b), single(c));

@@ -4,6 +4,7 @@
 //! through [`Real`], which computes exactly and rounds once. [`host`] has quicker ways for common cases.
 
 pub(super) mod approx;
+pub(super) mod dot;
 mod format;
 pub(super) mod host;
 mod mode;

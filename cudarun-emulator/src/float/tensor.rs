@@ -1,11 +1,8 @@
-//! The arithmetic of an H100's tensor cores: a dot product that is added to a sum.
-//!
-//! The products are exact. They and the sum are then aligned to the largest exponent among them, cut
-//! off a fixed number of bits below it, added exactly, and rounded once.
+//! The elements of the matrices that tensor cores multiply.
 
 use std::ops::Neg;
 
-use super::format::{Format, Rounding};
+use super::{Format, host};
 use crate::lanes::{low_bits, sign_extend};
 
 /// The type of a matrix's elements.
@@ -21,15 +18,13 @@ pub(crate) enum Element {
 pub(crate) struct Factor {
     pub value: f64,
     /// That of its exponent field, so a subnormal has the lowest normal one.
-    exponent: i32,
+    pub(super) exponent: i32,
 }
 
 /// The exponent of a zero, which aligns nothing.
-const ZERO: i32 = -(1 << 10);
+pub(super) const ZERO: i32 = -(1 << 10);
 /// The exponent of an infinity or a NaN, which stays the largest even in a product with a zero.
-const NOT_FINITE: i32 = 1 << 12;
-/// Nothing is aligned to a lower exponent.
-const LOWEST_ALIGNMENT: i32 = -133;
+pub(super) const NOT_FINITE: i32 = 1 << 12;
 
 impl Element {
     pub const F16: Self = Self::Float(Format::F16);
@@ -67,7 +62,7 @@ impl Element {
     }
 
     /// Decodes the element in the low bits of `word`. It must be no `f64` or `s32`.
-    #[inline]
+    #[inline(always)]
     pub fn factor(self, word: u64) -> Factor {
         // The widest formats are the top of an `f32`.
         let single = match self {
@@ -76,6 +71,7 @@ impl Element {
             Self::F32 => word as u32,
             Self::Float(Format::TF32) => word as u32 >> 13 << 13,
             Self::Float(Format::BF16) => (word as u32) << 16,
+            Self::F16 => return Factor::half(word as u32),
             Self::Float(format) => return Factor::narrow(format, word),
         };
         let exponent = match single >> 23 & 0xFF {
@@ -96,6 +92,17 @@ impl Factor {
         }
         let exponent = (self.value.to_bits() >> 52 & 0x7FF) as i32 - 1023;
         Self { exponent: exponent.max(-14), ..self }
+    }
+
+    #[inline(always)]
+    fn half(bits: u32) -> Self {
+        let exponent = match bits >> 10 & 0x1F {
+            0 if bits & 0x7FFF == 0 => ZERO,
+            0 => -14,
+            0x1F => NOT_FINITE,
+            field => field as i32 - 15,
+        };
+        Self { value: host::from_half(bits) as f64, exponent }
     }
 
     fn narrow(format: Format, bits: u64) -> Self {
@@ -126,68 +133,7 @@ impl Neg for Factor {
     }
 }
 
-/// What one step of a tensor core computes.
-#[derive(Clone, Copy)]
-pub(crate) struct Dot {
-    /// The type of the factors on either side.
-    pub factors: Element,
-    /// `f32`, `f16` or `s32`.
-    pub sum: Element,
-    /// Whether an integer sum stops at its limits. Otherwise it wraps.
-    pub saturates: bool,
-}
-
-// The loops count by hand, which keeps them quick in a build with few optimisations.
-impl Dot {
-    /// The bits of `a · b + sum`, where `sum` is in the low bits of its word.
-    pub fn add(self, a: &[Factor], b: &[Factor], sum: u64) -> u64 {
-        let Element::Float(format) = self.sum else {
-            let add = if self.saturates { i32::saturating_add } else { i32::wrapping_add };
-            return u64::from(add(sum as i32, scaled_products(a, b, 1.0) as i32) as u32);
-        };
-        let sum = self.sum.factor(sum);
-        let (mut top, mut term) = (sum.exponent.max(LOWEST_ALIGNMENT), 0);
-        while term < a.len() && term < b.len() {
-            let exponent = a[term].exponent.wrapping_add(b[term].exponent);
-            top = if exponent > top { exponent } else { top };
-            term += 1;
-        }
-        if top >= NOT_FINITE + ZERO {
-            let products = a.iter().zip(b).map(|(a, b)| a.value * b.value);
-            return format.nearest(products.sum::<f64>() + sum.value);
-        }
-
-        let (aligned_bits, kept_bits) = if self.factors.bits() == 8 { (13, 13) } else { (25, 23) };
-        let scale = power_of_two(aligned_bits - top);
-        let total = scaled_products(a, b, scale) + (sum.value * scale) as i64;
-        let total = total as f64 * power_of_two(top - aligned_bits);
-        // An `f32` is cut off too. Unlike other sums that round towards zero, it overflows to infinity.
-        let bits = if format == Format::F16 {
-            format.nearest(total)
-        } else if total.abs() >= f32::MIN_POSITIVE.into() {
-            let cut = f64::from_bits(total.to_bits() & !low_bits(52 - kept_bits));
-            return (cut as f32).to_bits().into();
-        } else {
-            let subnormal = format.encode(Format::F64.decode(total.to_bits()), Rounding::Zero);
-            subnormal & !low_bits(23 - kept_bits)
-        };
-        // No result is -0.
-        if format.magnitude(bits) == 0 { 0 } else { bits }
-    }
-}
-
-/// The sum of the whole parts of the products times `scale`.
 #[inline(always)]
-fn scaled_products(a: &[Factor], b: &[Factor], scale: f64) -> i64 {
-    let (mut total, mut term) = (0i64, 0);
-    while term < a.len() && term < b.len() {
-        total = total.wrapping_add((a[term].value * b[term].value * scale) as i32 as i64);
-        term += 1;
-    }
-    total
-}
-
-#[inline(always)]
-fn power_of_two(exponent: i32) -> f64 {
+pub(super) fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }

@@ -2,13 +2,12 @@
 
 use super::Machine;
 use super::diagnostic::{Fault, Step};
-use super::locate::Object;
 use super::registers::{HIGH, LOW, Registers};
 use super::request::Request;
 use crate::lanes::{Lanes, low_bits, sign_extend};
 use crate::lock;
-use crate::memory::Offsets;
 use crate::memory::address::{PARAM_START, Space};
+use crate::memory::{Offsets, Region};
 use crate::program::op::{Access, Register, Source};
 use crate::sanitizer::{AccessKind, FlagAccess, Undef};
 
@@ -21,22 +20,24 @@ impl Access {
 }
 
 impl Registers {
-    /// Loads one element for the lanes that were served last, and returns those that found bytes with no value.
-    #[inline(always)]
+    /// Loads the element that is `skip` bytes into each lane's vector, and returns the lanes that found bytes
+    /// with no value.
+    #[inline(never)]
     fn load(
         &mut self,
-        to: Register,
+        to: &Register,
         access: &Access,
-        object: &Object<'_>,
-        offsets: &Offsets<'_>,
+        region: &Region,
+        offsets: &Offsets,
+        skip: usize,
     ) -> Lanes {
         let (size, lanes) = (usize::from(access.size), offsets.lanes);
-        if offsets.words.uniform().is_some() {
-            let (value, unwritten) = object.region.load_marked(offsets.first(), size);
-            self.splat(to, lanes, access.extend(value));
+        if offsets.are_uniform() {
+            let (value, unwritten) = region.load_marked(offsets.first + skip, size);
+            self.splat(*to, lanes, access.extend(value));
             return if unwritten == 0 { Lanes::NONE } else { lanes };
         }
-        let spoiled = object.region.gather(offsets, size, self.result());
+        let spoiled = region.gather(offsets, skip, size, self.result());
         let extends = access.is_signed && size as u32 * 8 < to.bits;
         if extends {
             let ([low, high], spare) = (self.result(), 32 - size as u32 * 8);
@@ -45,7 +46,7 @@ impl Registers {
                 (low.0[lane], high.0[lane]) = (value as u32, (value >> 31) as u32);
             });
         }
-        self.commit(to, lanes, size == 8 || extends);
+        self.commit(*to, lanes, size == 8 || extends);
         spoiled
     }
 }
@@ -63,7 +64,7 @@ impl Machine<'_> {
             .then(|| params.load(offset, size))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn load(&mut self, access: &Access, to: &[Register], lanes: Lanes) -> Step {
         let (&[to], Some(value)) = (to, self.parameter(access)) else {
             return self.load_memory(access, to, lanes);
@@ -75,23 +76,20 @@ impl Machine<'_> {
     #[inline(never)]
     fn load_memory(&mut self, access: &Access, to: &[Register], lanes: Lanes) -> Step {
         let (size, launch) = (usize::from(access.size), self.launch);
-        let access_kind =
-            if access.order.is_some() { AccessKind::StrongRead } else { AccessKind::Read };
-        let mut request = self.request(access, to.len(), access_kind, lanes);
+        let mut request = self.request(access, to.len(), AccessKind::Read, lanes);
         self.aim(&mut request, access)?;
         while !request.waiting.is_empty() {
-            let mut object = self.memory.serve(&mut request)?;
-            let _whole = object.lock_for(access);
-            for (index, &to) in to.iter().enumerate() {
+            let mut object = self.memory.near(request.next_address(), request.stack_bytes);
+            request.serve(&mut object, launch)?;
+            let (offsets, _whole) = (&request.offsets, object.lock_for(access));
+            for (index, to) in to.iter().enumerate() {
                 // The lanes that reach another object need the register too.
-                let to =
-                    Register { is_local: to.is_local && request.offsets(0).lanes == lanes, ..to };
-                for lane in self.registers.load(to, access, &object, &request.offsets(index)) {
+                let to = if offsets.lanes == lanes { to } else { &Register::new(to.row, to.bits) };
+                for lane in self.registers.load(to, access, object.region, offsets, index * size) {
                     let address = request.element(lane, index).address;
-                    let pc = launch.code().sites[request.site as usize];
-                    let undef = object.undef(address, lane, size, pc);
+                    let undef = object.undef(address, lane, size, request.pc(launch));
                     let undef = Undef { bits: access.extend(undef.bits), ..undef };
-                    self.registers.mark_undef(to, Lanes::only(lane), undef);
+                    self.registers.mark_undef(*to, Lanes::only(lane), undef);
                 }
                 if let Some(happens_before) = &mut self.happens_before {
                     object.watch_lanes(
@@ -99,7 +97,9 @@ impl Machine<'_> {
                         happens_before,
                         &request.whole_element(index, None),
                     )?;
-                    if access.is_noncoherent {
+                    if access.is_noncoherent
+                        && object.history.as_ref().is_some_and(|it| it.is_written)
+                    {
                         object.check_fresh(launch, happens_before, &request, index)?;
                     }
                 }
@@ -119,38 +119,41 @@ impl Machine<'_> {
     #[inline(never)]
     pub(super) fn store(&mut self, access: &Access, from: &[Source], lanes: Lanes) -> Step {
         let (size, launch) = (usize::from(access.size), self.launch);
-        let access_kind =
-            if access.order.is_some() { AccessKind::StrongWrite } else { AccessKind::Write };
-        let mut request = self.request(access, from.len(), access_kind, lanes);
+        let mut request = self.request(access, from.len(), AccessKind::Write, lanes);
         self.aim(&mut request, access)?;
-        if self.registers.has_undef()
-            && from.iter().any(|&from| self.registers.first_undef(from, lanes).is_some())
-            && self.checks_values()
-        {
+        let has_undef = self.registers.has_undef()
+            && from.iter().any(|&from| self.registers.first_undef(from, lanes).is_some());
+        if has_undef && self.checks_values() {
             self.check_stored_undef(&request, from, size)?;
         }
-        self.spin.has_progressed |= access.order.is_some();
         while !request.waiting.is_empty() {
-            let mut object = self.memory.serve(&mut request)?;
-            let _whole = object.lock_for(access);
+            let mut object = self.memory.near(request.next_address(), request.stack_bytes);
+            request.serve(&mut object, launch)?;
+            let (offsets, _whole) = (&request.offsets, object.lock_for(access));
             for (index, &from) in from.iter().enumerate() {
-                let offsets = request.offsets(index);
                 let rows = self.registers.rows([(from, LOW), (from, HIGH)]);
                 if let Some(happens_before) = &mut self.happens_before {
-                    let element = request.whole_element(index, Some(rows));
-                    object.watch_lanes(launch, happens_before, &element)?;
+                    object.watch_lanes(
+                        launch,
+                        happens_before,
+                        &request.whole_element(index, Some(rows)),
+                    )?;
                 }
-                object.region.scatter(&offsets, size, rows);
-                for lane in self.registers.undef_lanes(from) & offsets.lanes {
-                    let value = self.registers.value(from, lane);
-                    let undef = self.registers.undef(from, lane).unwrap_or_default();
-                    object.store_undef(offsets.at(lane), size, value, undef);
+                object.region.scatter(offsets, index * size, size, rows);
+                for lane in if has_undef { offsets.lanes } else { Lanes::NONE } {
+                    if let Some(undef) = self.registers.undef(from, lane) {
+                        let value = self.registers.value(from, lane);
+                        object.store_undef(offsets.at(lane) + index * size, size, value, undef);
+                    }
                 }
             }
         }
-        if let (Some(order), Some(happens_before)) = (access.order, &mut self.happens_before) {
-            let (address, bytes) = (&|lane| request.address(lane), request.bytes);
-            happens_before.publish(FlagAccess { order, address, bytes, lanes }, false);
+        if let Some(order) = access.order {
+            self.spin.has_progressed = true;
+            if let Some(happens_before) = &mut self.happens_before {
+                let (address, bytes) = (&|lane| request.address(lane), request.bytes);
+                happens_before.publish(FlagAccess { order, address, bytes, lanes }, false);
+            }
         }
         Ok(())
     }

@@ -31,16 +31,16 @@ impl Found {
         &mut self,
         atomic: &Atomic,
         object: &Object<'_>,
-        offsets: &Offsets<'_>,
+        (offsets, skip): (&Offsets, usize),
         operands: [&Row; 4],
     ) {
         let (size, is_global) = (atomic.access.size.into(), (object.space == Space::Global).into());
         let (mask, mut scratch) = (low_bits(size as u32 * 8), None);
-        let (row, [a, a_high, b, b_high]) = (offsets.row(&mut scratch), operands);
+        let (row, [a, a_high, b, b_high]) = (offsets.words(&mut scratch), operands);
         for lane in offsets.lanes {
             let (a, b) = (join(a.0[lane], a_high.0[lane]), join(b.0[lane], b_high.0[lane]));
             let update = |old| (atomic.update)([old, a, b, is_global]) & mask;
-            let offset = offsets.origin + row.0[lane] as usize;
+            let offset = offsets.origin() + skip + row.0[lane] as usize;
             let (old, unwritten, new) = object.region.update(offset, size, update);
             [self.old[LOW].0[lane], self.old[HIGH].0[lane]] = split(old);
             self.changing.0 |= u32::from(new != old) << lane;
@@ -60,7 +60,7 @@ impl Machine<'_> {
     pub(super) fn atomic(&mut self, atomic: &Atomic, lanes: Lanes) -> Step {
         let Atomic { access, kind, elements, .. } = atomic;
         let (size, launch) = (usize::from(access.size), self.launch);
-        let mut request = self.request(access, elements.len(), AccessKind::StrongWrite, lanes);
+        let mut request = self.request(access, elements.len(), AccessKind::Write, lanes);
         self.aim(&mut request, access)?;
         for operand in elements.iter().flat_map(|element| element.operands) {
             self.require_value(operand, lanes, "an atomic operation")?;
@@ -72,8 +72,9 @@ impl Machine<'_> {
 
         let (mut has_changed, mut last_seen, mut spoiled) = (false, (0, 0), None);
         while !request.waiting.is_empty() {
-            let mut object = self.memory.serve(&mut request)?;
-            let lanes = request.offsets(0).lanes;
+            let mut object = self.memory.near(request.next_address(), request.stack_bytes);
+            request.serve(&mut object, launch)?;
+            let lanes = request.offsets.lanes;
             if let (Space::Local, Some(lane)) = (object.space, lanes.lowest()) {
                 return Err(launch.local_atomic(request.element(lane, 0)));
             }
@@ -81,7 +82,7 @@ impl Machine<'_> {
             for (index, element) in elements.iter().enumerate() {
                 let ([a, b], mut found) = (element.operands, Found::default());
                 let operands = self.registers.rows([(a, LOW), (a, HIGH), (b, LOW), (b, HIGH)]);
-                found.update(atomic, &object, &request.offsets(index), operands);
+                found.update(atomic, &object, (&request.offsets, index * size), operands);
                 if let Some(happens_before) = &mut self.happens_before {
                     let mut writing = found.changing;
                     found.spoiled.iter().for_each(|&(lane, _)| writing |= Lanes::only(lane));
@@ -114,8 +115,7 @@ impl Machine<'_> {
                         continue;
                     }
                     let address = request.element(lane, index).address;
-                    let pc = launch.code().sites[request.site as usize];
-                    let undef = object.undef_of(address, lane, unwritten, pc);
+                    let undef = object.undef_of(address, lane, unwritten, request.pc(launch));
                     if *kind != AtomicKind::Exchange {
                         spoiled = spoiled.or(Some((lane, undef.origin)));
                     }

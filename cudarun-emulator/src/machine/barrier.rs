@@ -4,7 +4,6 @@ use super::block::{Block, Warp};
 use super::diagnostic::{Fault, Step};
 use super::divergence::{Path, State};
 use super::grid::Core;
-use super::registers::LOW;
 use super::{Launch, Machine, rendezvous};
 use crate::error::Result;
 use crate::lanes::{Lanes, WARP};
@@ -83,7 +82,7 @@ impl Block {
             let Some(barrier) = barrier_at(launch, path) else { continue };
             if let BarrierRole::Reduce { predicate, .. } = barrier.role {
                 workspace.registers.select(&path.frame, paths.alive);
-                let ayes = workspace.registers.words(predicate, LOW).truths();
+                let ayes = workspace.registers.truths(&predicate);
                 barrier_state.votes.0 += path.lanes.0.count_ones();
                 barrier_state.votes.1 += (path.lanes & ayes).0.count_ones();
             }
@@ -99,7 +98,7 @@ impl Block {
                 self.order.arrive(layout, index, &mut barrier_state.order);
                 order.knowledge.pool(Lanes::ALL, &mut barrier_state.order.knowledge);
             }
-            paths.resume(1, &|_| true);
+            paths.resume(1, |_| true);
         } else {
             barrier_state.waiting |= Lanes::only(index);
         }
@@ -184,6 +183,6 @@ impl Warp {
                 workspace.registers.splat(to, path.lanes, result);
             }
         }
-        self.paths.resume(1, &|_| true);
+        self.paths.resume(1, |_| true);
     }
 }

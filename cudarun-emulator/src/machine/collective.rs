@@ -90,7 +90,7 @@ impl Machine<'_> {
             if let Some(happens_before) = &mut self.happens_before {
                 happens_before.meet(present, present == self.paths.alive);
             }
-            self.paths.resume(1, &|path| key(path) == Some((kind, members)));
+            self.paths.resume(1, |path| key(path) == Some((kind, members)));
         }
     }
 
@@ -104,7 +104,7 @@ impl Machine<'_> {
             && [a, b, c, members].iter().any(|&source| !registers.undef_lanes(source).is_empty());
         if lanes != Lanes::ALL
             || spoiled
-            || registers.words(members, LOW).uniform() != Some(u32::MAX)
+            || registers.uniform(&members).is_none_or(|it| it as u32 != u32::MAX)
         {
             return false;
         }

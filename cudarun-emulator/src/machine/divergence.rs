@@ -3,7 +3,6 @@
 //! The group that is furthest behind runs first, so groups meet again where their code does. One that
 //! spins gives way to the rest, so every thread makes progress.
 
-use std::cmp::Reverse;
 use std::rc::Rc;
 
 use crate::lanes::Lanes;
@@ -86,6 +85,7 @@ pub(super) struct Paths {
 
 impl Paths {
     /// Adds a path, or joins it to one in the same place and state.
+    #[inline(always)]
     pub fn add(&mut self, path: Path) {
         let is_same = |other: &&mut Path| {
             other.pc == path.pc && other.state == path.state && other.frame.matches(&path.frame)
@@ -97,25 +97,41 @@ impl Paths {
         }
     }
 
+    #[inline(always)]
     pub fn take_next(&mut self) -> Option<Path> {
-        let ready = self.all.iter().enumerate().filter(|(_, path)| path.state == State::Ready);
-        let (index, _) = ready.min_by_key(|(_, path)| (Reverse(path.frame.depth), path.pc))?;
-        Some(self.all.swap_remove(index))
+        let (mut next, mut least) = (None, u64::MAX);
+        for (index, path) in self.all.iter().enumerate() {
+            // The deepest call comes first, and then the lowest instruction.
+            let rank = u64::from(!path.frame.depth) << 32 | u64::from(path.pc);
+            if path.state == State::Ready && rank < least {
+                (next, least) = (Some(index), rank);
+            }
+        }
+        Some(self.all.swap_remove(next?))
     }
 
     /// The lowest instruction at which another path of this depth is ready.
+    #[inline]
     pub fn next_meeting(&self, depth: u32) -> Pc {
         let peers =
             self.all.iter().filter(|path| path.state == State::Ready && path.frame.depth == depth);
         peers.map(|path| path.pc).min().unwrap_or(Pc::MAX)
     }
 
+    #[inline]
     pub fn can_run(&self) -> bool {
         self.all.iter().any(|path| matches!(path.state, State::Ready | State::Yielded))
     }
 
     /// Makes the paths that `is_due` picks ready, `step` instructions further on.
-    pub fn resume(&mut self, step: Pc, is_due: &dyn Fn(&Path) -> bool) {
+    #[inline]
+    pub fn resume(&mut self, step: Pc, is_due: impl Fn(&Path) -> bool) {
+        if let [path] = &mut self.all[..] {
+            if path.state != State::Ready && is_due(path) {
+                (path.pc, path.state) = (path.pc + step, State::Ready);
+            }
+            return;
+        }
         while let Some(index) =
             self.all.iter().position(|path| path.state != State::Ready && is_due(path))
         {

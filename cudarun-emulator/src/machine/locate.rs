@@ -94,50 +94,42 @@ impl Object<'_> {
 }
 
 impl Memory<'_> {
-    /// The object that a generic address is in or near, for a thread whose stack has this height.
+    /// The object that holds `bytes` at a generic address.
+    pub fn holding(&mut self, address: u64, bytes: u64, stack_bytes: u32) -> Option<Object<'_>> {
+        Some(self.near(address, stack_bytes)).filter(|object| object.holds(address, bytes))
+    }
+
+    /// The object that a generic address is in or near, for a thread whose stack has this height. If there is
+    /// none, the result holds nothing.
     #[inline(always)]
-    pub fn near(&mut self, address: u64, stack_bytes: u32) -> Option<Object<'_>> {
-        let space = Space::of(address);
-        let plain = |start: u32, len: usize, region| Object {
-            space,
-            start: space.window() + u64::from(start),
-            len: len as u64,
-            region,
-            first: 0,
-            allocation: None,
-            history: None,
-            origins: None,
-        };
-        Some(match space {
-            Space::Param => plain(PARAM_START, self.launch.params.len(), &self.launch.params),
-            Space::Local => Object {
-                origins: Some(&mut self.stack.origins),
-                ..plain(STACK_START, stack_bytes as usize, &self.stack.region)
-            },
+    pub fn near(&mut self, address: u64, stack_bytes: u32) -> Object<'_> {
+        let (space, launch) = (Space::of(address), self.launch);
+        let (mut start, mut len, mut region, mut first) = (space.window(), 0, &launch.params, 0);
+        let (mut allocation, mut history, mut origins) = (None, None, None);
+        match space {
+            Space::Global | Space::Generic => {
+                if let Some((found, shadows)) = self.allocations.near(address, launch) {
+                    (start, len, region) = (found.start, found.region.len() as u64, &found.region);
+                    (allocation, history) =
+                        (Some(found), (!found.is_constant()).then_some(shadows));
+                }
+            }
             Space::Shared => {
                 let slot = address::shared_slot(address as u32);
-                let (first, len, _) = self.launch.shared_variable(slot)?;
-                Object {
-                    first: first as usize,
-                    history: Some(self.shared_history),
-                    origins: Some(&mut self.shared.origins),
-                    ..plain(
-                        self.launch.kernel.shared_start(slot, first),
-                        len as usize,
-                        &self.shared.region,
-                    )
+                if let Some((offset, bytes)) = launch.shared_extent(slot) {
+                    start += u64::from(launch.kernel.shared_start(slot, offset));
+                    (len, region, first) = (bytes.into(), &self.shared.region, offset as usize);
+                    (history, origins) =
+                        (Some(&mut *self.shared_history), Some(&mut self.shared.origins));
                 }
             }
-            Space::Global | Space::Generic => {
-                let (allocation, history) = self.allocations.near(address, self.launch)?;
-                Object {
-                    start: allocation.start,
-                    allocation: Some(allocation),
-                    history: Some(history).filter(|_| !allocation.is_constant()),
-                    ..plain(0, allocation.len(), &allocation.region)
-                }
+            Space::Local => {
+                (start, len) = (start + u64::from(STACK_START), stack_bytes.into());
+                (region, origins) = (&self.stack.region, Some(&mut self.stack.origins));
             }
-        })
+            Space::Param => (start, len) = (start + u64::from(PARAM_START), region.len() as u64),
+        }
+        Object { space, start, len, region, first, allocation, history, origins }
     }
 }
 
@@ -176,15 +168,24 @@ impl AllocationCache {
 }
 
 impl Launch {
-    /// The offset, size and name of the shared variable in a slot. The dynamic one has no name.
-    #[inline]
-    pub(super) fn shared_variable(&self, slot: u32) -> Option<(u32, u32, Option<&str>)> {
-        let kernel = &self.kernel;
+    /// The offset and size of the shared variable in a slot.
+    #[inline(always)]
+    pub(super) fn shared_extent(&self, slot: u32) -> Option<(u32, u32)> {
         if slot == address::DYNAMIC_SHARED_SLOT {
-            return Some((kernel.dynamic_shared_offset(), self.shape.shared_bytes, None));
+            return Some((self.kernel.dynamic_shared_offset(), self.shape.shared_bytes));
         }
-        let place =
-            kernel.shared[kernel.shared.binary_search_by_key(&slot, |place| place.slot).ok()?];
-        Some((place.offset, place.bytes, Some(&kernel.module.shared[place.variable].name)))
+        let place = self.kernel.shared.iter().find(|place| place.slot == slot)?;
+        Some((place.offset, place.bytes))
+    }
+
+    /// The offset, size and name of the shared variable in a slot. The dynamic one has no name.
+    pub(super) fn shared_variable(&self, slot: u32) -> Option<(u32, u32, Option<&str>)> {
+        let (offset, bytes) = self.shared_extent(slot)?;
+        let place = self.kernel.shared.iter().find(|place| place.slot == slot);
+        Some((
+            offset,
+            bytes,
+            place.map(|place| &self.kernel.module.shared[place.variable].name[..]),
+        ))
     }
 }

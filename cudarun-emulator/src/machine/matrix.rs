@@ -40,7 +40,7 @@ impl Machine<'_> {
         })?;
         let state = State::AtCollective { members: Lanes::ALL };
         self.park(self.pc, lanes, state);
-        self.paths.resume(0, &|path| path.lanes == Lanes::ALL);
+        self.paths.resume(0, |path| path.lanes == Lanes::ALL);
         Ok(())
     }
 

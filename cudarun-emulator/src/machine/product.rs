@@ -2,7 +2,8 @@
 
 use super::Machine;
 use super::diagnostic::{Fault, Step};
-use crate::float::tensor::{Dot, Element, Factor};
+use crate::float::dot::{Bundle, Dot};
+use crate::float::tensor::{Element, Factor};
 use crate::float::{Format, Mode, Operation};
 use crate::lanes::{Lanes, WARP, low_bits};
 use crate::program::matrix::{Fragment, Method, Product, Sparsity};
@@ -21,7 +22,7 @@ impl Machine<'_> {
         if let &Method::Double(rounding) = method {
             let mode = Mode { rounding, ..Mode::plain(Format::F64) };
             let [a, b] = [a, b].map(|fragment| self.gather(fragment, |bits| bits));
-            product.each(&a, &b, &columns, &mut sums, |a, b, sum| {
+            product.each(product.k, &a, &b, &columns, &mut sums, |a, b, sum| {
                 a.iter()
                     .zip(b)
                     .fold(sum, |sum, (&a, &b)| mode.apply(Operation::MultiplyAdd, [a, b, sum]))
@@ -37,7 +38,17 @@ impl Machine<'_> {
                     None => even_pairs_first(&mut b, product.k),
                 }
             }
-            product.each(&a, &b, &columns, &mut sums, |a, b, sum| product.sum(a, b, sum));
+            if let (&Method::Tensor { terms, saturates }, None) = (method, &columns) {
+                let [a, b] = [a, b].map(|factors| Bundle::all(&factors, terms));
+                let line = product.k / terms * Bundle::count(terms);
+                product.each(line, &a, &b, &None, &mut sums, |a, b, sum| {
+                    product.tensor_sum([a, b], sum, terms, saturates)
+                });
+            } else {
+                product.each(product.k, &a, &b, &columns, &mut sums, |a, b, sum| {
+                    product.sum(a, b, sum)
+                });
+            }
         }
         let undefs = self.undefined_sums(product, &columns);
         self.scatter(d, &sums, &undefs);
@@ -109,7 +120,7 @@ impl Machine<'_> {
             }
             matrix
         });
-        product.each(&a, &b, columns, &mut sums, |a, b, sum| {
+        product.each(product.k, &a, &b, columns, &mut sums, |a, b, sum| {
             sum.or(a.iter().chain(b).find_map(|it| *it))
         });
         sums
@@ -151,16 +162,17 @@ impl Machine<'_> {
 }
 
 impl Product {
-    /// Replaces each sum with what `add` makes of its row of A, its column of B and itself.
+    /// Replaces each sum with what `add` makes of its row of A, its column of B and itself. A row has `k` items.
     fn each<T: Copy, S: Copy>(
         &self,
+        k: usize,
         a: &[T],
         b: &[T],
         columns: &Columns,
         sums: &mut [S],
         add: impl Fn(&[T], &[T], S) -> S,
     ) {
-        let (k, mut picked) = (self.k, Vec::new());
+        let mut picked = Vec::new();
         let length = if columns.is_some() { 2 * k } else { k };
         for (row, (a, sums)) in a.chunks(k).zip(sums.chunks_mut(self.n)).enumerate() {
             let first = if self.method == Method::Four { row / 8 * 8 } else { 0 };
@@ -175,23 +187,34 @@ impl Product {
         }
     }
 
+    /// [`Product::sum`] by [`Method::Tensor`].
+    #[inline]
+    fn tensor_sum(&self, [a, b]: [&[Bundle]; 2], c: u64, terms: usize, saturates: bool) -> u64 {
+        let (from, to) = (self.c.layout.element, self.d.layout.element);
+        let sum = if from == to { to } else { Element::F32 };
+        let (dot, step) =
+            (Dot { factors: self.a.layout.element, sum, saturates }, Bundle::count(terms));
+        let (mut total, mut first) = (convert(c, from, sum), 0);
+        while first < a.len() {
+            total = dot.add(&a[first..first + step], &b[first..], total);
+            first += step;
+        }
+        convert(total, sum, to)
+    }
+
     /// The bits of one element of D.
     fn sum(&self, a: &[Factor], b: &[Factor], c: u64) -> u64 {
         let (from, to) = (self.c.layout.element, self.d.layout.element);
         match self.method {
             Method::Tensor { terms, saturates } => {
-                let sum = if from == to { to } else { Element::F32 };
-                let dot = Dot { factors: self.a.layout.element, sum, saturates };
-                let (mut total, mut first) = (convert(c, from, sum), 0);
-                while first < a.len() {
-                    total = dot.add(&a[first..first + terms], &b[first..], total);
-                    first += terms;
-                }
-                convert(total, sum, to)
+                let [a, b] = [a, b].map(|factors| Bundle::all(factors, terms));
+                self.tensor_sum([&a, &b], c, terms, saturates)
             }
             Method::Widened => {
                 let dot = Dot { factors: Element::F16, sum: to, saturates: false };
                 let half = a.len() / 2;
+                let ([a, b], half) =
+                    ([a, b].map(|factors| Bundle::all(factors, half)), Bundle::count(half));
                 let total = dot.add(&a[half..], &b[half..], dot.add(&a[..half], &b[..half], 0));
                 round(single(to.factor(total)) + single(to.factor(c)), to)
             }

@@ -1,47 +1,24 @@
 //! The checks that every access goes through.
 
 use super::access_fault::LaneAccess;
-use super::diagnostic::Step;
-use super::locate::{Memory, Object, STACK_PIECE, stack_offset};
+use super::diagnostic::{Fault, Step};
+use super::locate::{Object, STACK_PIECE, stack_offset};
 use super::registers::{HIGH, LOW};
 use super::{Launch, Machine};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, WARP};
 use crate::memory::Offsets;
 use crate::memory::address::Space;
-use crate::program::op::Access;
-use crate::row::{Affine, Row, Words, join, split};
+use crate::program::op::{Access, Pc, Source};
+use crate::row::{Affine, Row, join, split};
 use crate::sanitizer::AccessKind;
-
-/// A word for each lane. It is that of the row, if there is one.
-struct OwnWords {
-    affine: Affine,
-    row: Option<Row>,
-}
-
-impl OwnWords {
-    #[inline(always)]
-    fn new() -> Self {
-        Self { affine: Affine::uniform(0), row: None }
-    }
-
-    #[inline(always)]
-    fn get(&self) -> Words<'_> {
-        match &self.row {
-            Some(row) => Words::Dense(row),
-            None => Words::Affine(self.affine),
-        }
-    }
-}
 
 /// The lanes of one access that have not been served yet.
 pub(super) struct Request {
-    /// The halves of their generic addresses. The high one is uniform unless it has a row.
-    low: OwnWords,
-    high: OwnWords,
-    /// The [`Offsets`] of the lanes that were served last.
-    offsets: OwnWords,
-    origin: usize,
-    served: Lanes,
+    /// Their generic addresses, unless there are rows of those.
+    addresses: Affine,
+    rows: Option<[Row; 2]>,
+    /// Those of the lanes that were served last.
+    pub offsets: Offsets,
     /// The one to name in later diagnostics.
     pub site: u32,
     pub waiting: Lanes,
@@ -50,20 +27,16 @@ pub(super) struct Request {
     pub bytes: u64,
     pub access_kind: AccessKind,
     space: Space,
-    stack_bytes: u32,
+    pub stack_bytes: u32,
 }
 
 impl Request {
     #[inline(always)]
     pub fn address(&self, lane: usize) -> u64 {
-        join(self.low.get().at(lane), self.high.get().at(lane))
-    }
-
-    /// Where the lanes that were served last have one element of their vectors.
-    #[inline(always)]
-    pub fn offsets(&self, index: usize) -> Offsets<'_> {
-        let origin = self.origin + index * self.size;
-        Offsets { origin, words: self.offsets.get(), lanes: self.served }
+        match &self.rows {
+            Some([low, high]) => join(low.0[lane], high.0[lane]),
+            None => self.addresses.at(lane),
+        }
     }
 
     /// A lane's access to one element of its vector.
@@ -77,50 +50,82 @@ impl Request {
         LaneAccess { lane, access_kind, address: self.address(lane), bytes }
     }
 
-    /// Serves the waiting lanes that are in `object`, as lane `first` is.
-    #[inline(always)]
-    fn take_lanes(&mut self, object: &Object<'_>, first: usize, address: u64) {
-        // Only a buffer spans several high words, and its low word starts at 0.
-        let (start, high) = (object.start as u32, address >> 32 << 32);
-        self.origin = (high - (object.start >> 32 << 32)) as usize;
-        let room = (object.len - self.bytes - self.origin as u64).min(u32::MAX.into()) as u32;
-        let is_local = object.space == Space::Local;
+    /// The instruction to name in later diagnostics.
+    pub fn pc(&self, launch: &Launch) -> Pc {
+        launch.code().sites[self.site as usize]
+    }
 
-        let Affine { base, stride } = self.low.affine;
-        let steps = self.waiting.highest().unwrap_or(0) - first;
-        let last = (address as u32 - start) as i64 + stride as i32 as i64 * steps as i64;
-        if self.low.row.is_some() || last as u64 > room.into() || is_local && stride != 0 {
-            self.take_each_lane(object, room, address);
-        } else {
-            let offset = base.wrapping_sub(start).wrapping_add(object.first as u32);
-            self.offsets.affine = match is_local {
-                true => Affine {
-                    base: stack_offset(offset as usize, 0) as u32,
-                    stride: STACK_PIECE as u32,
-                },
-                false => Affine { base: offset, stride },
-            };
-            (self.offsets.row, self.served) = (None, self.waiting);
+    /// The address of the next lane to serve.
+    #[inline(always)]
+    pub fn next_address(&self) -> u64 {
+        self.address(self.waiting.0.trailing_zeros() as usize % WARP)
+    }
+
+    /// Checks that the next lane may reach `object`, which is near its address. Then it serves all that do.
+    #[inline(always)]
+    pub fn serve(&mut self, object: &mut Object<'_>, launch: &Launch) -> Step {
+        let (address, is_read) = (self.next_address(), self.access_kind.is_read());
+        if !object.holds(address, self.bytes)
+            || self.space == Space::Global && object.space != Space::Global
+            || !is_read && object.is_read_only()
+        {
+            return Err(self.refusal(object.holds(address, self.bytes), launch));
         }
-        self.waiting -= self.served;
+        if let (false, Some(history)) = (is_read, &mut object.history) {
+            history.is_written = true;
+        }
+
+        let (Affine { stride, .. }, is_local) = (self.addresses, object.space == Space::Local);
+        let last = self.addresses.at(self.waiting.highest().unwrap_or(0));
+        self.offsets.first = object.offset(address, self.waiting.0.trailing_zeros() as usize);
+        if self.rows.is_none()
+            && self.addresses.is_gentle()
+            && object.holds(last, self.bytes)
+            && (address ^ last) >> 32 == 0
+            && (!is_local || stride == 0)
+        {
+            self.offsets.stride = if is_local { STACK_PIECE as isize } else { stride as isize };
+            (self.offsets.lanes, self.offsets.row) = (self.waiting, None);
+        } else {
+            self.serve_each_lane(object, address);
+        }
+        self.waiting -= self.offsets.lanes;
+        Ok(())
     }
 
     #[inline(never)]
-    fn take_each_lane(&mut self, object: &Object<'_>, room: u32, address: u64) {
+    fn serve_each_lane(&mut self, object: &Object<'_>, address: u64) {
+        // Only a buffer spans several high words, and its low word starts at 0.
         let (start, first) = (object.start as u32, object.first as u32);
-        let offsets = self.offsets.row.insert(Row::ZERO);
-        self.low.get().copy_to(offsets);
-        let strays = lanes_where!(|lane| {
-            let inside = offsets.0[lane].wrapping_sub(start);
-            offsets.0[lane] = inside.wrapping_add(first);
-            inside > room
+        let room = object.len - self.bytes - self.offsets.origin() as u64;
+        let room = room.min(u32::MAX.into()) as u32;
+        let [low, high] = self.rows.get_or_insert_with(|| {
+            let mut rows = [Row::ZERO; 2];
+            rows[LOW].fill(self.addresses);
+            rows[HIGH].fill_high(self.addresses);
+            rows
         });
-        self.served = self.waiting - strays;
-        if let Some(high) = &self.high.row {
-            self.served -= high.differing((address >> 32) as u32, u32::MAX);
-        }
+        let offsets = self.offsets.row.insert(Row::ZERO);
+        let strays = lanes_where!(|lane| {
+            let inside = low.0[lane].wrapping_sub(start);
+            offsets.0[lane] = inside.wrapping_add(first);
+            (inside > room) | (high.0[lane] != (address >> 32) as u32)
+        });
+        self.offsets.lanes = self.waiting - strays;
         if object.space == Space::Local {
             each_lane!(|lane| offsets.0[lane] = stack_offset(offsets.0[lane] as usize, lane) as u32);
+        }
+    }
+
+    #[cold]
+    fn refusal(&self, is_inside: bool, launch: &Launch) -> Fault {
+        let access = self.lane_access(self.waiting.lowest().unwrap_or(0));
+        if self.space == Space::Global && Space::of(access.address) != Space::Global {
+            launch.wrong_space(access)
+        } else if is_inside {
+            launch.read_only(access)
+        } else {
+            launch.out_of_bounds(access, self.stack_bytes)
         }
     }
 
@@ -133,30 +138,6 @@ impl Request {
     }
 }
 
-impl Memory<'_> {
-    /// The next object that a request reaches. Its lanes there are those of [`Request::offsets`].
-    #[inline(always)]
-    pub(super) fn serve(&mut self, request: &mut Request) -> Step<Object<'_>> {
-        let first = request.waiting.lowest().unwrap_or(0);
-        let (launch, address) = (self.launch, request.address(first));
-        if request.space == Space::Global && Space::of(address) != Space::Global {
-            return Err(launch.wrong_space(request.lane_access(first)));
-        }
-        let object = self.near(address, request.stack_bytes);
-        let Some(mut object) = object.filter(|object| object.holds(address, request.bytes)) else {
-            return Err(launch.out_of_bounds(request.lane_access(first), request.stack_bytes));
-        };
-        if !request.access_kind.is_read() {
-            if object.is_read_only() {
-                return Err(launch.read_only(request.lane_access(first)));
-            }
-            object.history.iter_mut().for_each(|history| history.is_written = true);
-        }
-        request.take_lanes(&object, first, address);
-        Ok(object)
-    }
-}
-
 impl Machine<'_> {
     /// It has no addresses until it is [aimed](Self::aim), which is a step of its own since it is large to move.
     #[inline(always)]
@@ -164,37 +145,38 @@ impl Machine<'_> {
         &self,
         access: &Access,
         count: usize,
-        access_kind: AccessKind,
+        plain: AccessKind,
         lanes: Lanes,
     ) -> Request {
         Request {
-            low: OwnWords::new(),
-            high: OwnWords::new(),
-            offsets: OwnWords::new(),
-            origin: 0,
-            served: Lanes::NONE,
+            addresses: Affine::uniform(0),
+            rows: None,
+            offsets: Offsets { lanes, first: 0, stride: 0, row: None },
             site: self.frame.entered_at.unwrap_or(access.site),
             waiting: lanes,
             size: access.size.into(),
             bytes: u64::from(access.size) * count as u64,
-            access_kind: access.order.map_or(access_kind, |order| access_kind.within(order.scope)),
+            access_kind: match access.order {
+                None => plain,
+                Some(order) if plain.is_read() => AccessKind::StrongRead.within(order.scope),
+                Some(order) => AccessKind::StrongWrite.within(order.scope),
+            },
             space: access.space,
             stack_bytes: self.frame.end,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn aim(&mut self, request: &mut Request, access: &Access) -> Step {
         self.require_value(access.base, request.waiting, "an address")?;
-        let low_bits = request.bytes as u32 - 1;
-        let may_be_misaligned = match self.affine_addresses(access) {
-            Some((low, high)) => {
-                (request.low.affine, request.high.affine.base) = (low, high);
-                (low.base | low.stride) & low_bits != 0
+        let low_bits = match self.affine_addresses(access) {
+            Some(addresses) => {
+                request.addresses = addresses;
+                addresses.base | addresses.stride
             }
-            None => self.aim_each_lane(request, access),
+            None => self.aim_each_lane(request, access).into(),
         };
-        if may_be_misaligned {
+        if low_bits & (request.bytes - 1) != 0 {
             request.check_alignment(self.launch)?;
         }
         if self.asynchronous.is_used && access.space != Space::Global {
@@ -203,40 +185,40 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Their low words and their one high word, if they are such.
     #[inline(always)]
-    fn affine_addresses(&self, access: &Access) -> Option<(Affine, u32)> {
-        let Words::Affine(base) = self.registers.words(access.base, LOW) else { return None };
-        let low = Affine { base: base.base.wrapping_add(access.offset as u32), ..base };
-        match access.space.window() {
-            _ if access.base.mask() < u32::MAX.into() => None,
-            0 => {
-                base.last().and(low.last())?;
-                let first = join(base.base, self.registers.words(access.base, HIGH).uniform()?);
-                Some((low, split(first.wrapping_add_signed(access.offset))[HIGH]))
+    fn affine_addresses(&self, access: &Access) -> Option<Affine> {
+        let mut addresses = self.registers.affine(&access.base)?;
+        addresses.base = addresses.base.wrapping_add_signed(access.offset);
+        let bits = if let Source::Register(register) = access.base { register.bits } else { 64 };
+        match (access.space.window(), bits) {
+            (0, 64) => Some(addresses),
+            (window @ 1.., 32..) => {
+                let inside = addresses.extended(false)?;
+                Some(Affine { base: window | inside.base, ..inside })
             }
-            window => Some((low, split(window)[HIGH])),
+            _ => None,
         }
     }
 
-    /// Tells whether any lane is misaligned.
+    /// Gives the low bits that any lane's address has.
     #[inline(never)]
-    fn aim_each_lane(&mut self, request: &mut Request, access: &Access) -> bool {
+    fn aim_each_lane(&mut self, request: &mut Request, access: &Access) -> u32 {
         let [base, base_high] = self.registers.rows([(access.base, LOW), (access.base, HIGH)]);
         let (mask, [offset, offset_high]) =
             (access.base.mask() as u32, split(access.offset as u64));
-        let low = request.low.row.insert(Row::ZERO);
-        each_lane!(|lane| low.0[lane] = (base.0[lane] & mask).wrapping_add(offset));
-        request.high.affine.base = split(access.space.window())[HIGH];
-        if request.high.affine.base == 0 {
-            let high = request.high.row.insert(*base_high);
-            if access.offset != 0 {
-                each_lane!(|lane| {
-                    let carry = (low.0[lane] < offset) as u32;
-                    high.0[lane] = high.0[lane].wrapping_add(offset_high).wrapping_add(carry);
-                });
-            }
+        let ([low, high], mut low_bits) = (request.rows.insert([Row::ZERO; 2]), 0);
+        each_lane!(|lane| {
+            low.0[lane] = (base.0[lane] & mask).wrapping_add(offset);
+            low_bits |= low.0[lane];
+        });
+        match access.space.window() {
+            0 if access.offset == 0 => *high = *base_high,
+            0 => each_lane!(|lane| {
+                let carry = (low.0[lane] < offset) as u32;
+                high.0[lane] = base_high.0[lane].wrapping_add(offset_high).wrapping_add(carry);
+            }),
+            window => high.0 = [split(window)[HIGH]; WARP],
         }
-        !(low.differing(0, request.bytes as u32 - 1) & request.waiting).is_empty()
+        low_bits
     }
 }

@@ -12,14 +12,32 @@ const CYCLES_PER_NANOSECOND: u64 = 2;
 const LONGEST_SLEEP: u32 = 1_000_000;
 
 impl Machine<'_> {
+    #[inline(always)]
+    pub(super) fn read_special(&mut self, to: &Register, special: &Special, lanes: Lanes) {
+        let (shape, at) = (&self.launch.shape, &self.warp_at);
+        let values = match *special {
+            Special::Block(axis) => Affine::uniform(self.block_at[axis].into()),
+            Special::BlockSize(axis) => Affine::uniform(shape.block[axis].into()),
+            Special::GridSize(axis) => Affine::uniform(shape.grid[axis].into()),
+            // The lanes are all in one line of the block.
+            Special::Thread(axis)
+                if self.paths.alive.highest() < Some((shape.block[0] - at[0]) as usize) =>
+            {
+                Affine { base: at[axis].into(), stride: (axis == 0).into() }
+            }
+            _ => return self.read_any_special(*to, *special, lanes),
+        };
+        self.registers.set_affine(*to, lanes, values);
+    }
+
     #[inline(never)]
-    pub(super) fn read_special(&mut self, to: Register, special: Special, lanes: Lanes) {
+    fn read_any_special(&mut self, to: Register, special: Special, lanes: Lanes) {
         let shape = &self.launch.shape;
-        let nanoseconds = self.clock.steps * NANOSECONDS_PER_STEP + self.clock.slept_nanoseconds;
+        let nanoseconds = || self.clock.steps * NANOSECONDS_PER_STEP + self.clock.slept_nanoseconds;
         let value = match special {
             Special::Thread(axis) => return self.read_thread(to, axis, lanes),
             Special::Lane => {
-                return self.registers.set_affine(to, lanes, Affine { base: 0, stride: 1 }, 0);
+                return self.registers.set_affine(to, lanes, Affine { base: 0, stride: 1 });
             }
             Special::LaneMask(holds) => {
                 let mask = |lane| Lanes::matching(|other| holds(&other, &lane)).0.into();
@@ -43,8 +61,8 @@ impl Machine<'_> {
             Special::GridWorkspace(bit) => {
                 self.launch.grid_workspace.map_or(0, |address| address >> bit & 0xFFFF_FFFF)
             }
-            Special::Cycles => nanoseconds * CYCLES_PER_NANOSECOND,
-            Special::Nanoseconds => nanoseconds,
+            Special::Cycles => nanoseconds() * CYCLES_PER_NANOSECOND,
+            Special::Nanoseconds => nanoseconds(),
         };
         self.registers.splat(to, lanes, value);
     }
@@ -52,10 +70,6 @@ impl Machine<'_> {
     /// Counts on from the first lane's, which spares each lane its divisions.
     fn read_thread(&mut self, to: Register, axis: usize, lanes: Lanes) {
         let ([width, height, _], [mut x, mut y, mut z]) = (self.launch.shape.block, self.warp_at);
-        if self.paths.alive.highest() < Some((width - x) as usize) {
-            let along = Affine { base: self.warp_at[axis], stride: u32::from(axis == 0) };
-            return self.registers.set_affine(to, lanes, along, 0);
-        }
         let [mut row, _] = self.registers.result().map(|row| &mut row.0[..]);
         while !row.is_empty() {
             let (line, rest) = row.split_at_mut(row.len().min((width - x) as usize));

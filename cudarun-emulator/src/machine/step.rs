@@ -3,11 +3,9 @@
 use super::Machine;
 use super::diagnostic::{Fault, Step};
 use super::divergence::{Frame, Path, State};
-use super::registers::{HIGH, LOW};
 use crate::lanes::{Lanes, Values};
 use crate::memory::address::STACK_START;
-use crate::program::op::{Area, Guard, Op, Pc, Source};
-use crate::row::join;
+use crate::program::op::{Area, Guard, Instruction, Op, Pc, Source};
 
 /// The instructions that a path runs before the others get a turn.
 const TURN_STEPS: u64 = 1 << 16;
@@ -15,7 +13,7 @@ const TURN_STEPS: u64 = 1 << 16;
 impl Machine<'_> {
     /// Runs the warp until each of its lanes has exited, waits or has given way.
     pub(super) fn take_turn(&mut self) -> Step {
-        self.paths.resume(0, &|path| path.state == State::Yielded);
+        self.paths.resume(0, |path| path.state == State::Yielded);
         let mut turn_end = self.clock.steps + TURN_STEPS;
         while let Some(Path { pc, lanes, frame, .. }) = self.paths.take_next() {
             self.registers.select(&frame, self.paths.alive);
@@ -39,6 +37,7 @@ impl Machine<'_> {
         frame.entered_at.map_or(pc, |site| self.launch.code().sites[site as usize])
     }
 
+    #[inline(always)]
     pub(super) fn park(&mut self, pc: Pc, lanes: Lanes, state: State) {
         if !lanes.is_empty() {
             self.paths.add(Path { pc, lanes, frame: self.frame.clone(), state });
@@ -47,26 +46,29 @@ impl Machine<'_> {
 
     /// Runs one path until it splits, waits, meets another or loops past the step `last`.
     fn follow(&mut self, lanes: Lanes, last: u64) -> Step {
-        let code = self.launch.code();
+        let instructions = &self.launch.code().instructions[..];
         let meeting = self.paths.next_meeting(self.frame.depth);
+        let mut is_observed = self.is_observed();
         loop {
-            let instruction = &code.instructions[self.pc as usize];
+            let (pc, instruction) = (self.pc, &instructions[self.pc as usize]);
             self.clock.steps += 1;
-            if let Some(visits) = self.clock.visits.get_mut(self.pc as usize) {
-                *visits += u64::from(lanes.0.count_ones());
-            }
             let active = match instruction.guard {
+                _ if is_observed => self.observe(instruction, lanes)?,
                 Some(guard) => self.passing(guard, lanes)?,
                 None => lanes,
             };
-            if self.registers.running.is_some() {
-                self.check_running(&instruction.op, active)?;
-            }
-            let mut next = self.pc + 1;
+            let mut next = pc + 1;
             match &instruction.op {
                 _ if active.is_empty() => {}
-                Op::Compute(compute) => self.registers.compute(compute, active),
-                Op::Special(to, special) => self.read_special(*to, *special, active),
+                Op::Compute(compute) => {
+                    let is_alone = is_observed || active != lanes;
+                    let end = if is_alone { next } else { meeting.max(next) } as usize;
+                    let rest = &instructions[next as usize..end.min(instructions.len())];
+                    let further = self.registers.compute(compute, rest, active);
+                    self.clock.steps += further as u64;
+                    next += further as Pc;
+                }
+                Op::Special(to, special) => self.read_special(to, special, active),
                 Op::FrameAddress(to, place) => {
                     let area = if place.area == Area::Params {
                         self.frame.start
@@ -82,7 +84,7 @@ impl Machine<'_> {
                 Op::Matrix(matrix) if active == Lanes::ALL => self.matrix(matrix)?,
                 Op::Collective(collective)
                     if self.clock.steps < last && self.exchange_at_once(collective, active) => {}
-                Op::Async(op) if self.run_async(op, active)? => {}
+                Op::Async(op) if self.run_async(op, active)? => is_observed = self.is_observed(),
                 Op::Panicked => self.note_panic(),
                 Op::ActiveMask(to) => self.registers.splat(*to, active, active.0.into()),
                 Op::Sleep(time) => self.sleep(*time, active),
@@ -102,6 +104,26 @@ impl Machine<'_> {
         }
     }
 
+    /// Whether the profile, or the check of `wgmma`'s registers, has to see each instruction.
+    #[inline(always)]
+    fn is_observed(&self) -> bool {
+        !self.clock.visits.is_empty() || self.registers.running.is_some()
+    }
+
+    /// Shows them one, and gives the lanes that pass its guard.
+    #[inline(never)]
+    fn observe(&mut self, instruction: &Instruction, lanes: Lanes) -> Step<Lanes> {
+        if let Some(visits) = self.clock.visits.get_mut(self.pc as usize) {
+            *visits += u64::from(lanes.0.count_ones());
+        }
+        let active = instruction.guard.map_or(Ok(lanes), |guard| self.passing(guard, lanes))?;
+        if self.registers.running.is_some() {
+            self.check_running(&instruction.op, active)?;
+        }
+        Ok(active)
+    }
+
+    #[inline(always)]
     fn may_go_on(&self, target: Pc, last: u64) -> bool {
         target > self.pc
             || self.clock.steps < last && !self.spin.is_spinning && !self.spin.is_stalled
@@ -141,16 +163,19 @@ impl Machine<'_> {
     }
 
     pub(super) fn exit(&mut self, lanes: Lanes) -> Step {
-        self.refuse_to_leave(lanes, "exits, while its warp waits at one", &|_| true)?;
         self.paths.alive -= lanes;
         self.spin.has_progressed = true;
+        if self.paths.all.is_empty() {
+            return Ok(());
+        }
+        self.refuse_to_leave(lanes, "exits, while its warp waits at one", &|_| true)?;
         self.finish_collectives()
     }
 
     #[inline(always)]
     fn passing(&self, Guard { predicate, is_negated }: Guard, lanes: Lanes) -> Step<Lanes> {
         self.require_value(Source::Register(predicate), lanes, "a branch")?;
-        let set = self.registers.words(Source::Register(predicate), LOW).truths();
+        let set = self.registers.truths(&Source::Register(predicate));
         Ok(if is_negated { lanes - set } else { lanes & set })
     }
 
@@ -197,10 +222,9 @@ impl Machine<'_> {
         what: &str,
     ) -> Step<Vec<(u64, Lanes)>> {
         self.require_value(source, lanes, what)?;
-        let (halves, mask) =
-            ([LOW, HIGH].map(|it| self.registers.words(source, it)), source.mask());
-        if let [Some(low), Some(high)] = halves.map(|half| half.uniform()) {
-            return Ok(vec![(join(low, high) & mask, lanes)]);
+        let mask = source.mask();
+        if let Some(value) = self.registers.uniform(&source) {
+            return Ok(vec![(value & mask, lanes)]);
         }
         let (row, mut groups) = (self.read(source), Vec::new());
         while let Some(first) = lanes.lowest() {

@@ -99,8 +99,7 @@ impl printf::Memory for Reader<'_, '_> {
             return Err(launch.misaligned(lane_access));
         }
         let checks_values = machine.checks_values();
-        let object =
-            machine.memory.near(address, stack_bytes).filter(|object| object.holds(address, bytes));
+        let object = machine.memory.holding(address, bytes, stack_bytes);
         let object = object.ok_or_else(|| launch.out_of_bounds(lane_access, stack_bytes))?;
         match object.region.load_marked(object.offset(address, lane), bytes as usize) {
             (value, unwritten) if unwritten == 0 || !checks_values => Ok(value),

@@ -8,7 +8,6 @@ use super::locate::Object;
 use super::request::Request;
 use crate::lanes::{Lanes, low_bits};
 use crate::lock;
-use crate::memory::Offsets;
 use crate::program::op::{Access, Pc};
 use crate::row::Row;
 use crate::sanitizer::{AccessKind, Cause, HappensBefore, Origin, ShadowWord, Undef, WarpAccess};
@@ -32,7 +31,7 @@ impl Request {
         index: usize,
         stored: Option<[&'e Row; 2]>,
     ) -> Element<'e> {
-        let (lanes, access_kind) = (self.offsets(index).lanes, self.access_kind);
+        let (lanes, access_kind) = (self.offsets.lanes, self.access_kind);
         Element { request: self, index, lanes, access_kind, stored }
     }
 }
@@ -56,7 +55,8 @@ impl<'o> Object<'o> {
             (happens_before.shadow(request.site).by(0, access_kind), request.size.min(4));
         let mut race = None;
         for half in 0..request.size.div_ceil(4) {
-            let (region, all) = (self.region, request.offsets(index).plus(half * 4));
+            let (region, all, skip) =
+                (self.region, &request.offsets, index * request.size + half * 4);
             // A lane finds what the latest lane before it at that place has stored.
             let is_silent = |lane| {
                 let Some(words) = stored.map(|rows| &rows[half].0) else { return false };
@@ -65,11 +65,11 @@ impl<'o> Object<'o> {
                     |&other: &usize| all.lanes.has(other) && all.at(other) == all.at(lane);
                 match (0..lane).rfind(is_there) {
                     Some(other) => part(other) == part(lane),
-                    None => region.load_marked(all.at(lane), size) == (part(lane), 0),
+                    None => region.load_marked(all.at(lane) + skip, size) == (part(lane), 0),
                 }
             };
-            let offsets = Offsets { lanes, ..all };
-            let mut access = WarpAccess { shadow, offsets, size, is_silent: &is_silent };
+            let mut access =
+                WarpAccess { shadow, offsets: all, skip, lanes, size, is_silent: &is_silent };
             while let Err((lane, other)) = history.record_warp(&access, happens_before) {
                 if access_kind.is_strong()
                     || !happens_before.has_seen_flag(lane, other, request.address(lane))
@@ -78,7 +78,7 @@ impl<'o> Object<'o> {
                     break;
                 }
                 lanes -= Lanes::only(lane);
-                access.offsets.lanes -= Lanes::first(lane + 1);
+                access.lanes -= Lanes::first(lane + 1);
             }
         }
         let Some((lane, other)) = race else { return Ok(()) };
@@ -95,10 +95,10 @@ impl<'o> Object<'o> {
         request: &Request,
         index: usize,
     ) -> Step {
-        let Some(history) = self.history.as_ref().filter(|it| it.is_written) else { return Ok(()) };
-        let offsets = request.offsets(index);
+        let Some(history) = &self.history else { return Ok(()) };
+        let (offsets, skip) = (&request.offsets, index * request.size);
         for lane in offsets.lanes {
-            if let Some(write) = history.write_to(offsets.at(lane), request.size) {
+            if let Some(write) = history.write_to(offsets.at(lane) + skip, request.size) {
                 let lane_access = request.element(lane, index);
                 return Err(launch.stale_read(lane_access, write, happens_before.layout));
             }

@@ -71,6 +71,7 @@ impl Allocation {
         self.is_live.store(true, Ordering::Relaxed);
     }
 
+    #[inline]
     pub fn is_constant(&self) -> bool {
         matches!(self.kind, AllocationKind::Variable { is_constant: true, .. })
     }

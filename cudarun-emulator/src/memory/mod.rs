@@ -1,11 +1,9 @@
 //! An emulated device's memory.
 
-#[macro_use]
-mod offsets;
-
 pub(super) mod address;
 mod bulk;
 mod heap;
+mod offsets;
 mod page;
 mod region;
 mod warp;

@@ -2,99 +2,71 @@
 
 use super::page::PAGE_BYTES;
 use crate::lanes::{Lanes, WARP};
-use crate::row::{Affine, Row, Words};
+use crate::row::{Affine, Row};
 
-/// A lane's offset is `origin` plus its word. If the words are affine, they do not wrap between `lanes`.
-#[derive(Clone, Copy)]
-pub(crate) struct Offsets<'r> {
-    /// A multiple of 4 GiB, plus a few bytes that take no lane into another page.
-    pub origin: usize,
-    pub words: Words<'r>,
-    /// There is at least one. The words of the other lanes mean nothing.
+/// They all lie in one aligned stretch of 4 GiB. The methods that take `skip` are for the element that is so
+/// many bytes further on, which is in the same page.
+pub(crate) struct Offsets {
+    /// There is at least one. The offsets of the other lanes mean nothing.
     pub lanes: Lanes,
+    /// That of the lowest lane.
+    pub first: usize,
+    /// From one lane to the next, unless there is a row.
+    pub stride: isize,
+    /// Each lane's low word.
+    pub row: Option<Row>,
 }
 
-impl Offsets<'_> {
+impl Offsets {
+    #[inline(always)]
+    pub fn origin(&self) -> usize {
+        (self.first as u64 >> 32 << 32) as usize
+    }
+
+    #[inline(always)]
+    fn affine(&self) -> Affine {
+        let from_first = Affine { base: self.first as u64, stride: self.stride as u64 };
+        let back = from_first.stride.wrapping_mul(self.lanes.0.trailing_zeros() as u64);
+        Affine { base: from_first.base.wrapping_sub(back), ..from_first }
+    }
+
     #[inline(always)]
     pub fn at(&self, lane: usize) -> usize {
-        self.origin + self.words.at(lane) as usize
+        match &self.row {
+            Some(row) => self.origin() + row.0[lane] as usize,
+            None => self.affine().at(lane) as usize,
+        }
     }
 
     #[inline(always)]
-    pub fn first(&self) -> usize {
-        self.at(self.lanes.0.trailing_zeros() as usize)
+    pub fn are_uniform(&self) -> bool {
+        self.row.is_none() && self.stride == 0
     }
 
+    /// The stride, if the whole warp has one. Otherwise 0.
     #[inline(always)]
-    pub fn plus(&self, bytes: usize) -> Self {
-        Self { origin: self.origin + bytes, ..*self }
+    pub fn warp_stride(&self) -> isize {
+        if self.row.is_none() && self.lanes.0 == Lanes::ALL.0 { self.stride } else { 0 }
     }
 
-    /// Whether the whole warp is at neighbouring elements of `size` bytes.
+    /// Each lane's low word, written out in `scratch` if need be.
     #[inline(always)]
-    pub fn are_contiguous(&self, size: usize) -> bool {
-        matches!(self.words, Words::Affine(Affine { stride, .. }) if stride as usize == size)
-            && self.lanes == Lanes::ALL
+    pub fn words<'r>(&'r self, scratch: &'r mut Option<Row>) -> &'r Row {
+        if let Some(row) = &self.row {
+            return row;
+        }
+        let row = scratch.insert(Row::ZERO);
+        row.fill(self.affine());
+        row
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn share_a_page(&self) -> bool {
-        let first = self.words.at(self.lanes.0.trailing_zeros() as usize);
-        match self.words {
-            Words::Dense(row) => {
-                (row.differing(first, !(PAGE_BYTES as u32 - 1)) & self.lanes).is_empty()
+        match &self.row {
+            Some(row) => {
+                (row.differing(self.first as u32, !(PAGE_BYTES as u32 - 1)) & self.lanes).is_empty()
             }
-            words => ((words.at(self.lanes.highest().unwrap_or(0)) ^ first) as usize) < PAGE_BYTES,
-        }
-    }
-}
-
-/// Runs `$body` with each lane and its item of `$items`, which has one for each word of their shared page.
-macro_rules! each_word {
-    ($offsets:expr, $items:expr, |$lane:ident, $item:ident| $body:expr) => {{
-        let (offsets, items): (&Offsets<'_>, &[_]) = ($offsets, $items);
-        let (mut scratch, shift) = (None, offsets.origin % PAGE_BYTES);
-        if let Some(run) = offsets.run(items) {
-            each_lane!(|$lane| {
-                let $item = &run[$lane];
-                $body
-            });
-        } else if offsets.lanes == Lanes::ALL {
-            let row = offsets.row(&mut scratch);
-            each_lane!(|$lane| {
-                let $item = &items[(row.0[$lane] as usize % PAGE_BYTES + shift) / 4];
-                $body
-            });
-        } else {
-            let row = offsets.row(&mut scratch);
-            for $lane in offsets.lanes {
-                let $item = &items[(row.0[$lane] as usize % PAGE_BYTES + shift) / 4];
-                $body
-            }
-        }
-    }};
-}
-
-impl<'r> Offsets<'r> {
-    /// The lanes' items, if they are contiguous words.
-    #[inline(always)]
-    pub(super) fn run<'i, T>(&self, items: &'i [T]) -> Option<&'i [T; WARP]> {
-        if self.are_contiguous(4) {
-            items[self.first() % PAGE_BYTES / 4..].first_chunk()
-        } else {
-            None
-        }
-    }
-
-    /// The words, written out in `scratch` if need be.
-    #[inline(always)]
-    pub fn row<'s>(&self, scratch: &'s mut Option<Row>) -> &'s Row
-    where
-        'r: 's,
-    {
-        match self.words {
-            Words::Dense(row) => row,
-            words => words.row(scratch.insert(Row::ZERO)),
+            None => self.at(self.lanes.highest().unwrap_or(WARP - 1)) ^ self.first < PAGE_BYTES,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A page of memory, and which of its bytes have been written.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU8, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32};
 
 use super::Sharing;
 use crate::lanes::low_bits;
@@ -16,9 +16,24 @@ pub(super) struct Page {
     pub words: Box<[AtomicU32]>,
     /// For each word, a bit for each byte that holds no value. Empty if the checks are off.
     pub unwritten: Box<[AtomicU8]>,
+    /// Whether any of those bits has ever been set since the page was last written as a whole.
+    pub has_gaps: AtomicBool,
 }
 
 impl Page {
+    /// [`Page::unwritten`], unless it is known to be all zeros.
+    #[inline(always)]
+    pub fn marks(&self) -> Option<&[AtomicU8]> {
+        if self.has_gaps.load(Relaxed) { Some(&self.unwritten) } else { None }
+    }
+
+    #[inline(always)]
+    fn note(&self, marks: u8) {
+        if marks != 0 && !self.unwritten.is_empty() {
+            self.has_gaps.store(true, Relaxed);
+        }
+    }
+
     #[inline(always)]
     fn get(&self, index: usize) -> (u64, u8) {
         let is_marked = index < self.unwritten.len();
@@ -59,6 +74,7 @@ impl Page {
         (value, unwritten): (u64, u8),
         sharing: Sharing,
     ) {
+        self.note(unwritten);
         if size < 4 {
             return self.store_part(offset, size, (value as u32, unwritten), sharing);
         }
@@ -103,6 +119,10 @@ impl Page {
     }
 
     pub fn mark(&self, offset: usize, bytes: usize, marks: u8) {
+        if bytes / 4 == self.unwritten.len() {
+            self.has_gaps.store(false, Relaxed);
+        }
+        self.note(marks);
         let first = offset % PAGE_BYTES / 4;
         for to in self.unwritten.get(first..first + bytes / 4).unwrap_or_default() {
             to.store(marks, Relaxed);

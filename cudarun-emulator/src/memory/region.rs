@@ -35,6 +35,7 @@ impl Region {
         Self { slots, len, sharing, is_checked }
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.len
     }
@@ -67,6 +68,7 @@ impl Region {
             Page {
                 words: (0..words).map(|_| AtomicU32::new(0)).collect(),
                 unwritten: (0..marks).map(|_| AtomicU8::new(unwritten)).collect(),
+                has_gaps: AtomicBool::new(self.is_checked && unwritten != 0),
             }
         })
     }

@@ -2,7 +2,8 @@
 
 use super::formula::LaneFormula;
 use super::op::{Access, Register, Source};
-use crate::float::tensor::{Dot, Element};
+use crate::float::dot::Dot;
+use crate::float::tensor::Element;
 
 pub enum Async {
     Copy(ThreadCopy),

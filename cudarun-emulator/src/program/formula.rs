@@ -22,6 +22,7 @@ impl Formula {
 
 /// What a formula is, if it can be applied to affine operands or to masks as they are.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Rule {
     None,
     Copy,
@@ -39,7 +40,7 @@ pub enum Rule {
         is_signed: bool,
     },
     ShiftLeft,
-    /// Of a 32-bit value.
+    /// Of a value of 32 bits or, if the formula is wide, of 64.
     ShiftRight {
         is_signed: bool,
     },
@@ -50,6 +51,8 @@ pub enum Rule {
     /// Of integers of 32 bits or, if the formula is wide, of 64.
     Compare {
         is_signed: bool,
+        /// Bits 0, 1 and 2 tell whether it holds of a first operand that is less, equal and greater.
+        outcomes: u8,
     },
 }
 
@@ -106,8 +109,11 @@ impl<L: Fn([u64; 4]) -> u64 + Send + Sync> Evaluate for ByLane<L> {
         self.0(operands)
     }
 
-    fn warp(&self, _: &mut Row, _: &mut Row, _: &Operands<'_>, lanes: Lanes) -> Outcome {
-        Outcome::Rows { doubtful: lanes }
+    fn warp(&self, low: &mut Row, high: &mut Row, from: &Operands<'_>, lanes: Lanes) -> Outcome {
+        for lane in lanes {
+            [low.0[lane], high.0[lane]] = split(self.0(from.at(lane)));
+        }
+        Outcome::DONE
     }
 }
 
@@ -130,6 +136,7 @@ where
 
 impl dyn Evaluate {
     /// Computes `lanes` one by one.
+    #[inline(never)]
     pub fn each(&self, low: &mut Row, high: &mut Row, from: &Operands<'_>, lanes: Lanes) {
         for lane in lanes {
             [low.0[lane], high.0[lane]] = split(self.lane(from.at(lane)));

@@ -85,6 +85,7 @@ impl Kernel {
     }
 
     /// Where dynamic shared memory starts in a block's.
+    #[inline]
     pub fn dynamic_shared_offset(&self) -> u32 {
         let align = if self.has_wgmma { SWIZZLE_BYTES } else { 32 };
         self.shared.last().map_or(0, |last| (last.offset + last.bytes).next_multiple_of(align))

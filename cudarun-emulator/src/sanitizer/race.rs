@@ -27,7 +27,10 @@ struct Page {
 pub(crate) struct WarpAccess<'a> {
     /// What they have in common.
     pub shadow: ShadowWord,
-    pub offsets: Offsets<'a>,
+    /// Some of the lanes of the offsets, each `skip` bytes on from its own.
+    pub lanes: Lanes,
+    pub offsets: &'a Offsets,
+    pub skip: usize,
     pub size: usize,
     /// Whether a lane stores, and leaves the memory as it was.
     pub is_silent: &'a dyn Fn(usize) -> bool,
@@ -38,13 +41,14 @@ struct Pass<'p> {
     view: View,
     /// The words of the offsets.
     row: &'p Row,
+    origin: usize,
 }
 
 impl Pass<'_> {
     #[inline(always)]
     fn word_and_shadow(&self, lane: usize) -> (usize, ShadowWord) {
-        let WarpAccess { shadow, offsets, size, .. } = self.access;
-        let offset = offsets.origin + self.row.0[lane] as usize;
+        let WarpAccess { shadow, size, .. } = self.access;
+        let offset = self.origin + self.row.0[lane] as usize;
         (offset / 4, shadow.in_lane(lane).of(((1 << size) - 1) << (offset % 4)))
     }
 
@@ -120,12 +124,21 @@ impl ShadowMemory {
         happens_before: &mut HappensBefore<'_>,
     ) -> Result<(), (usize, ShadowWord)> {
         let (offsets, view) =
-            (&access.offsets, View::new(access.shadow.access_kind(), happens_before));
-        let (mut lanes, mut scratch) = (offsets.lanes, None);
-        if offsets.words.uniform().is_some() && !lanes.is_empty() {
-            lanes = view.telling_lanes(self.accesses(offsets.first() / 4), access.shadow, lanes);
+            (access.offsets, View::new(access.shadow.access_kind(), happens_before));
+        let (mut lanes, mut scratch) = (access.lanes, None);
+        if offsets.are_uniform() {
+            lanes = view.telling_lanes(
+                self.accesses((offsets.first + access.skip) / 4),
+                access.shadow,
+                lanes,
+            );
         }
-        let pass = Pass { access, view, row: offsets.row(&mut scratch) };
+        let pass = Pass {
+            access,
+            view,
+            row: offsets.words(&mut scratch),
+            origin: offsets.origin() + access.skip,
+        };
         while let Some(lane) = lanes.lowest() {
             let index = pass.word_and_shadow(lane).0 / PAGE_WORDS;
             let is_full = match self.pages.get_mut(index) {

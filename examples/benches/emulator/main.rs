@@ -1,7 +1,8 @@
-//! The emulator against a plain Rust loop, and what its checks cost.
+//! The emulator against a plain Rust loop, what its checks cost, and how it has gained on an earlier commit.
 
+mod history;
 #[expect(dead_code, reason = "the tests use the rest")]
-#[path = "kernels/small_runs.rs"]
+#[path = "../kernels/small_runs.rs"]
 mod yardstick;
 
 use std::hint::black_box;
@@ -117,5 +118,7 @@ fn compare_checks() -> Result<()> {
 
 fn main() -> Result<()> {
     compare_saxpy()?;
-    compare_checks()
+    compare_checks()?;
+    history::compare();
+    Ok(())
 }

@@ -3,6 +3,7 @@
 //! Each function takes the formula that is `exact` for its instruction, and returns that if it has no loop.
 
 mod convert;
+mod fused;
 
 pub(super) use convert::{conversion, from_integer, to_integer};
 
@@ -95,14 +96,7 @@ fn single_arithmetic(operation: Operation) -> Formula {
         Operation::Divide => singles!(|a, b| a / b),
         Operation::Reciprocal => singles!(|a| 1.0 / a),
         Operation::SquareRoot => singles!(|a| a.sqrt()),
-        // The host may lack the instruction, so `mul_add` is a call.
-        Operation::MultiplyAdd => {
-            let exact = super::lane(|[a, b, c, _]| {
-                let single = |bits| f32::from_bits(bits as u32);
-                canonical(single(a).mul_add(single(b), single(c))).into()
-            });
-            guess!(exact, |a, b, c| host::multiply_add(a, b, c))
-        }
+        Operation::MultiplyAdd => fused::single(),
     }
 }
 
@@ -114,17 +108,7 @@ fn double_arithmetic(operation: Operation, exact: Formula) -> Formula {
         Operation::Divide => doubles!(exact, |a, b| a / b),
         Operation::Reciprocal => doubles!(exact, |a| 1.0 / a),
         Operation::SquareRoot => doubles!(exact, |a| a.sqrt()),
-        Operation::MultiplyAdd => wide!(
-            costly | a,
-            b,
-            c | {
-                let value = f64::from_bits(a).mul_add(f64::from_bits(b), f64::from_bits(c));
-                match value.is_nan() {
-                    true => Mode::nan_of_f64(Operation::MultiplyAdd, [a, b, c]),
-                    false => value.to_bits(),
-                }
-            }
-        ),
+        Operation::MultiplyAdd => fused::double(),
     }
 }
 

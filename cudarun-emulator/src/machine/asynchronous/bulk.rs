@@ -146,7 +146,7 @@ impl Machine<'_> {
         self.aligned(address, 64, "a tensor map", lane)?;
         let access =
             LaneAccess { lane, access_kind: AccessKind::Read, address, bytes: bytes.len() as u64 };
-        let object = self.memory.near(address, 0).filter(|it| it.holds(address, access.bytes));
+        let object = self.memory.holding(address, access.bytes, 0);
         let object = object.ok_or_else(|| launch.out_of_bounds(access, 0))?;
         object.region.read(object.offset(address, 0), &mut bytes);
         TensorMap::decode(&bytes).ok_or_else(|| {

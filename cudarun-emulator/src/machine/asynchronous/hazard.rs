@@ -14,7 +14,8 @@ impl Machine<'_> {
     /// Checks an ordinary access. What leaves its variable is left to the check of bounds.
     #[inline(never)]
     pub(in crate::machine) fn check_beside_async(&self, request: &Request) -> Step {
-        for lane in request.waiting {
+        let is_checked = self.checks_values() || self.happens_before.is_some();
+        for lane in if is_checked { request.waiting } else { Lanes::NONE } {
             let access = request.lane_access(lane);
             if Space::of(access.address) == Space::Shared
                 && let Some(offset) = self.launch.shared_offset(access.address, access.bytes)
@@ -36,8 +37,8 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn check_is_data(&self, access: LaneAccess, offset: usize) -> Step {
         let starts = offset - offset % lifetime::BYTES..offset + access.bytes as usize;
-        match self.asynchronous.mbarriers.range(starts).next() {
-            Some((_, mbarrier)) if self.checks_values() => {
+        match self.checks_values().then(|| self.asynchronous.mbarriers.range(starts).next()) {
+            Some(Some((_, mbarrier))) => {
                 let place = self.launch.place(mbarrier.initialised_at);
                 let advice = "Keep data apart from mbarriers. To use an mbarrier's memory for \
                               something else, first run `mbarrier.inval`";

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::descriptor::Descriptor;
 use super::transfer::{CHUNK, Transfer};
 use super::warpgroup::WARPS;
+use crate::float::dot::Bundle;
 use crate::float::tensor::Factor;
 use crate::lanes::{Lanes, WARP, low_bits};
 use crate::machine::Machine;
@@ -29,10 +30,6 @@ impl Lines {
     fn new(matrix: &Matrix, count: usize) -> Self {
         let depth = LINE_BITS / matrix.element.bits() as usize;
         Self { depth, factors: vec![Factor::default(); count * depth], spoiled: vec![None; count] }
-    }
-
-    fn line(&self, index: usize) -> &[Factor] {
-        &self.factors[index * self.depth..][..self.depth]
     }
 
     /// Sets the elements of a word, from number `k` of a line on.
@@ -72,7 +69,8 @@ impl Machine<'_> {
         let accumulates = self.first_value(product.accumulates, Lanes::ALL, "a `wgmma`")? & 1 != 0;
         let is_spoiled = a.spoiled.iter().chain(&b.spoiled).any(Option::is_some);
 
-        let bits = product.dot.sum.bits() as usize;
+        let (bits, step) = (product.dot.sum.bits() as usize, Bundle::count(a.depth));
+        let [rows, columns] = [&a, &b].map(|lines| Bundle::all(&lines.factors, lines.depth));
         for (index, &register) in product.sums.iter().enumerate() {
             let old = Source::Register(register);
             let (mut sums, mut undefs) = ([0; WARP], Vec::new());
@@ -84,8 +82,8 @@ impl Machine<'_> {
                     let row = lane / 4 + element / 2 % 2 * 8;
                     let column = element / 4 * 8 + lane % 4 * 2 + element % 2;
                     let sum = olds[lane] >> (part * bits) & low_bits(bits as u32);
-                    sums[lane] |=
-                        product.dot.add(a.line(row), b.line(column), sum) << (part * bits);
+                    let (left, right) = (&rows[row * step..][..step], &columns[column * step..]);
+                    sums[lane] |= product.dot.add(left, right, sum) << (part * bits);
                     if may_be_undef {
                         let own = self.registers.undef(old, lane).filter(|_| accumulates);
                         let origin =

@@ -37,7 +37,7 @@ impl Launch {
     pub(super) fn described(&self, offset: u32) -> Option<u64> {
         let fixed = self.kernel.shared.iter().map(|place| place.slot);
         [address::DYNAMIC_SHARED_SLOT].into_iter().chain(fixed).find_map(|slot| {
-            let (first, len, _) = self.shared_variable(slot)?;
+            let (first, len) = self.shared_extent(slot)?;
             let inside = offset.checked_sub(first).filter(|&inside| inside < len)?;
             Some(Space::Shared.window() + u64::from(self.kernel.shared_start(slot, first) + inside))
         })
@@ -47,7 +47,7 @@ impl Launch {
     #[inline]
     pub(super) fn shared_offset(&self, address: u64, bytes: u64) -> Option<usize> {
         let slot = address::shared_slot(address as u32);
-        let (first, len, _) = self.shared_variable(slot)?;
+        let (first, len) = self.shared_extent(slot)?;
         let inside = (address as u32).checked_sub(self.kernel.shared_start(slot, first))?;
         (Space::of(address) == Space::Shared && u64::from(inside) + bytes <= len.into())
             .then(|| (first + inside) as usize)
@@ -160,8 +160,7 @@ impl Machine<'_> {
         if Space::of(address) != Space::Global {
             return Err(launch.wrong_space(access));
         }
-        let object = self.memory.near(address, stack_bytes);
-        let Some(mut object) = object.filter(|object| object.holds(address, access.bytes)) else {
+        let Some(mut object) = self.memory.holding(address, access.bytes, stack_bytes) else {
             return Err(launch.out_of_bounds(access, stack_bytes));
         };
         if !access_kind.is_read() && object.is_read_only() {

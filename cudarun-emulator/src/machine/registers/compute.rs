@@ -1,115 +1,123 @@
 //! Sets a register from others.
 
-use super::{Form, HIGH, LOW, Registers, words};
+use super::{HIGH, LOW, Registers, row};
 use crate::lanes::Lanes;
 use crate::program::formula::{Operands, Outcome, Rule};
-use crate::program::op::{Compute, Register, Source};
-use crate::row::{Row, Words, join};
+use crate::program::op::{Compute, Instruction, Op, Register, Source};
+use crate::row::Row;
 
 impl Registers {
-    #[inline(always)]
-    pub fn compute(&mut self, compute: &Compute, lanes: Lanes) {
-        if self.has_undef() {
-            let [a, b, c, d] = compute.from;
-            let spoiled = self.undef_lanes(a)
-                | self.undef_lanes(b)
-                | self.undef_lanes(c)
-                | self.undef_lanes(d);
-            if !(spoiled & lanes).is_empty() {
-                return self.compute_with_undef(compute, lanes, spoiled & lanes);
+    /// Runs `first`, and goes on through `rest` while those compute too and have no guard. Returns how many
+    /// of them it ran.
+    #[inline(never)]
+    pub fn compute(&mut self, first: &Compute, rest: &[Instruction], lanes: Lanes) -> usize {
+        // No instruction here makes undefined bits from none.
+        let (mut compute, mut done, has_undef) = (first, 0, self.has_undef());
+        loop {
+            if !has_undef || !self.compute_with_undef(compute, lanes) {
+                self.evaluate(compute, lanes);
             }
+            let Some(Instruction { guard: None, op: Op::Compute(next) }) = rest.get(done) else {
+                return done;
+            };
+            (compute, done) = (next, done + 1);
         }
-        self.evaluate(compute, lanes);
     }
 
     #[inline(always)]
     pub(super) fn evaluate(&mut self, compute: &Compute, lanes: Lanes) {
-        match compute.formula.rule {
-            Rule::None if compute.formula.is_wide => self.by_loop::<true>(compute, lanes),
-            Rule::None => self.by_loop::<false>(compute, lanes),
-            Rule::Copy => self.copy(compute.to, &compute.from[0], lanes),
-            Rule::Select => self.select_by(compute, lanes),
-            _ if compute.formula.is_wide => self.by_rule::<true>(compute, lanes),
-            _ => self.by_rule::<false>(compute, lanes),
-        }
-    }
-
-    #[inline(never)]
-    fn copy(&mut self, to: Register, from: &Source, lanes: Lanes) {
-        if to.bits == 1 {
-            return self.set_truths(to, lanes, self.words(*from, LOW).truths());
-        }
-        self.copy_half(to, *from, LOW, lanes);
-        if to.bits > 32 {
-            self.copy_half(to, *from, HIGH, lanes);
-        }
-    }
-
-    #[inline(always)]
-    fn copy_half(&mut self, to: Register, from: Source, half: usize, lanes: Lanes) {
-        let form = match words(&self.slots, self.base, from, half) {
-            Words::Affine(affine) => Form::Affine(affine),
-            Words::Mask(lanes) => Form::Mask(lanes),
-            Words::Dense(row) => {
-                *self.result[half] = *row;
-                Form::Dense
-            }
+        let [a, b, c, _] = &compute.from;
+        let affine = match compute.formula.rule {
+            Rule::None => None,
+            Rule::Copy => match self.affine(a) {
+                None => return self.copy(&compute.to, a, lanes),
+                affine => affine,
+            },
+            Rule::Select => return self.select_by(compute, lanes),
+            Rule::Add => self.sum(a, b),
+            Rule::MultiplyAdd => self.multiply_add([a, b, c], None),
+            Rule::WideMultiplyAdd { is_signed } => self.multiply_add([a, b, c], Some(is_signed)),
+            _ => return self.by_rule(compute, lanes),
         };
-        self.set(to, half, lanes, form);
+        match affine {
+            Some(affine) => self.set_affine(compute.to, lanes, affine),
+            None => self.by_loop(compute, lanes),
+        }
     }
 
     #[inline(never)]
-    fn select_by(&mut self, &Compute { to, from: [a, b, by, _], .. }: &Compute, lanes: Lanes) {
-        let truths = self.words(by, LOW).truths() & lanes;
+    fn copy(&mut self, to: &Register, from: &Source, lanes: Lanes) {
+        if to.bits == 1 {
+            return self.set_truths(*to, lanes, self.truths(from));
+        }
+        self.copy_half(from, LOW);
+        if to.bits > 32 {
+            self.copy_half(from, HIGH);
+        }
+        self.commit(*to, lanes, true);
+    }
+
+    /// Makes a half of an operand that of the result.
+    #[inline(always)]
+    fn copy_half(&mut self, from: &Source, half: usize) {
+        *self.result[half] = *row(&self.slots, self.base, from, half, &mut self.scratch[0][half]);
+    }
+
+    #[inline(never)]
+    fn select_by(&mut self, Compute { to, from: [a, b, by, _], .. }: &Compute, lanes: Lanes) {
+        let truths = self.truths(by) & lanes;
         if truths == lanes || truths.is_empty() {
-            return self.copy(to, if truths.is_empty() { &b } else { &a }, lanes);
+            let from = if truths.is_empty() { b } else { a };
+            return match self.affine(from) {
+                Some(affine) => self.set_affine(*to, lanes, affine),
+                None => self.copy(to, from, lanes),
+            };
         }
         for half in LOW..if to.bits > 32 { 2 } else { 1 } {
-            let (result, scratch) = (&mut *self.result[half], &mut self.scratch[0][half]);
-            words(&self.slots, self.base, b, half).copy_to(result);
-            result.blend(truths, words(&self.slots, self.base, a, half).row(scratch));
+            self.copy_half(b, half);
+            let a = row(&self.slots, self.base, a, half, &mut self.scratch[0][half]);
+            self.result[half].blend(truths, a);
         }
-        self.commit(to, lanes, true);
+        self.commit(*to, lanes, true);
     }
 
     /// Computes once if all lanes have the same operands, and otherwise for each.
-    #[inline(never)]
-    pub(super) fn by_loop<const IS_WIDE: bool>(&mut self, compute: &Compute, lanes: Lanes) {
-        let Compute { to, from, formula, .. } = compute;
-        let (slots, base, arity) = (&self.slots[..], self.base, usize::from(formula.arity));
-        macro_rules! each_operand {
-            (|$index:ident| $body:block) => {
-                each_operand!(|$index| $body, 0 1 2 3)
-            };
-            (|$index:ident| $body:block, $($number:literal)*) => {
-                'all: { $(if arity <= $number { break 'all; } let $index = $number; $body)* }
-            };
+    #[inline(always)]
+    pub(super) fn by_loop(&mut self, compute: &Compute, lanes: Lanes) {
+        match (compute.formula.is_wide, compute.formula.arity) {
+            (false, 1) => self.by_loop_of::<1, false>(compute, lanes),
+            (false, 2) => self.by_loop_of::<2, false>(compute, lanes),
+            (false, _) => self.by_loop_of::<3, false>(compute, lanes),
+            (true, 1) => self.by_loop_of::<1, true>(compute, lanes),
+            (true, 2) => self.by_loop_of::<2, true>(compute, lanes),
+            (true, _) => self.by_loop_of::<4, true>(compute, lanes),
         }
+    }
 
-        let uniform = 'uniform: {
-            let mut values = [0; 4];
-            each_operand!(|index| {
-                let low = words(slots, base, from[index], LOW).uniform();
-                let high =
-                    if IS_WIDE { words(slots, base, from[index], HIGH).uniform() } else { Some(0) };
-                let (Some(low), Some(high)) = (low, high) else { break 'uniform None };
-                values[index] = join(low, high);
-            });
-            Some(formula.body.lane(values))
-        };
-        if let Some(value) = uniform {
-            return self.splat(*to, lanes, value);
+    #[inline(never)]
+    fn by_loop_of<const ARITY: usize, const IS_WIDE: bool>(
+        &mut self,
+        compute: &Compute,
+        lanes: Lanes,
+    ) {
+        let Compute { to, from, formula, .. } = compute;
+        let uniform =
+            |index: usize| if index < ARITY { self.uniform(&from[index]) } else { Some(0) };
+        if let Some(a) = uniform(0)
+            && let (Some(b), Some(c), Some(d)) = (uniform(1), uniform(2), uniform(3))
+        {
+            return self.splat(*to, lanes, formula.body.lane([a, b, c, d]));
         }
 
         let mut operands = Operands { low: [&Row::ZERO; 4], high: [&Row::ZERO; 4] };
-        let mut scratch = self.scratch.iter_mut();
-        each_operand!(|index| {
-            let Some([low, high]) = scratch.next() else { return };
-            operands.low[index] = words(slots, base, from[index], LOW).row(low);
+        let (mut scratch, mut index) = (&mut self.scratch[..ARITY], 0);
+        while let [[low, high], rest @ ..] = scratch {
+            operands.low[index] = row(&self.slots, self.base, &from[index], LOW, low);
             if IS_WIDE {
-                operands.high[index] = words(slots, base, from[index], HIGH).row(high);
+                operands.high[index] = row(&self.slots, self.base, &from[index], HIGH, high);
             }
-        });
+            (scratch, index) = (rest, index + 1);
+        }
         let [low, high] = &mut self.result;
         match formula.body.warp(low, high, &operands, lanes) {
             Outcome::Truths(truths) => return self.set_truths(*to, lanes, truths),

@@ -1,69 +1,27 @@
 //! A warp's registers.
 //!
-//! Each has a low word for each lane and, if it has over 32 bits, a high one. A half that is affine or a mask
-//! is kept as just that. Only the others take up a row, and a loop to compute.
+//! A register whose values are affine, or a predicate, is kept as just a few numbers. Only the others take
+//! up rows, and a loop to compute: one row for 32 bits, and two for 64.
 
 mod compute;
 mod rules;
+mod slot;
 mod undef;
 
 use std::collections::BTreeMap;
+
+use slot::{Form, Slot};
 
 use super::asynchronous::RunningRegisters;
 use super::divergence::Frame;
 use crate::lanes::{Lanes, Values, WARP};
 use crate::program::op::{Register, Source};
-use crate::row::{Affine, Row, Words, join, split};
+use crate::row::{Affine, Row, join, split};
 use crate::sanitizer::Undef;
 
 /// The index of each half of a register.
 pub(super) const LOW: usize = 0;
 pub(super) const HIGH: usize = 1;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
-    Affine(Affine),
-    Mask(Lanes),
-    Dense,
-}
-
-impl Default for Form {
-    fn default() -> Self {
-        Self::Affine(Affine::uniform(0))
-    }
-}
-
-#[derive(Default)]
-struct Slot {
-    forms: [Form; 2],
-    /// The lanes that have bits with no value.
-    undef: Lanes,
-    /// Each is made when its half is first dense.
-    rows: [Option<Box<Row>>; 2],
-}
-
-impl Slot {
-    #[inline(always)]
-    fn words(&self, half: usize) -> Words<'_> {
-        match (self.forms[half], &self.rows[half]) {
-            (Form::Affine(affine), _) => Words::Affine(affine),
-            (Form::Mask(lanes), _) => Words::Mask(lanes),
-            (Form::Dense, Some(row)) => Words::Dense(row),
-            (Form::Dense, None) => Words::Dense(&Row::ZERO),
-        }
-    }
-
-    /// Takes the words of `lanes` from `from`, and keeps the others.
-    fn blend(&mut self, half: usize, lanes: Lanes, from: &Row) {
-        let row = self.rows[half].get_or_insert_default();
-        match std::mem::replace(&mut self.forms[half], Form::Dense) {
-            Form::Affine(affine) => row.fill(affine),
-            Form::Mask(lanes) => Words::Mask(lanes).copy_to(row),
-            Form::Dense => {}
-        }
-        row.blend(lanes, from);
-    }
-}
 
 /// Each call has its slots above its caller's. Lanes in different calls can share slots, since each
 /// touches only its own column.
@@ -84,24 +42,13 @@ pub(super) struct Registers {
     pub running: Option<Box<RunningRegisters>>,
 }
 
-/// A half of an operand, in the call whose slots start at `base`.
-#[inline(always)]
-fn words(slots: &[Slot], base: usize, source: Source, half: usize) -> Words<'_> {
-    match source {
-        Source::Constant(halves) => Words::Affine(Affine::uniform(halves[half])),
-        Source::Register(it) if half == HIGH && it.bits <= 32 => Words::Affine(Affine::uniform(0)),
-        Source::Register(it) => slots[base + it.row as usize].words(half),
-    }
-}
-
 impl Registers {
     /// Zeroes them, so that one that is read before it is written repeats from run to run.
+    #[inline]
     pub fn clear(&mut self) {
-        for slot in &mut self.slots {
-            (slot.forms, slot.undef) = Default::default();
-        }
-        if self.has_undef() {
-            self.undefs.clear();
+        self.slots.iter_mut().for_each(|slot| slot.form = Form::Zero);
+        while let Some((index, _)) = self.undefs.pop_first() {
+            self.slots[index].undef = Lanes::NONE;
         }
         self.running = None;
     }
@@ -139,28 +86,61 @@ impl Registers {
         &self.slots[self.index(register)]
     }
 
+    /// An operand's values, if they are kept as affine. Readers ignore the bits above their own type.
     #[inline(always)]
-    pub fn words(&self, source: Source, half: usize) -> Words<'_> {
-        words(&self.slots, self.base, source, half)
+    pub fn affine(&self, source: &Source) -> Option<Affine> {
+        match *source {
+            Source::Constant([low, high]) => Some(Affine::uniform(join(low, high))),
+            Source::Register(register) => match self.slot(register) {
+                &Slot { form: Form::Affine, affine, .. } => Some(affine),
+                _ => None,
+            },
+        }
+    }
+
+    /// The value of all lanes, if its form shows that they have the same.
+    #[inline(always)]
+    pub fn uniform(&self, source: &Source) -> Option<u64> {
+        match self.affine(source) {
+            Some(Affine { base, stride: 0 }) => Some(base),
+            _ => None,
+        }
+    }
+
+    /// The lanes in which a predicate is true.
+    #[inline(always)]
+    pub fn truths(&self, source: &Source) -> Lanes {
+        match *source {
+            Source::Constant([low, _]) => Lanes((low & 1).wrapping_neg()),
+            Source::Register(register) => self.slot(register).truths(),
+        }
     }
 
     /// The rows of some halves of operands.
     #[inline(always)]
     pub fn rows<const N: usize>(&mut self, halves: [(Source, usize); N]) -> [&Row; N] {
         let (mut rows, scratch) = ([&Row::ZERO; N], self.scratch.as_flattened_mut());
-        for ((row, (source, half)), scratch) in rows.iter_mut().zip(halves).zip(scratch) {
-            *row = words(&self.slots, self.base, source, half).row(scratch);
+        let (mut scratch, mut index) = (scratch.iter_mut(), 0);
+        while let (true, Some(scratch)) = (index < N, scratch.next()) {
+            let (source, half) = &halves[index];
+            rows[index] = row(&self.slots, self.base, source, *half, scratch);
+            index += 1;
         }
         rows
     }
 
+    #[inline]
     pub fn value(&self, source: Source, lane: usize) -> u64 {
-        join(self.words(source, LOW).at(lane), self.words(source, HIGH).at(lane))
+        match source {
+            Source::Constant([low, high]) => join(low, high),
+            Source::Register(register) => self.slot(register).value(lane) & source.mask(),
+        }
     }
 
     pub fn read(&self, source: Source) -> Values {
         let ([low, high], mut values) = (&mut [Row::ZERO; 2], [0; WARP]);
-        let (low, high) = (self.words(source, LOW).row(low), self.words(source, HIGH).row(high));
+        let low = row(&self.slots, self.base, &source, LOW, low);
+        let high = row(&self.slots, self.base, &source, HIGH, high);
         each_lane!(|lane| values[lane] = join(low.0[lane], high.0[lane]));
         values
     }
@@ -172,34 +152,45 @@ impl Registers {
     }
 
     /// Gives all of `lanes` one value.
-    #[inline]
+    #[inline(always)]
     pub fn splat(&mut self, register: Register, lanes: Lanes, value: u64) {
-        let [low, high] = split(value);
-        self.set_affine(register, lanes, Affine::uniform(low), high);
+        self.set_affine(register, lanes, Affine::uniform(value));
     }
 
     #[inline(always)]
-    pub fn set_affine(&mut self, register: Register, lanes: Lanes, low: Affine, high: u32) {
-        if register.bits == 1 {
-            return self.set_truths(register, lanes, Words::Affine(low).truths());
+    pub fn set_affine(&mut self, register: Register, lanes: Lanes, values: Affine) {
+        let (index, is_whole) = self.open(register, lanes);
+        if !is_whole {
+            return self.merge_affine(index, register.bits, lanes, values);
         }
-        self.set(register, LOW, lanes, Form::Affine(low));
-        if register.bits > 32 {
-            self.set(register, HIGH, lanes, Form::Affine(Affine::uniform(high)));
+        let slot = &mut self.slots[index];
+        (slot.form, slot.affine) = (Form::Affine, values);
+    }
+
+    #[inline(never)]
+    fn merge_affine(&mut self, index: usize, bits: u32, lanes: Lanes, values: Affine) {
+        let (slot, [low, high]) = (&mut self.slots[index], &mut self.result);
+        if bits == 1 {
+            return slot.merge_truths(lanes, slot::odd_lanes(values), low);
+        }
+        if (slot.form, slot.affine) != (Form::Affine, values) {
+            low.fill(values);
+            if bits > 32 {
+                high.fill_high(values);
+            }
+            slot.merge(lanes, low, (bits > 32).then_some(high));
         }
     }
 
     /// Sets a predicate.
     #[inline(always)]
     pub fn set_truths(&mut self, register: Register, lanes: Lanes, truths: Lanes) {
-        let kept = match self.slot(register).forms[LOW] {
-            Form::Mask(old) => old - lanes,
-            old if old == Form::default() => Lanes::NONE,
-            // Other lanes may be in a call that has a number here.
-            _ => return self.set(register, LOW, lanes, Form::Mask(truths)),
-        };
-        let index = self.open(register, lanes);
-        self.slots[index].forms[LOW] = Form::Mask(kept | truths & lanes);
+        let (index, is_whole) = self.open(register, lanes);
+        let slot = &mut self.slots[index];
+        if !is_whole {
+            return slot.merge_truths(lanes, truths, &mut self.result[LOW]);
+        }
+        (slot.form, slot.affine.base) = (Form::Mask, truths.0.into());
     }
 
     /// The rows for the caller to make a result in, and then to [`commit`](Self::commit).
@@ -215,45 +206,48 @@ impl Registers {
         if register.bits == 1 {
             return self.set_truths(register, lanes, self.result[LOW].differing(0, 1));
         }
-        self.set(register, LOW, lanes, Form::Dense);
-        if register.bits > 32 {
-            self.set(register, HIGH, lanes, if is_wide { Form::Dense } else { Form::default() });
+        let ((index, is_whole), has_high) = (self.open(register, lanes), register.bits > 32);
+        let (slot, [low, high]) = (&mut self.slots[index], &mut self.result);
+        if has_high && !is_wide {
+            **high = Row::ZERO;
+        }
+        if !is_whole {
+            return slot.merge(lanes, low, has_high.then_some(high));
+        }
+        slot.form = Form::Dense;
+        std::mem::swap(slot.own_row(LOW), low);
+        if has_high {
+            std::mem::swap(slot.own_row(HIGH), high);
         }
     }
 
-    /// The index of a slot in which `lanes` are about to get whole values.
+    /// The index of a slot in which `lanes` are about to get whole values, and whether the other lanes' may go.
     #[inline(always)]
-    fn open(&mut self, register: Register, lanes: Lanes) -> usize {
+    fn open(&mut self, register: Register, lanes: Lanes) -> (usize, bool) {
         let index = self.index(register);
-        if !self.slots[index].undef.is_empty() {
+        if self.slots[index].undef.0 != 0 {
             self.clear_undef(index, lanes);
         }
-        index
+        (index, lanes.0 == self.alive.0 || register.is_local)
     }
+}
 
-    /// Sets a half. If the form is dense, its words are the result's.
-    #[inline(always)]
-    fn set(&mut self, register: Register, half: usize, lanes: Lanes, form: Form) {
-        let index = self.open(register, lanes);
-        if lanes != self.alive && !register.is_local {
-            return self.merge(index, half, lanes, form);
+/// A half of an operand, in the call whose slots start at `base`. If it has no row, it is written in `scratch`.
+#[inline(always)]
+fn row<'r>(
+    slots: &'r [Slot],
+    base: usize,
+    source: &Source,
+    half: usize,
+    scratch: &'r mut Row,
+) -> &'r Row {
+    match *source {
+        Source::Register(register) if half == HIGH && register.bits <= 32 => &Row::ZERO,
+        Source::Register(register) => slots[base + register.row as usize].row(half, scratch),
+        Source::Constant(words) if words[half] == 0 => &Row::ZERO,
+        Source::Constant(words) => {
+            scratch.0 = [words[half]; WARP];
+            scratch
         }
-        let slot = &mut self.slots[index];
-        slot.forms[half] = form;
-        if let Form::Dense = form {
-            std::mem::swap(slot.rows[half].get_or_insert_default(), &mut self.result[half]);
-        }
-    }
-
-    #[inline(never)]
-    fn merge(&mut self, index: usize, half: usize, lanes: Lanes, form: Form) {
-        let (slot, result) = (&mut self.slots[index], &mut *self.result[half]);
-        match form {
-            Form::Dense => {}
-            _ if form == slot.forms[half] => return,
-            Form::Affine(affine) => result.fill(affine),
-            Form::Mask(lanes) => Words::Mask(lanes).copy_to(result),
-        }
-        slot.blend(half, lanes, result);
     }
 }

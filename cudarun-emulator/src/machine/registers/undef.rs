@@ -50,9 +50,19 @@ impl Registers {
         }
     }
 
-    /// Runs an instruction whose operands have undefined bits in the lanes `spoiled`.
+    /// Runs an instruction if its operands have undefined bits, and tells whether they had.
+    #[inline(never)]
+    pub(super) fn compute_with_undef(&mut self, compute: &Compute, lanes: Lanes) -> bool {
+        let spoiled =
+            compute.from.iter().fold(Lanes::NONE, |all, &it| all | self.undef_lanes(it)) & lanes;
+        if !spoiled.is_empty() {
+            self.propagate(compute, lanes, spoiled);
+        }
+        !spoiled.is_empty()
+    }
+
     #[cold]
-    pub(super) fn compute_with_undef(&mut self, compute: &Compute, lanes: Lanes, spoiled: Lanes) {
+    fn propagate(&mut self, compute: &Compute, lanes: Lanes, spoiled: Lanes) {
         let (mut undefs, mut changing) = ([[None; 4]; WARP], [0; WARP]);
         for lane in spoiled {
             undefs[lane] = compute.from.map(|source| self.undef(source, lane));
