@@ -29,6 +29,12 @@ pub(super) const LANE_BITS: Row = {
     bits
 };
 
+const LANE_NUMBERS: Row = {
+    let mut numbers = Row::ZERO;
+    each_lane!(|lane| numbers.0[lane] = lane as u32);
+    numbers
+};
+
 /// The words, written out. It is aligned for the host's vector instructions.
 #[derive(Clone, Copy, Default)]
 #[repr(align(16))]
@@ -45,17 +51,16 @@ impl Row {
     /// Takes the low words of `values`.
     pub fn fill(&mut self, values: Affine) {
         let (base, stride) = (values.base as u32, values.stride as u32);
-        self.0 = [base; WARP];
-        if stride != 0 {
-            self.climb(stride);
+        if stride == 0 {
+            return self.0 = [base; WARP];
         }
-    }
-
-    #[inline(never)]
-    fn climb(&mut self, stride: u32) {
-        each_lane!(
-            |lane| self.0[lane] = self.0[lane].wrapping_add(stride.wrapping_mul(lane as u32))
-        );
+        // If the compiler knew these, it would treat lane 0 apart and split every vector.
+        let numbers = std::hint::black_box(&LANE_NUMBERS);
+        if stride.is_power_of_two() {
+            let shift = stride.trailing_zeros();
+            return each_lane!(|lane| self.0[lane] = base.wrapping_add(numbers.0[lane] << shift));
+        }
+        each_lane!(|lane| self.0[lane] = base.wrapping_add(stride.wrapping_mul(numbers.0[lane])));
     }
 
     /// Takes the high words of `values`.

@@ -70,7 +70,7 @@ impl Decoder<'_, '_> {
 pub(super) fn integer_update(name: &str, ty: Type) -> (AtomicKind, LaneFormula) {
     use AtomicKind::{Combine, CompareAndSwap, Exchange};
     let (kind, update): (_, fn(i128, i128, i128) -> i128) = match name {
-        "add" => return (Combine, Box::new(|[old, value, ..]| old.wrapping_add(value))),
+        "add" => return (AtomicKind::Sum, Box::new(|[old, value, ..]| old.wrapping_add(value))),
         "min" => (Combine, |old, value, _| old.min(value)),
         "max" => (Combine, |old, value, _| old.max(value)),
         "inc" => (Combine, |old, limit, _| if old >= limit { 0 } else { old + 1 }),

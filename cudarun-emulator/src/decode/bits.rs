@@ -105,7 +105,7 @@ impl Decoder<'_, '_> {
         let dropped = move |count| if is_left { 32 - limit(count) } else { limit(count) };
         Ok(match self.immediate(3).map(|count| dropped(count.into())) {
             Some(count @ 1..32) => narrow!(|a, b| a >> count | b << (32 - count)),
-            _ => wide!(costly | a, b, c | join(a, b) >> dropped(c)),
+            _ => costly!(|a, b, c| join(a, b) >> dropped(c)),
         })
     }
 

@@ -7,7 +7,9 @@ use super::{DecodeError, Decoded, Decoder, ModuleBuilder, verify};
 use crate::error::Result;
 use crate::limits::{INSTRUCTIONS, REGISTERS};
 use crate::program::op::{Guard, Op, Pc};
-use crate::program::{FrameLayout, Function, Place, invalid, mark_locals, read_before_written};
+use crate::program::{
+    FrameLayout, Function, Place, Written, allocate_locals, invalid, read_before_written,
+};
 
 /// The widest access, and so the least alignment of a frame.
 const FRAME_ALIGN: u32 = 32;
@@ -146,15 +148,15 @@ impl<'d, 'a> Decoder<'d, 'a> {
                 DecodeError::Lacks(format!("a function that uses over {REGISTERS} registers"));
             self.settle(Err(flaw), &String::new)?;
         }
-        if self.function.unsupported.is_none() && is_kernel {
-            let Function { entry, registers, .. } = self.function;
-            mark_locals(&mut self.builder.code.instructions[entry as usize..], entry, registers);
-        }
+        let Function { entry, registers, .. } = self.function;
+        let code = &mut self.builder.code.instructions[entry as usize..];
         // A kernel with a channel is written in Rust, whose variables all have values.
         if self.function.unsupported.is_none() && self.function.channel.is_none() {
-            let Function { entry, registers, .. } = self.function;
-            let code = &self.builder.code.instructions[entry as usize..];
             self.function.unset = read_before_written(code, entry, registers);
+        }
+        if self.function.unsupported.is_none() && is_kernel {
+            self.function.written = Written::find(code, registers);
+            allocate_locals(code, entry, registers);
         }
         Ok(self.function)
     }

@@ -24,22 +24,16 @@ pub(super) fn sum(bits: u32) -> Formula {
 fn division(ty: Type, gives_rest: bool) -> Formula {
     let (bits, mask) = (ty.bits, low_bits(ty.bits));
     if ty.is_signed() {
-        return wide!(
-            costly | a,
-            b | match (sign_extend(a, bits), sign_extend(b, bits)) {
-                (_, 0) => u64::MAX,
-                (a, b) => (if gives_rest { a.wrapping_rem(b) } else { a.wrapping_div(b) }) as u64,
-            }
-        );
-    }
-    wide!(
-        costly | a,
-        b | match (a & mask, b & mask) {
+        return costly!(|a, b| match (sign_extend(a, bits), sign_extend(b, bits)) {
             (_, 0) => u64::MAX,
-            (a, b) if gives_rest => a % b,
-            (a, b) => a / b,
-        }
-    )
+            (a, b) => (if gives_rest { a.wrapping_rem(b) } else { a.wrapping_div(b) }) as u64,
+        });
+    }
+    costly!(|a, b| match (a & mask, b & mask) {
+        (_, 0) => u64::MAX,
+        (a, b) if gives_rest => a % b,
+        (a, b) => a / b,
+    })
 }
 
 /// `min` or `max` of a type that is no pair.
@@ -52,6 +46,12 @@ fn extreme(ty: Type, is_max: bool) -> Formula {
     }
     let flip = (flip >> 32) as u32;
     narrow!(|a, b| if ((a << spare ^ flip) as i32) < (b << spare ^ flip) as i32 { a } else { b })
+}
+
+/// The integer in the bits of `mask`, whose sign is the bit of `sign` if it has one.
+#[inline(always)]
+fn extended(word: u32, mask: u32, sign: u32) -> u32 {
+    (word & mask ^ sign).wrapping_sub(sign)
 }
 
 fn product(ty: Type, part: Part, a: u64, b: u64) -> u64 {
@@ -133,8 +133,9 @@ impl Decoder<'_, '_> {
                 }
                 (Part::Wide, _) => {
                     let sign = if ty.is_signed() { 0x8000 } else { 0 };
-                    let extend = move |half: u32| (half & 0xFFFF ^ sign).wrapping_sub(sign);
-                    narrow!(|a, b, c| extend(a).wrapping_mul(extend(b)).wrapping_add(c))
+                    narrow!(|a, b, c| extended(a, 0xFFFF, sign)
+                        .wrapping_mul(extended(b, 0xFFFF, sign))
+                        .wrapping_add(c))
                 }
                 (Part::High, Type::U32) => {
                     narrow!(|a, b, c| c.wrapping_add(((a as u64 * b as u64) >> 32) as u32))
@@ -142,6 +143,9 @@ impl Decoder<'_, '_> {
                 (Part::High, Type::S32) if !saturates => {
                     narrow!(|a, b, c| c
                         .wrapping_add(((a as i32 as i64 * (b as i32 as i64)) >> 32) as u32))
+                }
+                (Part::High, Type::U64) => {
+                    costly!(|a, b, c| c.wrapping_add(((a as u128 * b as u128) >> 64) as u64))
                 }
                 _ if saturates => lane(move |[a, b, c, _]| {
                     ty.saturate(ty.read(product(ty, part, a, b)) + ty.read(c))
@@ -182,16 +186,36 @@ impl Decoder<'_, '_> {
         let (bits, skipped) =
             if has_halves { (16, self.must_choose(&[("lo", 0), ("hi", 16)])?) } else { (8, 0) };
         let a_type = Type { bits, ..a_type };
-        let formula = lane(move |[a, b, c, _]| {
-            let term =
-                |index| a_type.read(a >> (index * bits)) * b_type.read(b >> (skipped + index * 8));
-            c.wrapping_add((0..32 / bits).map(term).sum::<i128>() as u64)
-        });
+        let [a_sign, b_sign] =
+            [a_type, b_type].map(|ty| u32::from(ty.is_signed()) << (ty.bits - 1));
+        let formula = match has_halves {
+            false => narrow!(|a, b, c| {
+                let term = |shift| {
+                    extended(a >> shift, 0xFF, a_sign).wrapping_mul(extended(
+                        b >> shift,
+                        0xFF,
+                        b_sign,
+                    ))
+                };
+                c.wrapping_add(term(0u32))
+                    .wrapping_add(term(8))
+                    .wrapping_add(term(16))
+                    .wrapping_add(term(24))
+            }),
+            true => lane(move |[a, b, c, _]| {
+                let term = |index| {
+                    a_type.read(a >> (index * 16)) * b_type.read(b >> (skipped + index * 8))
+                };
+                c.wrapping_add((term(0) + term(1)) as u64)
+            }),
+        };
         let mut from = self.sources(&[Type::U32; 3])?;
         // A byte that is left out or multiplied by zero may have no value, as a pixel's padding has none.
         for (own, other) in [(0, 1), (1, 0)].into_iter().filter(|_| !has_halves) {
-            let used = lane(|[a, b, ..]| {
-                a & u64::from_le_bytes(b.to_le_bytes().map(|byte| if byte == 0 { 0 } else { 0xFF }))
+            let used = narrow!(|a, b| {
+                // The top bit of each byte of `b` that is not zero.
+                let tops = (((b & 0x7F7F_7F7F) + 0x7F7F_7F7F) | b) & 0x8080_8080;
+                a & (tops | (tops - (tops >> 7)))
             });
             from[own] = self.derive(32, &[from[own], from[other]], Propagation::Bits, used);
         }
@@ -215,7 +239,11 @@ impl Decoder<'_, '_> {
         let mut from = self.sources(&[ty; 3][..2 + usize::from(family == "mad")])?;
         if family == "mad" {
             let part = self.must_choose(&PARTS[..2])?;
-            let formula = lane(move |[a, b, ..]| product(ty, part, a, b));
+            let formula = match (part, ty) {
+                (Part::Low, _) => sized!(ty.bits, |a, b| a.wrapping_mul(b)),
+                (_, Type::U32) => narrow!(|a, b| ((a as u64 * b as u64) >> 32) as u32),
+                _ => lane(move |[a, b, ..]| product(ty, part, a, b)),
+            };
             from = vec![self.derive(ty.bits, &from[..2], Propagation::Whole, formula), from[2]];
         }
         // Subtracting adds the complement, so its flag is set when there is no borrow.
@@ -225,23 +253,17 @@ impl Decoder<'_, '_> {
         } else {
             Source::constant(subtracts.into())
         });
-        let total = move |[a, b, carry, _]: [u64; 4]| {
-            let [a, b] = [a, if subtracts { !b } else { b }].map(|value| value & low_bits(ty.bits));
-            u128::from(a) + u128::from(b) + u128::from(carry & 1)
-        };
-        let value = self.derive(
-            ty.bits,
-            &from,
-            Propagation::Upward,
-            lane(move |operands| total(operands) as u64),
-        );
+        let top = ty.bits - 1;
+        let total = sized!(ty.bits, |a, b, c| a
+            .wrapping_add(if subtracts { !b } else { b })
+            .wrapping_add(c & 1));
+        let value = self.derive(ty.bits, &from, Propagation::Upward, total);
         if self.take("cc") {
-            self.set(
-                carry,
-                &from,
-                Propagation::Whole,
-                lane(move |operands| (total(operands) >> ty.bits) as u64),
-            );
+            let overflow = sized!(ty.bits, |a, b, c| {
+                let b = if subtracts { !b } else { b };
+                (a & b | (a | b) & !a.wrapping_add(b).wrapping_add(c & 1)) >> top & 1
+            });
+            self.set(carry, &from, Propagation::Whole, overflow);
         }
         let to = self.destination(&self.operands[0])?;
         self.set(to, &[value], Propagation::Bits, copy());

@@ -32,17 +32,15 @@ macro_rules! narrow {
     };
 }
 
-/// A formula on `u64`s. With `costly`, its loop passes over the lanes that are not running.
+/// A formula on `u64`s.
 macro_rules! wide {
-    (|$($operand:ident),*| $value:expr) => { wide!(@ true, |$($operand),*| $value) };
-    (costly |$($operand:ident),*| $value:expr) => { wide!(@ false, |$($operand),*| $value) };
-    (@ $takes_all:tt, |$($operand:ident),*| $value:expr) => {
+    (|$($operand:ident),*| $value:expr) => {
         crate::decode::loops::looped(
             (arity!($($operand)*), true),
             move |[$($operand,)* ..]| $value,
-            move |low, high, from, lanes| {
+            move |low, high, from, _| {
                 let [$($operand,)* ..] = from.pairs();
-                over!($takes_all, lanes, |lane| {
+                each_lane!(|lane| {
                     $(let $operand = crate::row::join($operand.0.0[lane], $operand.1.0[lane]);)*
                     let value: u64 = $value;
                     (low.0[lane], high.0[lane]) = (value as u32, (value >> 32) as u32);
@@ -53,22 +51,20 @@ macro_rules! wide {
     };
 }
 
+/// The same for one that does not vectorise, so that its loop passes over the lanes that are not running.
+macro_rules! costly {
+    (|$($operand:ident),*| $value:expr) => {
+        crate::program::formula::Formula {
+            arity: arity!($($operand)*),
+            ..crate::decode::loops::lane(move |[$($operand,)* ..]| $value)
+        }
+    };
+}
+
 /// A formula that is spelt the same for 32 bits and for 64.
 macro_rules! sized {
     ($bits:expr, $($formula:tt)*) => {
         if $bits <= 32 { narrow!($($formula)*) } else { wide!($($formula)*) }
-    };
-}
-
-macro_rules! over {
-    (true, $lanes:ident, |$lane:ident| $body:expr) => {{
-        let _ = $lanes;
-        each_lane!(|$lane| $body)
-    }};
-    (false, $lanes:ident, |$lane:ident| $body:expr) => {
-        for $lane in $lanes {
-            $body
-        }
     };
 }
 
@@ -135,7 +131,7 @@ pub(super) fn backed(
     looped(shape, move |operands| exact.body.lane(operands), warp)
 }
 
-/// A formula with no loop of its own.
+/// A formula on four `u64`s, which takes one lane after another.
 pub(super) fn lane(formula: impl Fn([u64; 4]) -> u64 + Send + Sync + 'static) -> Formula {
     Formula { body: Box::new(ByLane(formula)), arity: 4, is_wide: true, rule: Rule::None }
 }

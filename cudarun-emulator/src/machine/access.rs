@@ -23,7 +23,7 @@ impl Registers {
     /// Loads the element that is `skip` bytes into each lane's vector, and returns the lanes that found bytes
     /// with no value.
     #[inline(never)]
-    fn load(
+    pub(super) fn load(
         &mut self,
         to: &Register,
         access: &Access,
@@ -64,17 +64,37 @@ impl Machine<'_> {
             .then(|| params.load(offset, size))
     }
 
+    /// Tells whether the load was that of one parameter by its name.
+    #[inline(always)]
+    pub(super) fn load_parameter(
+        &mut self,
+        access: &Access,
+        to: &[Register],
+        lanes: Lanes,
+    ) -> bool {
+        let (&[to], Some(value)) = (to, self.parameter(access)) else { return false };
+        self.registers.splat(to, lanes, access.extend(value));
+        true
+    }
+
     #[inline(always)]
     pub(super) fn load(&mut self, access: &Access, to: &[Register], lanes: Lanes) -> Step {
-        let (&[to], Some(value)) = (to, self.parameter(access)) else {
-            return self.load_memory(access, to, lanes);
-        };
-        self.registers.splat(to, lanes, access.extend(value));
-        Ok(())
+        match self.load_directly(access, to, lanes) {
+            Some(()) => Ok(()),
+            None => self.load_by_request(access, to, lanes),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn store(&mut self, access: &Access, from: &[Source], lanes: Lanes) -> Step {
+        match self.store_directly(access, from, lanes) {
+            Some(()) => Ok(()),
+            None => self.store_by_request(access, from, lanes),
+        }
     }
 
     #[inline(never)]
-    fn load_memory(&mut self, access: &Access, to: &[Register], lanes: Lanes) -> Step {
+    fn load_by_request(&mut self, access: &Access, to: &[Register], lanes: Lanes) -> Step {
         let (size, launch) = (usize::from(access.size), self.launch);
         let mut request = self.request(access, to.len(), AccessKind::Read, lanes);
         self.aim(&mut request, access)?;
@@ -117,7 +137,7 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn store(&mut self, access: &Access, from: &[Source], lanes: Lanes) -> Step {
+    fn store_by_request(&mut self, access: &Access, from: &[Source], lanes: Lanes) -> Step {
         let (size, launch) = (usize::from(access.size), self.launch);
         let mut request = self.request(access, from.len(), AccessKind::Write, lanes);
         self.aim(&mut request, access)?;

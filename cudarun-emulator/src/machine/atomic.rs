@@ -37,6 +37,13 @@ impl Found {
         let (size, is_global) = (atomic.access.size.into(), (object.space == Space::Global).into());
         let (mask, mut scratch) = (low_bits(size as u32 * 8), None);
         let (row, [a, a_high, b, b_high]) = (offsets.words(&mut scratch), operands);
+        if atomic.kind == AtomicKind::Sum
+            && size == 4
+            && object.region.add_words(offsets, a, &mut self.old[LOW])
+        {
+            self.changing = a.differing(0, u32::MAX) & offsets.lanes;
+            return;
+        }
         for lane in offsets.lanes {
             let (a, b) = (join(a.0[lane], a_high.0[lane]), join(b.0[lane], b_high.0[lane]));
             let update = |old| (atomic.update)([old, a, b, is_global]) & mask;

@@ -192,7 +192,7 @@ impl Block {
             block_at: self.at,
             warp_at: warp.at,
             pc: launch.kernel.entry().entry,
-            frame: Rc::clone(&core.ground),
+            frame: Rc::clone(&core.frame),
             paths: &mut warp.paths,
             registers: &mut workspace.registers,
             memory: Memory {
@@ -216,7 +216,7 @@ impl Block {
             has_panicked,
         };
         let started = if is_first {
-            machine.enter(launch.kernel.function, None, machine.paths.alive)
+            machine.begin(Rc::clone(&core.frame), machine.paths.alive)
         } else {
             Ok(())
         };

@@ -15,7 +15,7 @@ use crate::sanitizer::{Cause, Origin, Undef};
 impl Machine<'_> {
     pub(super) fn call(&mut self, call: &Call, lanes: Lanes) -> Step {
         match call.callee {
-            Callee::Function(function) => self.enter(function, Some(call), lanes),
+            Callee::Function(function) => self.enter(function, call, lanes),
             Callee::Syscall(syscall) => {
                 lanes.into_iter().try_for_each(|lane| self.syscall(syscall, call, lane))?;
                 self.park(self.pc + 1, lanes, State::Ready);
@@ -30,31 +30,36 @@ impl Machine<'_> {
                     {
                         return Err(bad_pointer(address, lanes));
                     }
-                    self.enter(function, Some(call), lanes)?;
+                    self.enter(function, call, lanes)?;
                 }
                 Ok(())
             }
         }
     }
 
-    /// Starts `lanes` on a function. With no `call`, it is the kernel.
-    pub(super) fn enter(&mut self, index: usize, call: Option<&Call>, lanes: Lanes) -> Step {
+    fn enter(&mut self, index: usize, call: &Call, lanes: Lanes) -> Step {
         let functions = &self.launch.kernel.module.functions;
         let (function, caller) = (&functions[index], &self.frame);
         let start = caller.end.next_multiple_of(function.frame.align);
         let frame = Frame {
             function: index,
-            caller: call.map(|_| (caller.clone(), self.pc)),
+            caller: Some((caller.clone(), self.pc)),
             depth: caller.depth + 1,
-            entered_at: caller
-                .entered_at
-                .or(call.map(|call| call.site))
-                .filter(|_| function.is_toolkit_code),
-            first_row: call.map_or(0, |_| caller.first_row + functions[caller.function].registers),
+            entered_at: caller.entered_at.or(Some(call.site)).filter(|_| function.is_toolkit_code),
+            first_row: caller.first_row + functions[caller.function].registers,
             start,
             locals: start + function.frame.locals,
             end: start + function.frame.bytes,
         };
+        self.begin(Rc::new(frame), lanes)?;
+        self.pass((self.frame.start, &call.arguments), (start, &function.params), lanes);
+        Ok(())
+    }
+
+    /// Starts `lanes` on the function of a new frame.
+    #[inline]
+    pub(super) fn begin(&mut self, frame: Rc<Frame>, lanes: Lanes) -> Step {
+        let function = &self.launch.kernel.module.functions[frame.function];
         if frame.depth > CALL_DEPTH
             || frame.end > STACK_BYTES
             || frame.first_row + function.registers > REGISTERS
@@ -81,16 +86,10 @@ impl Machine<'_> {
             }
             self.registers.base = self.frame.first_row as usize;
         }
-        self.clear_frame(&frame, lanes);
-        if let Some(call) = call {
-            self.pass((self.frame.start, &call.arguments), (frame.start, &function.params), lanes);
+        if frame.start < frame.end {
+            self.clear_frame(&frame, lanes);
         }
-        self.paths.add(Path {
-            pc: function.entry,
-            lanes,
-            frame: Rc::new(frame),
-            state: State::Ready,
-        });
+        self.paths.add(Path { pc: function.entry, lanes, frame, state: State::Ready });
         Ok(())
     }
 

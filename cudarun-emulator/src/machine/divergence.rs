@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use crate::lanes::Lanes;
 use crate::program::op::Pc;
+use crate::program::{FrameLayout, Kernel};
 
 /// One call of a function.
 pub(super) struct Frame {
@@ -24,17 +25,18 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    /// What a kernel's own frame stands on.
-    pub fn ground(function: usize) -> Self {
+    pub fn of_kernel(kernel: &Kernel) -> Self {
+        let FrameLayout { locals, bytes: end, .. } = kernel.entry().frame;
+        let function = kernel.function;
         Self {
             function,
             caller: None,
-            depth: 0,
+            depth: 1,
             entered_at: None,
             first_row: 0,
             start: 0,
-            locals: 0,
-            end: 0,
+            locals,
+            end,
         }
     }
 

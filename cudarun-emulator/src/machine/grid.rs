@@ -37,7 +37,8 @@ pub(super) struct Core<'c> {
     pub flags: Flags,
     pub allocations: AllocationCache,
     pub clock: Clock,
-    pub ground: Rc<Frame>,
+    /// The kernel's own.
+    pub frame: Rc<Frame>,
     #[allow(clippy::vec_box, reason = "a warp holds its workspace in this box")]
     pub workspaces: Vec<Box<Workspace>>,
     progress: &'c Progress,
@@ -103,7 +104,7 @@ impl<'c> Core<'c> {
             flags: Flags::default(),
             allocations: AllocationCache::default(),
             clock: Clock::default(),
-            ground: Rc::new(Frame::ground(launch.kernel.function)),
+            frame: Rc::new(Frame::of_kernel(&launch.kernel)),
             workspaces: Vec::new(),
             progress,
             finished: None,
@@ -125,7 +126,7 @@ impl<'c> Core<'c> {
     /// Runs blocks in order, each to its end. One that waits for another is put aside, and while all
     /// of those still wait, more are started.
     fn work(&mut self, mut recruit: Option<&dyn Fn()>) {
-        let (mut waiting, mut spare) = (VecDeque::<Block>::new(), None);
+        let (mut waiting, mut spare) = (VecDeque::<Box<Block>>::new(), None);
         // What is left of this pass: blocks to start, and then waiting ones to try again.
         let (mut to_start, mut to_retry, mut has_finished) = (0, 0, false);
         while !self.is_called_off() {
@@ -159,8 +160,8 @@ impl<'c> Core<'c> {
     }
 
     /// How many more blocks to start beside those that wait.
-    fn room(&self, waiting: &VecDeque<Block>) -> usize {
-        let Some(largest) = waiting.iter().map(Block::footprint).max() else { return 1 };
+    fn room(&self, waiting: &VecDeque<Box<Block>>) -> usize {
+        let Some(largest) = waiting.iter().map(|block| block.footprint()).max() else { return 1 };
         let in_flight = self
             .progress
             .started
@@ -175,10 +176,10 @@ impl<'c> Core<'c> {
         waiting.len().min(by_count).min(by_memory)
     }
 
-    fn start_block(&self, spare: &mut Option<Block>) -> Option<Block> {
+    fn start_block(&self, spare: &mut Option<Box<Block>>) -> Option<Box<Block>> {
         let next = |index| (index < self.launch.blocks()).then_some(index + 1);
         let index = self.progress.started.fetch_update(Relaxed, Relaxed, next).ok()?;
-        let mut block = spare.take().unwrap_or_else(|| Block::new(self.launch));
+        let mut block = spare.take().unwrap_or_else(|| Box::new(Block::new(self.launch)));
         block.reset(index, self.launch);
         Some(block)
     }

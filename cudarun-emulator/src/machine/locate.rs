@@ -7,7 +7,7 @@ use super::Launch;
 use crate::lanes::WARP;
 use crate::limits::STACK_BYTES;
 use crate::memory::address::{self, PARAM_START, STACK_START, Space};
-use crate::memory::{Allocation, Region, Sharing};
+use crate::memory::{Allocation, AllocationKind, Region, Sharing};
 use crate::sanitizer::{Origin, ShadowMemory};
 
 /// The lanes' stacks are interleaved in pieces of this size, which no access crosses.
@@ -43,7 +43,8 @@ pub(super) fn stack_offset(offset: usize, lane: usize) -> usize {
 /// The allocations that one core has touched in this launch.
 #[derive(Default)]
 pub(super) struct AllocationCache {
-    known: Vec<(Arc<Allocation>, ShadowMemory)>,
+    /// Each has a history if the launch looks for races, and may write it.
+    known: Vec<(Arc<Allocation>, Option<ShadowMemory>)>,
     /// Each one's index there.
     by_slot: BTreeMap<u64, usize>,
     /// For each remainder of a slot's number, the index that was looked up last.
@@ -110,8 +111,7 @@ impl Memory<'_> {
             Space::Global | Space::Generic => {
                 if let Some((found, shadows)) = self.allocations.near(address, launch) {
                     (start, len, region) = (found.start, found.region.len() as u64, &found.region);
-                    (allocation, history) =
-                        (Some(found), (!found.is_constant()).then_some(shadows));
+                    (allocation, history) = (Some(found), shadows);
                 }
             }
             Space::Shared => {
@@ -135,7 +135,11 @@ impl Memory<'_> {
 
 impl AllocationCache {
     #[inline(always)]
-    fn near(&mut self, address: u64, launch: &Launch) -> Option<(&Allocation, &mut ShadowMemory)> {
+    fn near(
+        &mut self,
+        address: u64,
+        launch: &Launch,
+    ) -> Option<(&Allocation, Option<&mut ShadowMemory>)> {
         let slot = address::global_slot(address);
         let remainder = slot as usize % self.recent.len();
         let recent = self.known.get(self.recent[remainder]);
@@ -143,7 +147,7 @@ impl AllocationCache {
             self.recent[remainder] = self.look_up(address, launch)?;
         }
         let (allocation, history) = &mut self.known[self.recent[remainder]];
-        allocation.is_live().then_some((allocation, history))
+        allocation.is_live().then_some((allocation, history.as_mut()))
     }
 
     #[inline(never)]
@@ -160,7 +164,8 @@ impl AllocationCache {
             return Some(index);
         }
         let allocation = launch.heap.near(address)?;
-        let history = ShadowMemory::new(allocation.region.len());
+        let is_watched = launch.settings.checks_races && launch.may_write(&allocation);
+        let history = is_watched.then(|| ShadowMemory::new(allocation.region.len()));
         self.by_slot.insert(slot, self.known.len());
         self.known.push((allocation, history));
         Some(self.known.len() - 1)
@@ -168,6 +173,21 @@ impl AllocationCache {
 }
 
 impl Launch {
+    fn may_write(&self, allocation: &Allocation) -> bool {
+        let (AllocationKind::Buffer, Some(written)) =
+            (&allocation.kind, &self.kernel.entry().written)
+        else {
+            return !allocation.is_constant();
+        };
+        let is_there =
+            |&&offset: &&u64| offset.is_multiple_of(8) && offset < self.params.len() as u64 / 8 * 8;
+        let params =
+            written.params.iter().filter(is_there).map(|&at| self.params.load(at as usize, 8));
+        let mut pointers = params.chain(written.constants.iter().copied());
+        Some(allocation.start) == self.grid_workspace
+            || pointers.any(|it| address::global_slot(it) == address::global_slot(allocation.start))
+    }
+
     /// The offset and size of the shared variable in a slot.
     #[inline(always)]
     pub(super) fn shared_extent(&self, slot: u32) -> Option<(u32, u32)> {

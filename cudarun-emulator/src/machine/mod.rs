@@ -9,6 +9,7 @@ mod block;
 mod call;
 mod collective;
 mod diagnostic;
+mod direct;
 mod divergence;
 mod exchange;
 mod grid;

@@ -17,6 +17,11 @@ impl Machine<'_> {
         self.happens_before = None;
     }
 
+    /// Whether any check is on.
+    pub(super) fn is_checked(&self) -> bool {
+        self.checks_values() || self.happens_before.is_some()
+    }
+
     pub(super) fn checks_values(&self) -> bool {
         self.launch.settings.checks_values && !self.has_panicked.load(Relaxed)
     }

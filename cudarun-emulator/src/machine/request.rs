@@ -8,7 +8,7 @@ use super::{Launch, Machine};
 use crate::lanes::{Lanes, WARP};
 use crate::memory::Offsets;
 use crate::memory::address::Space;
-use crate::program::op::{Access, Pc, Source};
+use crate::program::op::{Access, Pc};
 use crate::row::{Affine, Row, join, split};
 use crate::sanitizer::AccessKind;
 
@@ -151,7 +151,7 @@ impl Machine<'_> {
         Request {
             addresses: Affine::uniform(0),
             rows: None,
-            offsets: Offsets { lanes, first: 0, stride: 0, row: None },
+            offsets: Offsets::new(lanes),
             site: self.frame.entered_at.unwrap_or(access.site),
             waiting: lanes,
             size: access.size.into(),
@@ -169,7 +169,7 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn aim(&mut self, request: &mut Request, access: &Access) -> Step {
         self.require_value(access.base, request.waiting, "an address")?;
-        let low_bits = match self.affine_addresses(access) {
+        let low_bits = match self.registers.affine_addresses(access) {
             Some(addresses) => {
                 request.addresses = addresses;
                 addresses.base | addresses.stride
@@ -183,21 +183,6 @@ impl Machine<'_> {
             self.check_beside_async(request)?;
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn affine_addresses(&self, access: &Access) -> Option<Affine> {
-        let mut addresses = self.registers.affine(&access.base)?;
-        addresses.base = addresses.base.wrapping_add_signed(access.offset);
-        let bits = if let Source::Register(register) = access.base { register.bits } else { 64 };
-        match (access.space.window(), bits) {
-            (0, 64) => Some(addresses),
-            (window @ 1.., 32..) => {
-                let inside = addresses.extended(false)?;
-                Some(Affine { base: window | inside.base, ..inside })
-            }
-            _ => None,
-        }
     }
 
     /// Gives the low bits that any lane's address has.

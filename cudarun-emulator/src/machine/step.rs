@@ -60,15 +60,12 @@ impl Machine<'_> {
             let mut next = pc + 1;
             match &instruction.op {
                 _ if active.is_empty() => {}
-                Op::Compute(compute) => {
+                Op::Compute(_) | Op::Special(..) | Op::Load(..) | Op::Store(..) => {
                     let is_alone = is_observed || active != lanes;
                     let end = if is_alone { next } else { meeting.max(next) } as usize;
-                    let rest = &instructions[next as usize..end.min(instructions.len())];
-                    let further = self.registers.compute(compute, rest, active);
-                    self.clock.steps += further as u64;
-                    next += further as Pc;
+                    next =
+                        self.run_straight(&instructions[..end.min(instructions.len())], active)?;
                 }
-                Op::Special(to, special) => self.read_special(to, special, active),
                 Op::FrameAddress(to, place) => {
                     let area = if place.area == Area::Params {
                         self.frame.start
@@ -77,8 +74,6 @@ impl Machine<'_> {
                     };
                     self.registers.splat(*to, active, (STACK_START + area + place.offset).into());
                 }
-                Op::Load(access, to) => self.load(access, to, active)?,
-                Op::Store(access, from) => self.store(access, from, active)?,
                 Op::Atomic(atomic) => self.atomic(atomic, active)?,
                 Op::Fence(order) => self.fence(*order, active),
                 Op::Matrix(matrix) if active == Lanes::ALL => self.matrix(matrix)?,
@@ -102,6 +97,37 @@ impl Machine<'_> {
             }
             self.pc = next;
         }
+    }
+
+    /// Runs the instruction that `lanes` have passed the guard of, and goes on through `code` while the next is
+    /// one of the commonest and has no guard. Returns where it stopped.
+    #[inline(never)]
+    fn run_straight(&mut self, code: &[Instruction], lanes: Lanes) -> Step<Pc> {
+        let (start, steps) = (self.pc, self.clock.steps);
+        let (mut pc, mut rest) = (start, code[start as usize..].iter());
+        let mut next = rest.next();
+        while let Some(Instruction { op, .. }) = next {
+            match op {
+                Op::Compute(compute) => self.registers.compute(compute, lanes),
+                Op::Special(to, special) => {
+                    self.clock.steps = steps + u64::from(pc - start);
+                    self.read_special(to, special, lanes);
+                }
+                Op::Load(access, to) if self.load_parameter(access, to, lanes) => {}
+                Op::Load(access, to) => {
+                    self.pc = pc;
+                    self.load(access, to, lanes)?;
+                }
+                Op::Store(access, from) => {
+                    self.pc = pc;
+                    self.store(access, from, lanes)?;
+                }
+                _ => break,
+            }
+            (pc, next) = (pc + 1, rest.next().filter(|next| next.guard.is_none()));
+        }
+        self.clock.steps = steps + u64::from(pc - start - 1);
+        Ok(pc)
     }
 
     /// Whether the profile, or the check of `wgmma`'s registers, has to see each instruction.

@@ -18,6 +18,12 @@ pub(crate) struct Offsets {
 }
 
 impl Offsets {
+    /// They are all 0.
+    #[inline(always)]
+    pub fn new(lanes: Lanes) -> Self {
+        Self { lanes, first: 0, stride: 0, row: None }
+    }
+
     #[inline(always)]
     pub fn origin(&self) -> usize {
         (self.first as u64 >> 32 << 32) as usize

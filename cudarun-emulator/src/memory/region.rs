@@ -40,6 +40,12 @@ impl Region {
         self.len
     }
 
+    /// Whether it knows which of its bytes hold no value.
+    #[inline]
+    pub fn is_checked(&self) -> bool {
+        self.is_checked
+    }
+
     fn pages(&self) -> impl Iterator<Item = &Page> {
         self.slots.iter().filter_map(|slot| slot.page.get())
     }

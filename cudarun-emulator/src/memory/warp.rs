@@ -134,6 +134,25 @@ impl Region {
         any_unwritten != 0
     }
 
+    /// Adds each lane's term to its word in turn, and gives what each found. It does nothing, and returns false,
+    /// unless the words share a page and all have values.
+    pub fn add_words(&self, offsets: &Offsets, terms: &Row, found: &mut Row) -> bool {
+        let (page, skip, mut unwritten) = (self.page(offsets.first), 0, 0);
+        if !self.has_one_page(offsets) {
+            return false;
+        }
+        if let Some(marks) = page.marks() {
+            each_word!(offsets + skip, marks, |_lane, marks| unwritten |= marks.load(Relaxed));
+        }
+        if unwritten == 0 {
+            each_word!(offsets + skip, page.words, |lane, word| {
+                found.0[lane] = word.load(Relaxed);
+                word.store(found.0[lane].wrapping_add(terms.0[lane]), Relaxed);
+            });
+        }
+        unwritten == 0
+    }
+
     #[cold]
     fn spoiled(&self, offsets: &Offsets, skip: usize, size: usize) -> Lanes {
         Lanes::matching(|lane| {

@@ -117,7 +117,7 @@ impl<L: Fn([u64; 4]) -> u64 + Send + Sync> Evaluate for ByLane<L> {
     }
 }
 
-/// A formula with a loop of its own. Each costs build time, so only common forms have one.
+/// A formula with a loop for the whole warp. Each costs build time, so only common forms have one.
 pub struct Looped<L, W>(pub L, pub W);
 
 impl<L, W> Evaluate for Looped<L, W>

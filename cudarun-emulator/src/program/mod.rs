@@ -13,17 +13,19 @@ pub(super) mod op;
 mod source;
 mod symbols;
 mod variables;
+mod written;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 pub(super) use kernel::Kernel;
 pub(super) use liveness::read_before_written;
-pub(super) use locals::mark_locals;
+pub(super) use locals::allocate_locals;
 use op::{Instruction, Pc, Register, Slot};
 pub(super) use source::{Lines, Place};
 pub(super) use symbols::{Symbol, Symbols};
 pub(super) use variables::{Storage, constant_bits};
+pub(super) use written::Written;
 
 use super::memory::{Allocation, AllocationKind, Heap};
 use crate::Address;
@@ -87,6 +89,8 @@ pub(super) struct Function {
     /// `.maxntid` or `.reqntid`.
     pub max_block_threads: Option<u32>,
     pub uses: Uses,
+    /// What a kernel can write through, if that is known.
+    pub written: Option<Written>,
     pub has_wgmma: bool,
     /// Whether it has the [marks](cudarun_ptx::marks) of a Rust kernel's barriers and collectives.
     pub has_marks: bool,

@@ -28,7 +28,7 @@ pub struct Register {
     pub row: u32,
     pub bits: u32,
     /// Whether it is a destination whose value only the lanes that write it can need. See
-    /// [`mark_locals`](super::mark_locals).
+    /// [`allocate_locals`](super::allocate_locals).
     pub is_local: bool,
 }
 
@@ -176,6 +176,18 @@ pub struct Access {
     pub site: u32,
 }
 
+impl Access {
+    /// The generic address that a value of its base leads to.
+    #[inline]
+    pub fn address_from(&self, base: u64) -> u64 {
+        let address = base.wrapping_add_signed(self.offset);
+        match self.space.window() {
+            0 => address,
+            window => window | address & 0xFFFF_FFFF,
+        }
+    }
+}
+
 pub struct Atomic {
     pub access: Access,
     pub kind: AtomicKind,
@@ -188,6 +200,8 @@ pub struct Atomic {
 pub enum AtomicKind {
     Exchange,
     CompareAndSwap,
+    /// Adds integers.
+    Sum,
     Combine,
 }
 

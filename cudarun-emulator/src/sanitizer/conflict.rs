@@ -23,6 +23,7 @@ const CONFLICTS: [[u8; 2]; 8] = {
 };
 
 /// What all lanes of one warp's access need to know of the order, found once.
+#[derive(Clone, Copy)]
 pub(super) struct View {
     /// The bits of a shadow word that tell blocks, warps and threads apart.
     block_mask: u64,
@@ -32,8 +33,11 @@ pub(super) struct View {
     block_past: u64,
     warp_past: u64,
     /// Whether some lanes may know more than that.
-    is_intricate: bool,
+    pub is_intricate: bool,
     conflicts: [u8; 2],
+    /// A bit for each kind that may take more than this view to judge, and whether the access's own does.
+    doubts: u8,
+    doubts_alike: bool,
     is_write: bool,
 }
 
@@ -43,13 +47,17 @@ impl View {
         let layout = happens_before.layout;
         let ([block_mask, warp_mask, thread_mask], [block, warp]) =
             (layout.owner_masks(), happens_before.latest_meetings());
+        let is_intricate = happens_before.is_intricate();
+        let doubts = if is_intricate { u8::MAX } else { CONFLICTS[kind as usize][0] };
         Self {
+            doubts,
+            doubts_alike: doubts >> kind as u8 & 1 != 0,
             block_mask,
             warp_mask,
             thread_mask,
             block_past: layout.first_at(block),
             warp_past: layout.first_at(block.max(warp)),
-            is_intricate: happens_before.is_intricate(),
+            is_intricate,
             conflicts: CONFLICTS[kind as usize],
             is_write: kind == AccessKind::Write,
         }
@@ -58,18 +66,23 @@ impl View {
     /// Whether `old` is in the past of all lanes. It `differs` from the new access in these bits.
     #[inline(always)]
     fn is_past(&self, old: ShadowWord, differs: u64) -> bool {
-        old.0 < if differs & self.warp_mask == 0 { self.warp_past } else { self.block_past }
-            && differs & self.block_mask == 0
+        differs & self.block_mask == 0
+            && (old.0 < self.block_past || differs & self.warp_mask == 0 && old.0 < self.warp_past)
     }
 
     #[inline(always)]
     fn conflicts_with(&self, old: ShadowWord, differs: u64) -> bool {
-        self.conflicts[(differs & self.block_mask == 0) as usize] >> old.access_kind() as u8 & 1
-            != 0
+        self.conflicts[(differs & self.block_mask == 0) as usize] >> old.kind_number() & 1 != 0
+    }
+
+    #[inline(always)]
+    fn is_doubtful(&self, old: ShadowWord, differs: u64, is_alike: bool) -> bool {
+        (if is_alike { self.doubts_alike } else { self.doubts >> old.kind_number() & 1 != 0 })
+            && (self.is_intricate || self.conflicts_with(old, differs))
     }
 
     /// Drops the shadow words that `new` stands in for, and stores it. `Ok(false)` means that it has no room.
-    #[inline(always)]
+    #[inline(never)]
     pub fn admit(
         &self,
         shadows: &mut [u64],
@@ -77,29 +90,47 @@ impl View {
         is_silent: &dyn Fn(usize) -> bool,
         happens_before: &mut HappensBefore<'_>,
     ) -> Result<bool, ShadowWord> {
+        self.place(shadows, new, |shadows, old| {
+            if self.is_intricate && happens_before.follows(new.thread() % WARP, old) {
+                return Ok(true);
+            }
+            let races = self.conflicts_with(old, old.0 ^ new.0)
+                && !excuse(shadows, old, new, is_silent, happens_before);
+            if races { Err(old) } else { Ok(false) }
+        })
+    }
+
+    /// Tells whether it could do so from the view alone. If not, [`View::admit`] takes over where it stopped.
+    #[inline(always)]
+    pub fn admit_plainly(&self, shadows: &mut [u64], new: ShadowWord) -> bool {
+        self.place(shadows, new, |_, _| Err(())) == Ok(true)
+    }
+
+    /// `judge` tells whether an access is in the past, where that is in doubt or the two would race if not.
+    #[inline(always)]
+    fn place<E>(
+        &self,
+        shadows: &mut [u64],
+        new: ShadowWord,
+        mut judge: impl FnMut(&[u64], ShadowWord) -> Result<bool, E>,
+    ) -> Result<bool, E> {
         const NONE: usize = MAX_DEPTH;
         let (mut empty, mut alike, mut last_alike, mut slot) = (NONE, 0, 0, 0);
         while slot < shadows.len() {
             let (old, differs) = (ShadowWord(shadows[slot]), shadows[slot] ^ new.0);
-            if old.bytes() & new.bytes() == 0 {
-                if old.0 == 0 && empty == NONE {
-                    empty = slot;
-                }
-            } else if differs & self.block_mask == 0
-                && (differs & self.thread_mask == 0 || self.is_past(old, differs))
-                || self.is_intricate && follows(new, old, happens_before)
+            let is_alike = differs & (ShadowWord::KIND | ShadowWord::BYTES) == 0;
+            if old.0 & new.0 & ShadowWord::BYTES == 0 {
+                empty = if old.0 == 0 && empty == NONE { slot } else { empty };
+            } else if differs & self.thread_mask == 0
+                || self.is_past(old, differs)
+                || self.is_doubtful(old, differs, is_alike) && judge(shadows, old)?
             {
-                if old.bytes() & !new.bytes() == 0
-                    && (self.is_write || differs & ShadowWord::KIND == 0)
-                {
+                let is_covered = old.0 & !new.0 & ShadowWord::BYTES == 0;
+                if is_alike || is_covered && (self.is_write || differs & ShadowWord::KIND == 0) {
                     shadows[slot] = 0;
                     empty = if empty == NONE { slot } else { empty };
                 }
-            } else if self.conflicts_with(old, differs)
-                && !excuse(shadows, old, new, is_silent, happens_before)
-            {
-                return Err(old);
-            } else if differs & (ShadowWord::KIND | ShadowWord::BYTES) == 0 {
+            } else if is_alike {
                 (alike, last_alike) = (alike + 1, slot);
             }
             slot += 1;
@@ -143,11 +174,6 @@ impl View {
     }
 }
 
-#[inline(never)]
-fn follows(new: ShadowWord, old: ShadowWord, happens_before: &HappensBefore<'_>) -> bool {
-    happens_before.follows(new.thread() % WARP, old)
-}
-
 /// Threads that write the same value do not race, and each may then read it back.
 #[cold]
 fn excuse(
@@ -174,9 +200,10 @@ fn excuse(
 }
 
 /// A write conflicts with more than a read does, so reads give way first.
+#[inline(always)]
 fn least_telling(shadows: &[u64]) -> usize {
     shadows
         .iter()
-        .rposition(|&bits| ShadowWord(bits).access_kind() != AccessKind::Write)
+        .rposition(|&bits| ShadowWord(bits).kind_number() != AccessKind::Write as u8)
         .unwrap_or(MAX_DEPTH - 1)
 }

@@ -2,7 +2,7 @@
 
 use super::conflict::View;
 use super::{HappensBefore, ShadowWord};
-use crate::lanes::{Lanes, low_bits};
+use crate::lanes::{Lanes, WARP, low_bits};
 use crate::memory::Offsets;
 use crate::row::Row;
 
@@ -36,50 +36,45 @@ pub(crate) struct WarpAccess<'a> {
     pub is_silent: &'a dyn Fn(usize) -> bool,
 }
 
-struct Pass<'p> {
-    access: &'p WarpAccess<'p>,
+/// A warp's access, laid out for a quick loop.
+struct Pass {
     view: View,
-    /// The words of the offsets.
-    row: &'p Row,
-    origin: usize,
+    shadow: ShadowWord,
+    /// The number of the word at the origin of the offsets. Each lane's is so many further on.
+    first: usize,
+    words: Row,
+    /// The bits of each lane's shadow word that are its own.
+    own_bits: Row,
 }
 
-impl Pass<'_> {
+impl Pass {
     #[inline(always)]
     fn word_and_shadow(&self, lane: usize) -> (usize, ShadowWord) {
-        let WarpAccess { shadow, size, .. } = self.access;
-        let offset = self.origin + self.row.0[lane] as usize;
-        (offset / 4, shadow.in_lane(lane).of(((1 << size) - 1) << (offset % 4)))
+        (
+            self.first + self.words.0[lane] as usize,
+            ShadowWord(self.shadow.0 | self.own_bits.0[lane] as u64),
+        )
     }
 
-    /// Takes lanes from `rest` while they are in page number `index`. Tells whether it stopped at one whose
-    /// word has no room.
+    /// Records `lanes` while they are in page number `index` and raise no doubt. Returns the rest.
     #[inline(never)]
     fn run<const DEPTH: usize>(
         &self,
-        page: &mut Page,
+        shadows: &mut [u64],
         index: usize,
-        rest: &mut Lanes,
-        happens_before: &mut HappensBefore<'_>,
-    ) -> Result<bool, (usize, ShadowWord)> {
-        let (words, first) = (page.shadows.as_chunks_mut::<DEPTH>().0, index * PAGE_WORDS);
-        for lane in *rest {
-            let (word, new) = self.word_and_shadow(lane);
-            let is_full = match words.get_mut(word.wrapping_sub(first)) {
-                Some(shadows) => {
-                    match self.view.admit(shadows, new, self.access.is_silent, happens_before) {
-                        Ok(true) => continue,
-                        Ok(false) => true,
-                        Err(other) => return Err((lane, other)),
-                    }
-                }
-                None => false,
-            };
-            *rest -= Lanes::first(lane);
-            return Ok(is_full);
+        mut lanes: Lanes,
+    ) -> Lanes {
+        let (words, start, view) =
+            (shadows.as_chunks_mut::<DEPTH>().0, index * PAGE_WORDS, self.view);
+        while lanes.0 != 0 {
+            let (word, new) = self.word_and_shadow(lanes.0.trailing_zeros() as usize % WARP);
+            let at = word.wrapping_sub(start);
+            if at >= words.len() || !view.admit_plainly(&mut words[at], new) {
+                break;
+            }
+            lanes.0 &= lanes.0 - 1;
         }
-        *rest = Lanes::NONE;
-        Ok(false)
+        lanes
     }
 }
 
@@ -105,13 +100,25 @@ impl ShadowMemory {
         is_silent: &dyn Fn() -> bool,
         happens_before: &mut HappensBefore<'_>,
     ) -> Result<(), ShadowWord> {
+        let view = View::new(new.access_kind(), happens_before);
+        self.record_in(&view, word, new, &|_| is_silent(), happens_before)
+    }
+
+    #[inline]
+    fn record_in(
+        &mut self,
+        view: &View,
+        word: usize,
+        new: ShadowWord,
+        is_silent: &dyn Fn(usize) -> bool,
+        happens_before: &mut HappensBefore<'_>,
+    ) -> Result<(), ShadowWord> {
         let (index, at) = (word / PAGE_WORDS, word % PAGE_WORDS);
         let shadows = match self.pages.get_mut(index) {
             Some(Page { depth, shadows }) => &mut shadows[at * *depth..][..*depth],
             None => &mut [],
         };
-        let view = View::new(new.access_kind(), happens_before);
-        if !view.admit(shadows, new, &|_| is_silent(), happens_before)? {
+        if !view.admit(shadows, new, is_silent, happens_before)? {
             self.deepen(index, at, new);
         }
         Ok(())
@@ -120,44 +127,46 @@ impl ShadowMemory {
     /// Records each lane in turn. It stops at one that races, and returns it with the other access.
     pub fn record_warp(
         &mut self,
-        access: &WarpAccess<'_>,
+        &WarpAccess { shadow, mut lanes, offsets, skip, size, is_silent }: &WarpAccess<'_>,
         happens_before: &mut HappensBefore<'_>,
     ) -> Result<(), (usize, ShadowWord)> {
-        let (offsets, view) =
-            (access.offsets, View::new(access.shadow.access_kind(), happens_before));
-        let (mut lanes, mut scratch) = (access.lanes, None);
+        let (view, bytes) =
+            (View::new(shadow.access_kind(), happens_before), low_bits(size as u32) as u32);
         if offsets.are_uniform() {
-            lanes = view.telling_lanes(
-                self.accesses((offsets.first + access.skip) / 4),
-                access.shadow,
-                lanes,
-            );
+            lanes = view.telling_lanes(self.accesses((offsets.first + skip) / 4), shadow, lanes);
         }
-        let pass = Pass {
-            access,
-            view,
-            row: offsets.words(&mut scratch),
-            origin: offsets.origin() + access.skip,
-        };
+        let (first, mut scratch) = (offsets.origin() / 4 + skip / 4, None);
+        let mut pass = Pass { view, shadow, first, words: Row::ZERO, own_bits: Row::ZERO };
+        let row = offsets.words(&mut scratch);
+        each_lane!(|lane| pass.words.0[lane] = row.0[lane] / 4);
+        if size == 4 {
+            each_lane!(|lane| pass.own_bits.0[lane] = ShadowWord::own_bits(lane, bytes));
+        } else {
+            each_lane!(|lane| {
+                pass.own_bits.0[lane] =
+                    ShadowWord::own_bits(lane, bytes << ((row.0[lane] | skip as u32) % 4))
+            });
+        }
         while let Some(lane) = lanes.lowest() {
             let index = pass.word_and_shadow(lane).0 / PAGE_WORDS;
-            let is_full = match self.pages.get_mut(index) {
-                Some(page) if page.depth == 1 => {
-                    pass.run::<1>(page, index, &mut lanes, happens_before)?
-                }
-                Some(page) if page.depth == 2 => {
-                    pass.run::<2>(page, index, &mut lanes, happens_before)?
-                }
-                Some(page) if page.depth == 4 => {
-                    pass.run::<4>(page, index, &mut lanes, happens_before)?
-                }
-                _ => true,
+            lanes = match self.pages.get_mut(index) {
+                Some(Page { depth: 1, shadows }) => pass.run::<1>(shadows, index, lanes),
+                Some(Page { depth: 2, shadows }) => pass.run::<2>(shadows, index, lanes),
+                Some(Page { depth: 4, shadows }) => pass.run::<4>(shadows, index, lanes),
+                _ => lanes,
             };
-            if let (true, Some(lane)) = (is_full, lanes.lowest()) {
+            // Where the order is intricate, most lanes would raise a doubt.
+            let doubtful = if view.is_intricate && lanes.has(lane) {
+                lanes
+            } else {
+                lanes & Lanes::only(lane)
+            };
+            for lane in doubtful {
                 let (word, new) = pass.word_and_shadow(lane);
-                self.deepen(index, word % PAGE_WORDS, new);
-                lanes -= Lanes::only(lane);
+                let outcome = self.record_in(&view, word, new, is_silent, happens_before);
+                outcome.map_err(|other| (lane, other))?;
             }
+            lanes -= doubtful;
         }
         Ok(())
     }

@@ -91,7 +91,12 @@ impl ShadowWord {
 
     #[inline(always)]
     pub fn access_kind(self) -> AccessKind {
-        AccessKind::ALL[(self.0 >> KIND_SHIFT) as usize & 7]
+        AccessKind::ALL[self.kind_number() as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn kind_number(self) -> u8 {
+        (self.0 >> KIND_SHIFT) as u8 & 7
     }
 
     /// The thread's number in its block.
@@ -106,9 +111,10 @@ impl ShadowWord {
         Self(self.0 | (lane as u64) << THREAD_SHIFT | (access_kind as u64) << KIND_SHIFT)
     }
 
+    /// The bits that tell the accesses of one warp apart.
     #[inline(always)]
-    pub(super) fn in_lane(self, lane: usize) -> Self {
-        Self(self.0 | (lane as u64) << THREAD_SHIFT)
+    pub(super) fn own_bits(lane: usize, bytes: u32) -> u32 {
+        (lane as u32) << THREAD_SHIFT | bytes
     }
 
     #[inline(always)]

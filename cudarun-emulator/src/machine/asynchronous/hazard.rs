@@ -14,8 +14,7 @@ impl Machine<'_> {
     /// Checks an ordinary access. What leaves its variable is left to the check of bounds.
     #[inline(never)]
     pub(in crate::machine) fn check_beside_async(&self, request: &Request) -> Step {
-        let is_checked = self.checks_values() || self.happens_before.is_some();
-        for lane in if is_checked { request.waiting } else { Lanes::NONE } {
+        for lane in if self.is_checked() { request.waiting } else { Lanes::NONE } {
             let access = request.lane_access(lane);
             if Space::of(access.address) == Space::Shared
                 && let Some(offset) = self.launch.shared_offset(access.address, access.bytes)

@@ -63,11 +63,7 @@ impl Machine<'_> {
     /// A lane's generic address.
     pub(super) fn address(&self, access: &Access, lane: usize) -> Step<u64> {
         let base = self.first_value(access.base, Lanes::only(lane), "an address")?;
-        let address = (base & access.base.mask()).wrapping_add_signed(access.offset);
-        Ok(match access.space.window() {
-            0 => address,
-            window => window | address & 0xFFFF_FFFF,
-        })
+        Ok(access.address_from(base))
     }
 
     /// Requires that of `what` to be a multiple of `align`.

@@ -1,26 +1,16 @@
 //! Sets a register from others.
 
-use super::{HIGH, LOW, Registers, row};
+use super::{HIGH, LOW, Registers, pair, row};
 use crate::lanes::Lanes;
 use crate::program::formula::{Operands, Outcome, Rule};
-use crate::program::op::{Compute, Instruction, Op, Register, Source};
+use crate::program::op::{Compute, Register, Source};
 use crate::row::Row;
 
 impl Registers {
-    /// Runs `first`, and goes on through `rest` while those compute too and have no guard. Returns how many
-    /// of them it ran.
-    #[inline(never)]
-    pub fn compute(&mut self, first: &Compute, rest: &[Instruction], lanes: Lanes) -> usize {
-        // No instruction here makes undefined bits from none.
-        let (mut compute, mut done, has_undef) = (first, 0, self.has_undef());
-        loop {
-            if !has_undef || !self.compute_with_undef(compute, lanes) {
-                self.evaluate(compute, lanes);
-            }
-            let Some(Instruction { guard: None, op: Op::Compute(next) }) = rest.get(done) else {
-                return done;
-            };
-            (compute, done) = (next, done + 1);
+    #[inline(always)]
+    pub fn compute(&mut self, compute: &Compute, lanes: Lanes) {
+        if !self.has_undef() || !self.compute_with_undef(compute, lanes) {
+            self.evaluate(compute, lanes);
         }
     }
 
@@ -90,6 +80,7 @@ impl Registers {
             (false, _) => self.by_loop_of::<3, false>(compute, lanes),
             (true, 1) => self.by_loop_of::<1, true>(compute, lanes),
             (true, 2) => self.by_loop_of::<2, true>(compute, lanes),
+            (true, 3) => self.by_loop_of::<3, true>(compute, lanes),
             (true, _) => self.by_loop_of::<4, true>(compute, lanes),
         }
     }
@@ -110,14 +101,17 @@ impl Registers {
         }
 
         let mut operands = Operands { low: [&Row::ZERO; 4], high: [&Row::ZERO; 4] };
-        let (mut scratch, mut index) = (&mut self.scratch[..ARITY], 0);
-        while let [[low, high], rest @ ..] = scratch {
-            operands.low[index] = row(&self.slots, self.base, &from[index], LOW, low);
-            if IS_WIDE {
-                operands.high[index] = row(&self.slots, self.base, &from[index], HIGH, high);
-            }
-            (scratch, index) = (rest, index + 1);
+        let (slots, [a, b, c, d]) = (&self.slots[self.base..], &mut self.scratch);
+        macro_rules! fetch {
+            ($($index:literal $scratch:ident),*) => {$(
+                if $index < ARITY && IS_WIDE {
+                    [operands.low[$index], operands.high[$index]] = pair(slots, &from[$index], $scratch);
+                } else if $index < ARITY {
+                    operands.low[$index] = row(slots, 0, &from[$index], LOW, &mut $scratch[LOW]);
+                }
+            )*};
         }
+        fetch!(0 a, 1 b, 2 c, 3 d);
         let [low, high] = &mut self.result;
         match formula.body.warp(low, high, &operands, lanes) {
             Outcome::Truths(truths) => return self.set_truths(*to, lanes, truths),

@@ -59,6 +59,7 @@ impl Registers {
     }
 
     /// Makes room for a call of `lanes` whose slots start at `base`.
+    #[inline]
     pub fn enter(&mut self, base: usize, count: usize, lanes: Lanes) {
         if self.slots.len() < base + count {
             self.slots.resize_with(base + count, Slot::default);
@@ -159,17 +160,22 @@ impl Registers {
 
     #[inline(always)]
     pub fn set_affine(&mut self, register: Register, lanes: Lanes, values: Affine) {
-        let (index, is_whole) = self.open(register, lanes);
-        if !is_whole {
-            return self.merge_affine(index, register.bits, lanes, values);
+        let slot = &mut self.slots[self.base + register.row as usize];
+        if slot.undef.0 == 0 && (register.is_local || lanes.0 == self.alive.0) {
+            (slot.form, slot.affine) = (Form::Affine, values);
+        } else {
+            self.merge_affine(register.row, register.bits, lanes, values);
         }
-        let slot = &mut self.slots[index];
-        (slot.form, slot.affine) = (Form::Affine, values);
     }
 
     #[inline(never)]
-    fn merge_affine(&mut self, index: usize, bits: u32, lanes: Lanes, values: Affine) {
+    fn merge_affine(&mut self, row: u32, bits: u32, lanes: Lanes, values: Affine) {
+        let (index, is_whole) = self.open(Register::new(row, bits), lanes);
         let (slot, [low, high]) = (&mut self.slots[index], &mut self.result);
+        if is_whole {
+            (slot.form, slot.affine) = (Form::Affine, values);
+            return;
+        }
         if bits == 1 {
             return slot.merge_truths(lanes, slot::odd_lanes(values), low);
         }
@@ -250,4 +256,15 @@ fn row<'r>(
             scratch
         }
     }
+}
+
+/// Both halves of an operand, in the call that has these slots.
+#[inline(always)]
+fn pair<'r>(slots: &'r [Slot], source: &Source, [low, high]: &'r mut [Row; 2]) -> [&'r Row; 2] {
+    if let Source::Register(Register { row, bits: 33.., .. }) = *source
+        && let Slot { form: Form::Dense, rows: [Some(low), Some(high)], .. } = &slots[row as usize]
+    {
+        return [low, high];
+    }
+    [row(slots, 0, source, LOW, low), row(slots, 0, source, HIGH, high)]
 }

@@ -42,6 +42,7 @@ impl Slot {
         self.rows[half].get_or_insert_with(new_row)
     }
 
+    #[inline(always)]
     pub fn value(&self, lane: usize) -> u64 {
         match self.form {
             Form::Zero => 0,

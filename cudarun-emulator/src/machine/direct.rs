@@ -1,0 +1,165 @@
+//! The loads and stores that need nothing but their bounds checked: all lanes are in one object, and no race
+//! check watches it. Whatever is not so, a fault included, is left to the [general way](super::request).
+
+use super::Machine;
+use super::locate::Memory;
+use super::registers::{HIGH, LOW, Registers};
+use crate::lanes::Lanes;
+use crate::memory::address::Space;
+use crate::memory::{Offsets, Region};
+use crate::program::op::{Access, Register, Source};
+use crate::row::{Affine, Row, join, split};
+
+impl Memory<'_> {
+    /// Sets the offsets of `bytes` for each of their lanes, and gives their region.
+    #[inline(always)]
+    fn reach(
+        &mut self,
+        registers: &mut Registers,
+        access: &Access,
+        (bytes, is_store): (u64, bool),
+        offsets: &mut Offsets,
+    ) -> Option<&Region> {
+        let (lanes, is_watched) = (offsets.lanes, self.launch.settings.checks_races);
+        let first = lanes.lowest()?;
+        let affine = registers.affine_addresses(access);
+        let address = match affine {
+            Some(addresses) => addresses.at(first),
+            None => access.address_from(registers.value(access.base, first)),
+        };
+        // A thread's stack has no height here, so it holds nothing.
+        let object = self.near(address, 0);
+        if !object.holds(address, bytes)
+            || is_watched && object.history.is_some()
+            || access.space == Space::Global && object.space != Space::Global
+            || is_store && object.is_read_only()
+        {
+            return None;
+        }
+        offsets.first = object.first + (address - object.start) as usize;
+        let fits = match affine {
+            Some(addresses) => {
+                let last = addresses.at(lanes.highest()?);
+                offsets.stride = addresses.stride as isize;
+                addresses.is_gentle()
+                    && object.holds(last, bytes)
+                    && (address ^ last) >> 32 | (address | addresses.stride) & (bytes - 1) == 0
+            }
+            None => {
+                let place = (object.start, object.first as u32);
+                registers.place_each(access, place, (object.len - bytes, bytes), offsets)
+            }
+        };
+        fits.then_some(object.region)
+    }
+}
+
+impl Registers {
+    /// The generic addresses of an access, if they are affine.
+    #[inline(always)]
+    pub(super) fn affine_addresses(&self, access: &Access) -> Option<Affine> {
+        let mut addresses = self.affine(&access.base)?;
+        addresses.base = addresses.base.wrapping_add_signed(access.offset);
+        let bits = if let Source::Register(register) = access.base { register.bits } else { 64 };
+        match (access.space.window(), bits) {
+            (0, 64) => Some(addresses),
+            (window @ 1.., 32..) => {
+                let inside = addresses.extended(false)?;
+                Some(Affine { base: window | inside.base, ..inside })
+            }
+            _ => None,
+        }
+    }
+
+    /// Sets the offsets in an object that starts at this address and offset. Tells whether all are aligned to
+    /// `bytes`, and at most `room` into it.
+    #[inline(never)]
+    fn place_each(
+        &mut self,
+        access: &Access,
+        (start, first): (u64, u32),
+        (room, bytes): (u64, u64),
+        offsets: &mut Offsets,
+    ) -> bool {
+        // The bases are in range if they are so far above this one, and have its high word.
+        let least = start.wrapping_sub(access.offset as u64);
+        let ([least_low, least_high], has_window) = (split(least), access.space.window() != 0);
+        let [low, high] = self.rows([(access.base, LOW), (access.base, HIGH)]);
+        let row = offsets.row.insert(Row::ZERO);
+        let mut strays = lanes_where!(|lane| {
+            let inside = low.0[lane].wrapping_sub(least_low);
+            row.0[lane] = inside.wrapping_add(first);
+            (inside > room as u32) | (inside.wrapping_add(start as u32) & (bytes as u32 - 1) != 0)
+        });
+        if !has_window {
+            strays |=
+                lanes_where!(|lane| high.0[lane]
+                    != least_high.wrapping_add((low.0[lane] < least_low) as u32));
+        }
+        (strays & offsets.lanes).is_empty() && room >> 32 == 0 && access.base.mask() >= join(!0, 0)
+    }
+}
+
+impl Machine<'_> {
+    #[inline(always)]
+    fn is_plain(&self, access: &Access, lanes: Lanes) -> bool {
+        access.order.is_none()
+            && !(self.asynchronous.is_used && access.space != Space::Global && self.is_checked())
+            && (self.registers.undef_lanes(access.base) & lanes).is_empty()
+    }
+
+    /// `None` if the general way has to start afresh.
+    #[inline(never)]
+    pub(super) fn load_directly(
+        &mut self,
+        access: &Access,
+        to: &[Register],
+        lanes: Lanes,
+    ) -> Option<()> {
+        let (size, mut offsets) = (usize::from(access.size), Offsets::new(lanes));
+        self.is_plain(access, lanes).then_some(())?;
+        let region = self.memory.reach(
+            self.registers,
+            access,
+            ((size * to.len()) as u64, false),
+            &mut offsets,
+        )?;
+        for (index, to) in to.iter().enumerate() {
+            // To start afresh takes the address.
+            let is_base = matches!(access.base, Source::Register(base) if base.row == to.row);
+            if is_base && region.is_checked()
+                || !self.registers.load(to, access, region, &offsets, index * size).is_empty()
+            {
+                return None;
+            }
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    pub(super) fn store_directly(
+        &mut self,
+        access: &Access,
+        from: &[Source],
+        lanes: Lanes,
+    ) -> Option<()> {
+        let (size, mut offsets) = (usize::from(access.size), Offsets::new(lanes));
+        let is_whole = |&from: &Source| (self.registers.undef_lanes(from) & lanes).is_empty();
+        (self.is_plain(access, lanes) && from.iter().all(is_whole)).then_some(())?;
+        let region = self.memory.reach(
+            self.registers,
+            access,
+            ((size * from.len()) as u64, true),
+            &mut offsets,
+        )?;
+        for (index, &from) in from.iter().enumerate() {
+            region.scatter(
+                &offsets,
+                index * size,
+                size,
+                self.registers.rows([(from, LOW), (from, HIGH)]),
+            );
+        }
+        Some(())
+    }
+}
