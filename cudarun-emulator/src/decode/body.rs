@@ -156,7 +156,8 @@ impl<'d, 'a> Decoder<'d, 'a> {
         }
         if self.function.unsupported.is_none() && is_kernel {
             self.function.written = Written::find(code, registers);
-            allocate_locals(code, entry, registers);
+            // The check of `wgmma`'s registers tells a copy from its source.
+            allocate_locals(code, entry, registers, self.builder.may_have_wgmma);
         }
         Ok(self.function)
     }

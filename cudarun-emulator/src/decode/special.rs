@@ -50,7 +50,8 @@ impl Decoder<'_, '_> {
                 )));
             }
         };
-        let to = self.temporary(if let Special::Thread(_) = special { 32 } else { 64 });
+        let is_time = matches!(special, Special::Cycles | Special::Nanoseconds);
+        let to = self.temporary(if is_time { 64 } else { 32 });
         self.emit(Op::Special(to, special));
         if name.ends_with("_hi") {
             self.set(to, &[Source::Register(to)], Propagation::Bits, wide!(|a| a >> 32));

@@ -1,5 +1,7 @@
 //! Loads and stores.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::Machine;
 use super::diagnostic::{Fault, Step};
 use super::registers::{HIGH, LOW, Registers};
@@ -9,6 +11,7 @@ use crate::lock;
 use crate::memory::address::{PARAM_START, Space};
 use crate::memory::{Offsets, Region};
 use crate::program::op::{Access, Register, Source};
+use crate::row::join;
 use crate::sanitizer::{AccessKind, FlagAccess, Undef};
 
 impl Access {
@@ -52,16 +55,19 @@ impl Registers {
 }
 
 impl Machine<'_> {
-    /// Reads a kernel's parameter by name, once for all the lanes.
+    /// Reads a kernel's parameter of one or two words by name, once for all the lanes.
     #[inline(always)]
     fn parameter(&self, access: &Access) -> Option<u64> {
         let (Space::Param, Some(base)) = (access.space, access.base.known()) else { return None };
         let address = base.wrapping_add_signed(access.offset);
-        let (offset, size) =
-            (address.checked_sub(PARAM_START.into())? as usize, usize::from(access.size));
-        let params = &self.launch.params;
-        (offset & (size - 1) == 0 && offset + size <= params.len())
-            .then(|| params.load(offset, size))
+        let offset = address.wrapping_sub(PARAM_START.into()) as usize;
+        match (access.size, self.params.get(offset / 4..)?) {
+            (4, [word, ..]) if offset.is_multiple_of(4) => Some(word.load(Relaxed).into()),
+            (8, [low, high, ..]) if offset.is_multiple_of(8) => {
+                Some(join(low.load(Relaxed), high.load(Relaxed)))
+            }
+            _ => None,
+        }
     }
 
     /// Tells whether the load was that of one parameter by its name.
@@ -77,24 +83,8 @@ impl Machine<'_> {
         true
     }
 
-    #[inline(always)]
-    pub(super) fn load(&mut self, access: &Access, to: &[Register], lanes: Lanes) -> Step {
-        match self.load_directly(access, to, lanes) {
-            Some(()) => Ok(()),
-            None => self.load_by_request(access, to, lanes),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn store(&mut self, access: &Access, from: &[Source], lanes: Lanes) -> Step {
-        match self.store_directly(access, from, lanes) {
-            Some(()) => Ok(()),
-            None => self.store_by_request(access, from, lanes),
-        }
-    }
-
     #[inline(never)]
-    fn load_by_request(&mut self, access: &Access, to: &[Register], lanes: Lanes) -> Step {
+    pub(super) fn load(&mut self, access: &Access, to: &[Register], lanes: Lanes) -> Step {
         let (size, launch) = (usize::from(access.size), self.launch);
         let mut request = self.request(access, to.len(), AccessKind::Read, lanes);
         self.aim(&mut request, access)?;
@@ -137,7 +127,7 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn store_by_request(&mut self, access: &Access, from: &[Source], lanes: Lanes) -> Step {
+    pub(super) fn store(&mut self, access: &Access, from: &[Source], lanes: Lanes) -> Step {
         let (size, launch) = (usize::from(access.size), self.launch);
         let mut request = self.request(access, from.len(), AccessKind::Write, lanes);
         self.aim(&mut request, access)?;

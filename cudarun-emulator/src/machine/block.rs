@@ -187,6 +187,7 @@ impl Block {
         let has_panicked = core.has_panicked();
         let mut machine = Machine {
             launch,
+            params: launch.params.first_words(),
             block: self.index,
             warp: index,
             block_at: self.at,

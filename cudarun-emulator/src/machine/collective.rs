@@ -108,7 +108,7 @@ impl Machine<'_> {
         {
             return false;
         }
-        if kind != Kind::Sync {
+        if kind != Kind::Sync && !registers.shuffle_evenly(collective) {
             let mut outcome = Outcome::default();
             outcome.find(kind, registers.rows([(a, LOW), (a, HIGH), (b, LOW), (c, LOW)]), lanes);
             outcome.write(registers, collective, lanes);

@@ -101,6 +101,9 @@ impl Paths {
 
     #[inline(always)]
     pub fn take_next(&mut self) -> Option<Path> {
+        if let [Path { state: State::Ready, .. }] = self.all[..] {
+            return self.all.pop();
+        }
         let (mut next, mut least) = (None, u64::MAX);
         for (index, path) in self.all.iter().enumerate() {
             // The deepest call comes first, and then the lowest instruction.

@@ -73,6 +73,52 @@ impl Outcome {
     }
 }
 
+impl Registers {
+    /// Makes a whole warp's shuffle, if it has one segment and one amount. Tells whether it was such.
+    pub(super) fn shuffle_evenly(&mut self, collective: &Collective) -> bool {
+        let Collective { kind: Kind::Shuffle(shuffle), from: [a, b, c], to: Some(to), .. } =
+            collective
+        else {
+            return false;
+        };
+        let last = if *shuffle == Shuffle::Up { 0 } else { WARP as u64 - 1 };
+        let (Some(amount), Some(packed)) = (self.uniform(b), self.uniform(c)) else { return false };
+        if packed & 0x1F1F != last {
+            return false;
+        }
+        let (amount, (from, row)) = (amount as usize % WARP, self.row_and_result(a));
+        let holds = match shuffle {
+            Shuffle::Butterfly => {
+                each_lane!(|lane| row.0[lane] = from.0[lane ^ amount]);
+                Lanes::ALL
+            }
+            Shuffle::Index => {
+                row.0 = [from.0[amount]; WARP];
+                Lanes::ALL
+            }
+            Shuffle::Down => {
+                *row = *from;
+                row.0[..WARP - amount].copy_from_slice(&from.0[amount..]);
+                Lanes(u32::MAX >> amount)
+            }
+            Shuffle::Up => {
+                *row = *from;
+                row.0[amount..].copy_from_slice(&from.0[..WARP - amount]);
+                Lanes(u32::MAX << amount)
+            }
+        };
+        let first = row.0[0];
+        match shuffle {
+            Shuffle::Index => self.splat(*to, Lanes::ALL, first.into()),
+            _ => self.commit(*to, Lanes::ALL, false),
+        }
+        if let Some(to) = collective.predicate {
+            self.set_truths(to, Lanes::ALL, holds);
+        }
+        true
+    }
+}
+
 /// Finds the lane that each reads, and returns those for which that is in range. The others read their own.
 /// `packed` has the last lane of a segment in bits 0 to 4, and the bits that pick the segment in 8 to 12.
 fn shuffle_sources(shuffle: Shuffle, amounts: &Row, packed: &Row, sources: &mut Row) -> Lanes {

@@ -27,7 +27,7 @@ mod syscalls;
 mod watch;
 
 use std::rc::Rc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex};
 
 use asynchronous::AsyncState;
@@ -79,6 +79,8 @@ impl Drop for Launch {
 /// One warp during its turn, with all that it can reach.
 struct Machine<'m> {
     launch: &'m Launch,
+    /// The whole words of its parameters.
+    params: &'m [AtomicU32],
     block: u64,
     warp: usize,
     /// The coordinates of the block, and of the warp's first thread in it.

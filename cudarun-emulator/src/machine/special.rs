@@ -12,8 +12,14 @@ const CYCLES_PER_NANOSECOND: u64 = 2;
 const LONGEST_SLEEP: u32 = 1_000_000;
 
 impl Machine<'_> {
+    /// Reads one of the commonest, and tells whether it was such.
     #[inline(always)]
-    pub(super) fn read_special(&mut self, to: &Register, special: &Special, lanes: Lanes) {
+    pub(super) fn read_coordinate(
+        &mut self,
+        to: &Register,
+        special: &Special,
+        lanes: Lanes,
+    ) -> bool {
         let (shape, at) = (&self.launch.shape, &self.warp_at);
         let values = match *special {
             Special::Block(axis) => Affine::uniform(self.block_at[axis].into()),
@@ -25,13 +31,14 @@ impl Machine<'_> {
             {
                 Affine { base: at[axis].into(), stride: (axis == 0).into() }
             }
-            _ => return self.read_any_special(*to, *special, lanes),
+            _ => return false,
         };
         self.registers.set_affine(*to, lanes, values);
+        true
     }
 
     #[inline(never)]
-    fn read_any_special(&mut self, to: Register, special: Special, lanes: Lanes) {
+    pub(super) fn read_special(&mut self, to: Register, special: Special, lanes: Lanes) {
         let shape = &self.launch.shape;
         let nanoseconds = || self.clock.steps * NANOSECONDS_PER_STEP + self.clock.slept_nanoseconds;
         let value = match special {

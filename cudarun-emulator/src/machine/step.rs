@@ -60,7 +60,7 @@ impl Machine<'_> {
             let mut next = pc + 1;
             match &instruction.op {
                 _ if active.is_empty() => {}
-                Op::Compute(_) | Op::Special(..) | Op::Load(..) | Op::Store(..) => {
+                Op::Nothing | Op::Compute(_) | Op::Special(..) | Op::Load(..) | Op::Store(..) => {
                     let is_alone = is_observed || active != lanes;
                     let end = if is_alone { next } else { meeting.max(next) } as usize;
                     next =
@@ -101,33 +101,41 @@ impl Machine<'_> {
 
     /// Runs the instruction that `lanes` have passed the guard of, and goes on through `code` while the next is
     /// one of the commonest and has no guard. Returns where it stopped.
-    #[inline(never)]
+    #[inline(always)]
     fn run_straight(&mut self, code: &[Instruction], lanes: Lanes) -> Step<Pc> {
-        let (start, steps) = (self.pc, self.clock.steps);
-        let (mut pc, mut rest) = (start, code[start as usize..].iter());
-        let mut next = rest.next();
-        while let Some(Instruction { op, .. }) = next {
-            match op {
+        let (start, steps) = (self.pc as usize, self.clock.steps);
+        let (mut instruction, mut rest) = (&code[start], code[start + 1..].iter());
+        let stop = loop {
+            let pc = |rest: &[Instruction]| code.len() - rest.len() - 1;
+            match &instruction.op {
                 Op::Compute(compute) => self.registers.compute(compute, lanes),
+                Op::Nothing => {}
+                Op::Special(to, special) if self.read_coordinate(to, special, lanes) => {}
                 Op::Special(to, special) => {
-                    self.clock.steps = steps + u64::from(pc - start);
-                    self.read_special(to, special, lanes);
+                    self.clock.steps = steps + (pc(rest.as_slice()) - start) as u64;
+                    self.read_special(*to, *special, lanes);
                 }
                 Op::Load(access, to) if self.load_parameter(access, to, lanes) => {}
+                Op::Load(access, to) if self.load_directly(access, to, lanes).is_some() => {}
+                Op::Store(access, from) if self.store_directly(access, from, lanes).is_some() => {}
                 Op::Load(access, to) => {
-                    self.pc = pc;
+                    self.pc = pc(rest.as_slice()) as Pc;
                     self.load(access, to, lanes)?;
                 }
                 Op::Store(access, from) => {
-                    self.pc = pc;
+                    self.pc = pc(rest.as_slice()) as Pc;
                     self.store(access, from, lanes)?;
                 }
-                _ => break,
+                _ => break pc(rest.as_slice()),
             }
-            (pc, next) = (pc + 1, rest.next().filter(|next| next.guard.is_none()));
-        }
-        self.clock.steps = steps + u64::from(pc - start - 1);
-        Ok(pc)
+            match rest.next() {
+                Some(next @ Instruction { guard: None, .. }) => instruction = next,
+                Some(_) => break pc(rest.as_slice()),
+                None => break code.len(),
+            }
+        };
+        self.clock.steps = steps + (stop - start - 1) as u64;
+        Ok(stop as Pc)
     }
 
     /// Whether the profile, or the check of `wgmma`'s registers, has to see each instruction.

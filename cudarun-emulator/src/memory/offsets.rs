@@ -29,8 +29,9 @@ impl Offsets {
         (self.first as u64 >> 32 << 32) as usize
     }
 
+    /// They are these, unless there is a row.
     #[inline(always)]
-    fn affine(&self) -> Affine {
+    pub(super) fn affine(&self) -> Affine {
         let from_first = Affine { base: self.first as u64, stride: self.stride as u64 };
         let back = from_first.stride.wrapping_mul(self.lanes.0.trailing_zeros() as u64);
         Affine { base: from_first.base.wrapping_sub(back), ..from_first }

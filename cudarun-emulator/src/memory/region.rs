@@ -46,6 +46,13 @@ impl Region {
         self.is_checked
     }
 
+    /// The whole words of its first page, if that has been made.
+    #[inline]
+    pub fn first_words(&self) -> &[AtomicU32] {
+        let page = self.slots.first().and_then(|slot| slot.page.get());
+        page.map_or(&[], |page| &page.words[..page.words.len().min(self.len / 4)])
+    }
+
     fn pages(&self) -> impl Iterator<Item = &Page> {
         self.slots.iter().filter_map(|slot| slot.page.get())
     }

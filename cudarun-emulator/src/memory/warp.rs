@@ -10,17 +10,27 @@ use crate::row::Row;
 /// Runs `$body` with each lane and its item of `$items`, which has one for each word of their shared page.
 macro_rules! each_word {
     ($offsets:ident + $skip:ident, $items:expr, |$lane:ident, $item:ident| $body:expr) => {{
-        let (items, mut scratch) = (&$items[$skip / 4..], None);
-        let row = $offsets.words(&mut scratch);
-        if $offsets.lanes == Lanes::ALL {
-            each_lane!(|$lane| {
+        let (items, affine) = (&$items[$skip / 4..], $offsets.affine());
+        match (&$offsets.row, $offsets.lanes == Lanes::ALL) {
+            (Some(row), true) => each_lane!(|$lane| {
                 let $item = &items[row.0[$lane] as usize % PAGE_BYTES / 4];
                 $body
-            });
-        } else {
-            for $lane in $offsets.lanes {
-                let $item = &items[row.0[$lane] as usize % PAGE_BYTES / 4];
+            }),
+            (Some(row), false) => {
+                for $lane in $offsets.lanes {
+                    let $item = &items[row.0[$lane] as usize % PAGE_BYTES / 4];
+                    $body
+                }
+            }
+            (None, true) => each_lane!(|$lane| {
+                let $item = &items[affine.at($lane) as usize % PAGE_BYTES / 4];
                 $body
+            }),
+            (None, false) => {
+                for $lane in $offsets.lanes {
+                    let $item = &items[affine.at($lane) as usize % PAGE_BYTES / 4];
+                    $body
+                }
             }
         }
     }};
@@ -108,8 +118,11 @@ impl Region {
 
     #[inline]
     fn gather_words(&self, offsets: &Offsets, skip: usize, words: &mut Row) -> bool {
-        let (page, first) = (self.page(offsets.first), offsets.first + skip);
-        let run = match offsets.warp_stride() {
+        let (page, first) =
+            (self.page(offsets.first), (offsets.affine().base as usize).wrapping_add(skip));
+        // It does no harm to load for lanes that are not running, while they are in the page.
+        let is_run = offsets.row.is_none() && first ^ offsets.first < PAGE_BYTES;
+        let run = match if is_run { offsets.stride } else { 0 } {
             4 => page.gather_run::<1>(first, words),
             8 => page.gather_run::<2>(first, words),
             16 => page.gather_run::<4>(first, words),
@@ -128,8 +141,11 @@ impl Region {
         let row = offsets.words(&mut scratch);
         for lane in offsets.lanes {
             let offset = origin + row.0[lane] as usize;
-            let (word, unwritten) = self.page(offset).load(offset, 4);
-            (words.0[lane], any_unwritten) = (word as u32, any_unwritten | unwritten);
+            let (page, index) = (self.page(offset), offset % PAGE_BYTES / 4);
+            words.0[lane] = page.words[index].load(Relaxed);
+            if let (true, Some(marks)) = (self.is_checked, page.marks()) {
+                any_unwritten |= marks[index].load(Relaxed);
+            }
         }
         any_unwritten != 0
     }

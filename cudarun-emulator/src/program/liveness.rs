@@ -48,7 +48,8 @@ impl Op {
             }
             Self::Matrix(matrix) => matrix.operands(reads, writes),
             Self::Async(op) => op.operands(reads, writes),
-            Self::Fence(_)
+            Self::Nothing
+            | Self::Fence(_)
             | Self::Branch(_)
             | Self::Return
             | Self::Exit

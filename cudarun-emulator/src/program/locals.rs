@@ -3,9 +3,11 @@
 //!
 //! While some lanes of a warp are in a run, the others have no use for such a *local* register. So an
 //! instruction may overwrite it in all lanes, which is quicker than to blend, and keeps an affine value affine.
-//! Locals also share rows, so that a warp needs few.
+//! Locals also share rows, so that a warp needs few, and one that is only a copy needs none.
 
-use super::op::{Instruction, Op, Pc, Register, Source};
+use super::formula::Rule;
+use super::op::{Compute, Instruction, Op, Pc, Propagation, Register, Source};
+use crate::lanes::low_bits;
 
 impl Op {
     /// Its operands, if its lanes always go straight on to the next instruction.
@@ -16,6 +18,7 @@ impl Op {
             Self::Special(to, _) | Self::FrameAddress(to, _) => ([&mut [], &mut []], from_mut(to)),
             Self::Load(access, to) => ([from_mut(&mut access.base), &mut []], to),
             Self::Store(access, from) => ([from_mut(&mut access.base), from], &mut []),
+            Self::Nothing => Default::default(),
             _ => return None,
         })
     }
@@ -55,14 +58,58 @@ fn find_locals(code: &mut [Instruction], entry: Pc, rows: u32) -> Vec<bool> {
     is_local
 }
 
+impl Compute {
+    /// What it copies, if it does nothing else.
+    fn copied(&self) -> Option<Source> {
+        match self.from[0] {
+            _ if self.formula.rule != Rule::Copy || self.propagation != Propagation::Bits => None,
+            Source::Register(from) => (from.bits == self.to.bits).then_some(self.from[0]),
+            constant => Some(Source::constant(constant.known()? & low_bits(self.to.bits))),
+        }
+    }
+}
+
+/// Copy propagation: what reads a local copy reads its source instead, unless that has changed since.
+fn propagate_copies(code: &mut [Instruction], is_local: &[bool]) {
+    // For each row, the latest instruction to write it, and what that copied.
+    let mut writes: Vec<(usize, Option<Source>)> = vec![(0, None); is_local.len()];
+    for (at, Instruction { guard, op }) in code.iter_mut().enumerate() {
+        for read in op.straight_operands().unwrap_or_default().0.into_iter().flatten() {
+            let Source::Register(Register { row, .. }) = *read else { continue };
+            match writes[row as usize] {
+                (when, Some(Source::Register(from))) if writes[from.row as usize].0 >= when => {}
+                (_, copied) => *read = copied.unwrap_or(*read),
+            }
+        }
+        let copied = match op {
+            Op::Compute(it) if guard.is_none() && is_local[it.to.row as usize] => it.copied(),
+            _ => None,
+        };
+        for to in op.straight_operands().unwrap_or_default().1 {
+            writes[to.row as usize] = (at, copied);
+        }
+    }
+}
+
 /// Gives a kernel's locals their shared rows, and sets [`Register::is_local`]. Other functions share their rows
 /// with whatever the rest of the warp has called, so they have no locals.
-pub(crate) fn allocate_locals(code: &mut [Instruction], entry: Pc, rows: u32) {
+pub(crate) fn allocate_locals(code: &mut [Instruction], entry: Pc, rows: u32, keeps_copies: bool) {
     let is_local = find_locals(code, entry, rows);
+    if !keeps_copies {
+        propagate_copies(code, &is_local);
+    }
     let mut free = Vec::from_iter((0..rows).rev().filter(|&row| is_local[row as usize]));
     // Going backwards, a value takes a row at its last use, and gives it back where it is made.
     let (mut taken, mut made) = (vec![None; rows as usize], Vec::new());
     for Instruction { guard, op } in code.iter_mut().rev() {
+        if let Op::Compute(copy) = op
+            && !keeps_copies
+            && copy.formula.rule == Rule::Copy
+            && is_local[copy.to.row as usize]
+            && taken[copy.to.row as usize].is_none()
+        {
+            *op = Op::Nothing;
+        }
         let is_load = matches!(op, Op::Load(..));
         let (reads, writes) = op.straight_operands().unwrap_or_default();
         for to in writes.iter_mut().filter(|to| is_local[to.row as usize]) {

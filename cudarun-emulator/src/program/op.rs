@@ -72,6 +72,8 @@ impl Source {
 #[repr(u8)]
 pub enum Op {
     Compute(Compute),
+    /// Stands for a copy that nothing reads any more. It still takes its time.
+    Nothing,
     Special(Register, Special),
     /// Takes the local address of a place in the frame.
     FrameAddress(Register, FramePlace),

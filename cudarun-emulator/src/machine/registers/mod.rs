@@ -206,6 +206,12 @@ impl Registers {
         [low, high]
     }
 
+    /// An operand's low row, and that of the result.
+    #[inline(always)]
+    pub fn row_and_result(&mut self, source: &Source) -> (&Row, &mut Row) {
+        (row(&self.slots, self.base, source, LOW, &mut self.scratch[0][LOW]), &mut self.result[LOW])
+    }
+
     /// Gives `lanes` the result. Unless that `is_wide`, it has only a low row.
     #[inline(always)]
     pub fn commit(&mut self, register: Register, lanes: Lanes, is_wide: bool) {
