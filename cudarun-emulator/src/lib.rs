@@ -6,6 +6,7 @@
 //! | Folder | Job |
 //! |---|---|
 //! | `program`, `decode` | check PTX and turn it into instructions, once, when a module loads |
+//! | `row`, `lanes` | a warp's values, and sets of its lanes |
 //! | `float` | exact arithmetic in every format and rounding mode |
 //! | `machine` | runs a launch, a warp at a time |
 //! | `sanitizer` | what the race and value checks remember |

@@ -5,6 +5,8 @@ use cudarun::{Gpu, Result};
 use cudarun_tests::ptx::Ptx;
 use cudarun_tests::random::Random;
 
+use crate::sketch::{Sketch, only};
+
 const WARPS: usize = 96;
 const THREADS: usize = WARPS * 32;
 
@@ -119,4 +121,21 @@ fn floats_near_ties_are_rounded_once() -> Result<()> {
         )
     };
     compare(ON_FLOATS, &Vec::from_iter((0..THREADS * 3).map(|_| word() << 32 | word())), false)
+}
+
+/// The race check passes over buffers that a kernel cannot write, so it must see through each way to one.
+#[test]
+fn a_write_races_however_it_came_by_its_pointer() {
+    let halves = "mov.b64 {low, high}, %m;";
+    for route in [
+        "add.u64 %w, %m, 8; sub.u64 %w, %w, 8;".into(),
+        "setp.eq.u32 %p, %t, 0; selp.b64 %w, 0, %m, %p;".into(),
+        "st.shared.u64 [s], %m; ld.shared.u64 %w, [s];".into(),
+        format!("{halves} mov.b64 %w, {{low, high}};"),
+        format!("{halves} cvt.u64.u32 %w, high; shl.b64 %w, %w, 32;"),
+        format!("{halves} cvt.u64.u32 %w, high; mul.lo.u64 %w, %w, 0x100000000;"),
+    ] {
+        let (read, write) = (only(0, "ld.u32 %v, [%m];"), only(40, &(route + "st.u32 [%w], 1;")));
+        Sketch::new(&format!(".reg .b32 low, high; {read} {write}")).expect(Some("data race"));
+    }
 }

@@ -1,20 +1,21 @@
 //! Integer arithmetic.
 
 use super::modifiers::Type;
-use super::{DecodeError, Decoded, Decoder, copy, lane, require};
+use super::{DecodeError, Decoded, Decoder, lane, require};
 use crate::lanes::{low_bits, sign_extend};
 use crate::program::formula::{Formula, Rule};
-use crate::program::op::{Propagation, Register, Source};
+use crate::program::op::Propagation;
 
 /// Which part of a product an instruction keeps.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Part {
+pub(super) enum Part {
     Low,
     High,
     Wide,
 }
 
-const PARTS: [(&str, Part); 3] = [("lo", Part::Low), ("hi", Part::High), ("wide", Part::Wide)];
+pub(super) const PARTS: [(&str, Part); 3] =
+    [("lo", Part::Low), ("hi", Part::High), ("wide", Part::Wide)];
 
 pub(super) fn sum(bits: u32) -> Formula {
     sized!(bits, |a, b| a.wrapping_add(b)).by(Rule::Add)
@@ -54,7 +55,7 @@ fn extended(word: u32, mask: u32, sign: u32) -> u32 {
     (word & mask ^ sign).wrapping_sub(sign)
 }
 
-fn product(ty: Type, part: Part, a: u64, b: u64) -> u64 {
+pub(super) fn product(ty: Type, part: Part, a: u64, b: u64) -> u64 {
     let whole = ty.read(a).wrapping_mul(ty.read(b));
     (if part == Part::High { whole >> ty.bits } else { whole }) as u64
 }
@@ -225,48 +226,6 @@ impl Decoder<'_, '_> {
         }
         let to = self.destination(&self.operands[0])?;
         self.set(to, &from, Propagation::Whole, formula);
-        Ok(())
-    }
-
-    /// The extended-precision forms, which keep a carry flag in a register of its own.
-    fn with_carry(&mut self, opcode: &str, ty: Type) -> Decoded {
-        let (family, reads_carry) =
-            opcode.strip_suffix('c').map_or((opcode, false), |base| (base, true));
-        require(matches!(family, "add" | "sub" | "mad"))?;
-        let carry = self.carry.unwrap_or_else(|| Register::new(self.new_rows(1), 1));
-        self.carry = Some(carry);
-
-        let mut from = self.sources(&[ty; 3][..2 + usize::from(family == "mad")])?;
-        if family == "mad" {
-            let part = self.must_choose(&PARTS[..2])?;
-            let formula = match (part, ty) {
-                (Part::Low, _) => sized!(ty.bits, |a, b| a.wrapping_mul(b)),
-                (_, Type::U32) => narrow!(|a, b| ((a as u64 * b as u64) >> 32) as u32),
-                _ => lane(move |[a, b, ..]| product(ty, part, a, b)),
-            };
-            from = vec![self.derive(ty.bits, &from[..2], Propagation::Whole, formula), from[2]];
-        }
-        // Subtracting adds the complement, so its flag is set when there is no borrow.
-        let subtracts = family == "sub";
-        from.push(if reads_carry {
-            Source::Register(carry)
-        } else {
-            Source::constant(subtracts.into())
-        });
-        let top = ty.bits - 1;
-        let total = sized!(ty.bits, |a, b, c| a
-            .wrapping_add(if subtracts { !b } else { b })
-            .wrapping_add(c & 1));
-        let value = self.derive(ty.bits, &from, Propagation::Upward, total);
-        if self.take("cc") {
-            let overflow = sized!(ty.bits, |a, b, c| {
-                let b = if subtracts { !b } else { b };
-                (a & b | (a | b) & !a.wrapping_add(b).wrapping_add(c & 1)) >> top & 1
-            });
-            self.set(carry, &from, Propagation::Whole, overflow);
-        }
-        let to = self.destination(&self.operands[0])?;
-        self.set(to, &[value], Propagation::Bits, copy());
         Ok(())
     }
 }

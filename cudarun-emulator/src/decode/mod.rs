@@ -10,6 +10,7 @@ mod asynchronous;
 mod atomic;
 mod bits;
 mod body;
+mod carry;
 mod compare;
 mod control;
 mod convert;

@@ -43,6 +43,20 @@ pub fn canonical(value: f32) -> u32 {
     if value.is_nan() { NAN } else { value.to_bits() }
 }
 
+/// The `f32` nearest to the reciprocal of a square root. To refine the `f32`s' own answer is quicker than to
+/// divide `f64`s.
+#[inline(always)]
+pub fn reciprocal_root(a: u32) -> (u32, bool) {
+    // How far from a tie, in an `f64`'s lowest bits, the errors cannot reach.
+    const MARGIN: u32 = 64;
+    let rough = (1.0 / f32::from_bits(a).sqrt()) as f64;
+    let error = 1.0 - single(a) * rough * rough;
+    let refined = rough + rough * error * (0.5 + 0.375 * error);
+    let is_near_tie =
+        (refined.to_bits() as u32).wrapping_sub(EXCESS / 2 - MARGIN) & EXCESS < 2 * MARGIN;
+    ((refined as f32).to_bits(), is_near_tie | refined.is_nan())
+}
+
 /// Which values a rounding moves to the neighbour that is further from zero, or that is nearer.
 #[derive(Clone, Copy)]
 pub struct Direction {

@@ -14,34 +14,32 @@ use crate::program::op::{Access, Register, Source};
 use crate::row::join;
 use crate::sanitizer::{AccessKind, FlagAccess, Undef};
 
-impl Access {
-    /// What a load makes of the bits that it finds.
-    #[inline(always)]
-    fn extend(&self, value: u64) -> u64 {
-        if self.is_signed { sign_extend(value, u32::from(self.size) * 8) as u64 } else { value }
-    }
+/// What a load makes of the `size` bytes that it finds.
+#[inline(always)]
+fn extend(value: u64, size: usize, is_signed: bool) -> u64 {
+    if is_signed { sign_extend(value, size as u32 * 8) as u64 } else { value }
 }
 
 impl Registers {
     /// Loads the element that is `skip` bytes into each lane's vector, and returns the lanes that found bytes
     /// with no value.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn load(
         &mut self,
         to: &Register,
-        access: &Access,
+        (size, is_signed): (usize, bool),
         region: &Region,
         offsets: &Offsets,
         skip: usize,
     ) -> Lanes {
-        let (size, lanes) = (usize::from(access.size), offsets.lanes);
+        let lanes = offsets.lanes;
         if offsets.are_uniform() {
             let (value, unwritten) = region.load_marked(offsets.first + skip, size);
-            self.splat(*to, lanes, access.extend(value));
+            self.splat(*to, lanes, extend(value, size, is_signed));
             return if unwritten == 0 { Lanes::NONE } else { lanes };
         }
         let spoiled = region.gather(offsets, skip, size, self.result());
-        let extends = access.is_signed && size as u32 * 8 < to.bits;
+        let extends = is_signed && size as u32 * 8 < to.bits;
         if extends {
             let ([low, high], spare) = (self.result(), 32 - size as u32 * 8);
             each_lane!(|lane| {
@@ -79,7 +77,7 @@ impl Machine<'_> {
         lanes: Lanes,
     ) -> bool {
         let (&[to], Some(value)) = (to, self.parameter(access)) else { return false };
-        self.registers.splat(to, lanes, access.extend(value));
+        self.registers.splat(to, lanes, extend(value, access.size.into(), access.is_signed));
         true
     }
 
@@ -95,10 +93,16 @@ impl Machine<'_> {
             for (index, to) in to.iter().enumerate() {
                 // The lanes that reach another object need the register too.
                 let to = if offsets.lanes == lanes { to } else { &Register::new(to.row, to.bits) };
-                for lane in self.registers.load(to, access, object.region, offsets, index * size) {
+                for lane in self.registers.load(
+                    to,
+                    (size, access.is_signed),
+                    object.region,
+                    offsets,
+                    index * size,
+                ) {
                     let address = request.element(lane, index).address;
                     let undef = object.undef(address, lane, size, request.pc(launch));
-                    let undef = Undef { bits: access.extend(undef.bits), ..undef };
+                    let undef = Undef { bits: extend(undef.bits, size, access.is_signed), ..undef };
                     self.registers.mark_undef(*to, Lanes::only(lane), undef);
                 }
                 if let Some(happens_before) = &mut self.happens_before {

@@ -165,7 +165,7 @@ impl Machine<'_> {
 
     /// Notes a look at memory that changed nothing. To see the same again is to spin.
     pub(super) fn poll(&mut self, address: u64, value: u64) {
-        let (polls, poll) = (&mut self.spin.polls, (self.pc, address, value));
+        let (polls, poll) = (&mut *self.polls, (self.pc, address, value));
         if polls.contains(&poll) {
             self.spin.is_spinning = true;
         } else {

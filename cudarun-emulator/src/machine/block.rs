@@ -53,13 +53,11 @@ pub(super) struct Workspace {
 }
 
 /// The instruction, address and value of a warp's latest looks at memory.
-type Polls = [(Pc, u64, u64); 4];
+pub(super) type Polls = [(Pc, u64, u64); 4];
 
 /// What tells waiting from working.
 #[derive(Default)]
 pub(super) struct SpinDetector {
-    /// Those of the warp whose turn it is.
-    pub polls: Polls,
     /// Whether the running path has seen the same thing twice since it last looped.
     pub is_spinning: bool,
     /// Whether, in this round, some path gave way for that reason.
@@ -183,7 +181,7 @@ impl Block {
             };
             core.workspaces.pop().unwrap_or_else(|| Box::new(fresh()))
         });
-        (self.spin.polls, self.spin.is_spinning, self.spin.is_stalled) = (warp.polls, false, false);
+        (self.spin.is_spinning, self.spin.is_stalled) = (false, false);
         let has_panicked = core.has_panicked();
         let mut machine = Machine {
             launch,
@@ -213,6 +211,7 @@ impl Block {
             }),
             asynchronous: &mut self.asynchronous,
             spin: &mut self.spin,
+            polls: &mut warp.polls,
             clock: &mut core.clock,
             has_panicked,
         };
@@ -226,7 +225,6 @@ impl Block {
             core.layout = None;
         }
 
-        warp.polls = self.spin.polls;
         if let Some(mut workspace) = warp.workspace.take_if(|_| warp.paths.alive.is_empty()) {
             workspace.registers.clear();
             core.workspaces.push(workspace);

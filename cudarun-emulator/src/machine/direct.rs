@@ -109,56 +109,97 @@ impl Machine<'_> {
     }
 
     /// `None` if the general way has to start afresh.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn load_directly(
         &mut self,
         access: &Access,
         to: &[Register],
         lanes: Lanes,
     ) -> Option<()> {
-        let (size, mut offsets) = (usize::from(access.size), Offsets::new(lanes));
-        self.is_plain(access, lanes).then_some(())?;
-        let region = self.memory.reach(
-            self.registers,
-            access,
-            ((size * to.len()) as u64, false),
-            &mut offsets,
-        )?;
-        for (index, to) in to.iter().enumerate() {
-            // To start afresh takes the address.
-            let is_base = matches!(access.base, Source::Register(base) if base.row == to.row);
-            if is_base && region.is_checked()
-                || !self.registers.load(to, access, region, &offsets, index * size).is_empty()
-            {
-                return None;
-            }
+        match (access.size, to) {
+            (4, [to]) => self.load_word(access, to, lanes),
+            _ => self.load_vector(access, to, lanes),
         }
-        Some(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn store_directly(
         &mut self,
         access: &Access,
         from: &[Source],
         lanes: Lanes,
     ) -> Option<()> {
-        let (size, mut offsets) = (usize::from(access.size), Offsets::new(lanes));
+        match (access.size, from) {
+            (4, [from]) => self.store_word(access, from, lanes),
+            _ => self.store_vector(access, from, lanes),
+        }
+    }
+
+    // The commonest shape has code of its own, in which the sizes are constants and the loop is gone.
+
+    #[inline(never)]
+    fn load_word(&mut self, access: &Access, to: &Register, lanes: Lanes) -> Option<()> {
+        self.load_elements(access, 4, std::slice::from_ref(to), lanes)
+    }
+
+    #[inline(never)]
+    fn load_vector(&mut self, access: &Access, to: &[Register], lanes: Lanes) -> Option<()> {
+        self.load_elements(access, access.size.into(), to, lanes)
+    }
+
+    #[inline(never)]
+    fn store_word(&mut self, access: &Access, from: &Source, lanes: Lanes) -> Option<()> {
+        self.store_elements(access, 4, std::slice::from_ref(from), lanes)
+    }
+
+    #[inline(never)]
+    fn store_vector(&mut self, access: &Access, from: &[Source], lanes: Lanes) -> Option<()> {
+        self.store_elements(access, access.size.into(), from, lanes)
+    }
+
+    #[inline(always)]
+    fn load_elements(
+        &mut self,
+        access: &Access,
+        size: usize,
+        to: &[Register],
+        lanes: Lanes,
+    ) -> Option<()> {
+        let (bytes, mut offsets) = ((size * to.len()) as u64, Offsets::new(lanes));
+        self.is_plain(access, lanes).then_some(())?;
+        let region = self.memory.reach(self.registers, access, (bytes, false), &mut offsets)?;
+        for (index, to) in to.iter().enumerate() {
+            // To start afresh takes the address.
+            if region.is_checked()
+                && matches!(access.base, Source::Register(base) if base.row == to.row)
+            {
+                return None;
+            }
+            let element = (size, access.is_signed);
+            self.registers
+                .load(to, element, region, &offsets, index * size)
+                .is_empty()
+                .then_some(())?;
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn store_elements(
+        &mut self,
+        access: &Access,
+        size: usize,
+        from: &[Source],
+        lanes: Lanes,
+    ) -> Option<()> {
+        let (bytes, mut offsets) = ((size * from.len()) as u64, Offsets::new(lanes));
         let is_whole = |&from: &Source| (self.registers.undef_lanes(from) & lanes).is_empty();
         (self.is_plain(access, lanes) && from.iter().all(is_whole)).then_some(())?;
-        let region = self.memory.reach(
-            self.registers,
-            access,
-            ((size * from.len()) as u64, true),
-            &mut offsets,
-        )?;
+        let region = self.memory.reach(self.registers, access, (bytes, true), &mut offsets)?;
         for (index, &from) in from.iter().enumerate() {
-            region.scatter(
-                &offsets,
-                index * size,
-                size,
-                self.registers.rows([(from, LOW), (from, HIGH)]),
-            );
+            let high = if size == 8 { from } else { Source::ZERO };
+            let rows = self.registers.rows([(from, LOW), (high, HIGH)]);
+            region.scatter(&offsets, index * size, size, rows);
         }
         Some(())
     }

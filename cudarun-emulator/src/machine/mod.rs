@@ -23,6 +23,8 @@ mod rendezvous;
 mod request;
 mod special;
 mod step;
+mod straight;
+mod sums;
 mod syscalls;
 mod watch;
 
@@ -31,7 +33,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex};
 
 use asynchronous::AsyncState;
-use block::SpinDetector;
+use block::{Polls, SpinDetector};
 use divergence::{Frame, Paths};
 use locate::Memory;
 use registers::Registers;
@@ -96,6 +98,7 @@ struct Machine<'m> {
     happens_before: Option<HappensBefore<'m>>,
     asynchronous: &'m mut AsyncState,
     spin: &'m mut SpinDetector,
+    polls: &'m mut Polls,
     clock: &'m mut Clock,
     /// Whether any thread of the launch has.
     has_panicked: &'m AtomicBool,

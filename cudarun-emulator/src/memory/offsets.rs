@@ -67,7 +67,7 @@ impl Offsets {
         row
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn share_a_page(&self) -> bool {
         match &self.row {
             Some(row) => {

@@ -116,7 +116,7 @@ impl Region {
         if may_be_spoiled { self.spoiled(offsets, skip, size) } else { Lanes::NONE }
     }
 
-    #[inline]
+    #[inline(always)]
     fn gather_words(&self, offsets: &Offsets, skip: usize, words: &mut Row) -> bool {
         let (page, first) =
             (self.page(offsets.first), (offsets.affine().base as usize).wrapping_add(skip));
@@ -188,7 +188,7 @@ impl Region {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn scatter_words(&self, offsets: &Offsets, skip: usize, words: &Row) {
         let (page, first) = (self.page(offsets.first), offsets.first + skip);
         let run = match offsets.warp_stride() {

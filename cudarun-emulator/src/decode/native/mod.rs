@@ -147,7 +147,11 @@ pub(super) fn approximate(
         }
         "rcp" => single_arithmetic(Operation::Reciprocal),
         "sqrt" => single_arithmetic(Operation::SquareRoot),
-        "rsqrt" => narrow!(|a| canonical((1.0 / single(a).sqrt()) as f32)),
+        "rsqrt" => {
+            let unflushed =
+                super::lane(|[a, ..]| canonical((1.0 / single(a as u32).sqrt()) as f32).into());
+            guess!(unflushed, |a| host::reciprocal_root(a))
+        }
         _ => {
             let one = move |a| canonical(function(single(a)) as f32);
             let lane = move |[a, ..]: [u64; 4]| one(a as u32).into();
