@@ -110,7 +110,7 @@ impl Memory<'_> {
         match space {
             Space::Global | Space::Generic => {
                 if let Some((found, shadows)) = self.allocations.near(address, launch) {
-                    (start, len, region) = (found.start, found.region.len() as u64, &found.region);
+                    (start, len, region) = (found.start, found.len() as u64, &found.region);
                     (allocation, history) = (Some(found), shadows);
                 }
             }
@@ -165,7 +165,7 @@ impl AllocationCache {
         }
         let allocation = launch.heap.near(address)?;
         let is_watched = launch.settings.checks_races && launch.may_write(&allocation);
-        let history = is_watched.then(|| ShadowMemory::new(allocation.region.len()));
+        let history = is_watched.then(|| ShadowMemory::new(allocation.len()));
         self.by_slot.insert(slot, self.known.len());
         self.known.push((allocation, history));
         Some(self.known.len() - 1)
