@@ -48,7 +48,7 @@ fn the_algorithms_meet_their_preconditions() {
                 )?;
             }
             let slow =
-                Vec::from_iter(Kernel::all().into_iter().filter(|it| it.general_launches() > 0));
+                Vec::from_iter(Kernel::all().filter(|it| it.general_launches() > 0));
             assert!(slow.is_empty(), "{slow:?}");
             Ok(())
         },
