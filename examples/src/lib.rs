@@ -32,6 +32,9 @@ mod manual {
     #[doc = include_str!("../../docs/parameters.md")]
     struct Parameters;
     #[cfg(feature = "algorithms")]
+    #[doc = include_str!("../../docs/algorithms.md")]
+    struct Algorithms;
+    #[cfg(feature = "algorithms")]
     #[doc = include_str!("../../docs/sorting.md")]
     struct Sorting;
     #[doc = include_str!("../../docs/tuning.md")]

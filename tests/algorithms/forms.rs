@@ -47,8 +47,7 @@ fn the_algorithms_meet_their_preconditions() {
                     &mut out.slice_mut(..2),
                 )?;
             }
-            let slow =
-                Vec::from_iter(Kernel::all().filter(|it| it.general_launches() > 0));
+            let slow = Vec::from_iter(Kernel::all().filter(|it| it.general_launches() > 0));
             assert!(slow.is_empty(), "{slow:?}");
             Ok(())
         },
