@@ -80,6 +80,24 @@ fn hints_name_the_streams_device_or_the_host() {
     });
 }
 
+#[kernel]
+fn add_hinted(x: &[u32], y: &mut [u32]) {
+    for (i, out) in grid::each(y) {
+        *out += x[i];
+    }
+}
+
+#[test]
+fn a_hint_reaches_both_forms_of_a_kernel() {
+    with_stand_in("registers=20", || {
+        let (gpu, kernel) = (Gpu::open(0)?, cudarun::Kernel::named("add_hinted")?);
+        kernel.set_attribute(&gpu, FunctionAttribute::PREFERRED_SHARED_MEMORY_CARVEOUT, 25)?;
+        assert_eq!(calls_about(&["cuFuncSet"]), ["cuFuncSetAttribute 9=25"; 2]);
+        assert_eq!(kernel.attribute(&gpu, FunctionAttribute::NUM_REGS)?, 20);
+        add_hinted(gpu.fitted(), &gpu.zeros(1)?, &mut gpu.zeros(1)?)
+    });
+}
+
 #[test]
 fn refusals_name_their_cause() {
     with_stand_in("", || {

@@ -38,7 +38,7 @@ fn long_thin_blocks_are_copied_whole() -> Result<()> {
         let (from, mut to) = (gpu.upload(&values)?, gpu.zeros(depth * (height - 1) * 2)?);
         let part = from.shaped(shape).slice([0..depth, 1..height, 1..3]);
         gpu.copy_shaped(part, to.shaped_mut(part.shape()))?;
-        let is_in_part = |at: &usize| at % 3 > 0 && at / 3 % height > 0;
+        let is_in_part = |at: &usize| !at.is_multiple_of(3) && !(at / 3).is_multiple_of(height);
         let expected = (0..values.len()).filter(is_in_part).map(|at| values[at]);
         assert!(to.to_vec()?.into_iter().eq(expected));
     }
