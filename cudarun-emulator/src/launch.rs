@@ -22,6 +22,8 @@ pub struct Shape {
     pub shared_bytes: u32,
     /// Whether its blocks may wait for each other at a grid barrier.
     pub is_cooperative: bool,
+    /// The blocks of a cluster along x, y and z, which the emulator checks. `None` leaves it to the kernel.
+    pub cluster: Option<[u32; 3]>,
 }
 
 impl Emulator {
@@ -37,6 +39,7 @@ impl Emulator {
         if let Some(refusal) = &kernel.refusal {
             return Err(refusal.clone());
         }
+        let shape = Shape { cluster: self.choose_cluster(&kernel, &shape)?, ..shape };
         let workspace = || self.allocate_zeroed(GRID_WORKSPACE_BYTES);
         let launch = Launch {
             params: pack(&kernel, arguments)?,

@@ -17,6 +17,7 @@
 #[macro_use]
 mod row;
 
+mod clusters;
 mod decode;
 mod device;
 mod error;
@@ -46,6 +47,7 @@ pub use launch::Shape;
 pub use model::Model;
 pub use modules::Resources;
 pub use profile::Profile;
+pub use program::ClusterRule;
 pub use streams::Streams;
 pub use transfer::Pitched;
 

@@ -2,6 +2,10 @@
 
 /// The threads of one block.
 pub const MAX_BLOCK_THREADS: u32 = 1024;
+/// The blocks of one cluster, unless its kernel is allowed more.
+pub const PORTABLE_CLUSTER_BLOCKS: u32 = 8;
+/// The blocks of one cluster.
+pub const MAX_CLUSTER_BLOCKS: u32 = 16;
 /// The shared memory that a kernel may declare.
 pub const STATIC_SHARED_BYTES: u64 = 48 << 10;
 /// The shared memory that CUDA keeps for itself in each block.

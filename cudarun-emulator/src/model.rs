@@ -56,6 +56,11 @@ impl Model {
         }
     }
 
+    /// Whether it can group blocks into clusters.
+    pub fn has_clusters(&self) -> bool {
+        self.capability >= (9, 0)
+    }
+
     /// How many blocks fit in a multiprocessor, if each has these threads and this shared memory.
     pub fn blocks_that_fit(&self, threads: u32, shared_bytes: u32) -> u32 {
         let each = shared_bytes.saturating_add(self.reserved_bytes).max(1);

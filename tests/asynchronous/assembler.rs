@@ -67,14 +67,7 @@ fn a_form_that_cannot_load_or_run_is_named() -> Result<()> {
     let product =
         "wgmma.mma_async.sync.aligned.m64n12k32.s32.s8.s8 {%r0, %r1, %r2, %r3}, %w, %w, 1;";
     refused(product, ErrorKind::InvalidModule, "no shape `.m64n12k32`");
-    let bulk = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes";
-    let multicast =
-        format!("{{ .reg .b16 %h; {bulk}.multicast::cluster [%s], [%g], 16, [%b], %h; }}");
-    refused(&multicast, ErrorKind::Unsupported, "cluster");
-    refused(
-        &format!("{} [%s], [%own], 16, [%b];", bulk.replace("global", "shared::cta")),
-        ErrorKind::Unsupported,
-        "cluster",
-    );
+    let im2col = "cp.async.bulk.tensor.3d.im2col_no_offs.global.shared::cta.bulk_group";
+    refused(&format!("{im2col} [%map, {{%i, %i, %i}}], [%s];"), ErrorKind::Unsupported, "im2col");
     Ok(())
 }

@@ -72,12 +72,12 @@ fn initialisers_fill_nested_and_open_arrays() -> Result<()> {
 
 #[test]
 fn only_a_kernel_that_can_reach_an_unsupported_instruction_is_refused() -> Result<()> {
-    let items = ".func fancy() { barrier.cluster.arrive; ret; } .visible .entry other(.param .u64 out) { call fancy; }";
+    let items = ".func fancy() { applypriority.global.L2::evict_normal [0], 128; ret; } .visible .entry other(.param .u64 out) { call fancy; }";
     let (gpu, ptx) = (Gpu::emulated()?, module("sm_90a", items, "st.u32 [%out], %t;"));
     assert_fails(
         launch(&gpu, ptx, "other"),
         ErrorKind::Unsupported,
-        &["`barrier.cluster.arrive`", "PTX line 4"],
+        &["`applypriority.global.L2::evict_normal`", "PTX line 4"],
     );
     assert_eq!(launch(&gpu, ptx, "k")?, [0, 1, 2, 3]);
     Ok(())
@@ -87,7 +87,7 @@ fn only_a_kernel_that_can_reach_an_unsupported_instruction_is_refused() -> Resul
 fn what_the_emulator_lacks_is_named() {
     for (items, body, phrase) in [
         ("", "add.newfangled.u32 %r0, %t, 1;", "`add.newfangled.u32`, at PTX line 7"),
-        ("", "mov.u32 %r0, %clusterid.x;", "`%clusterid`"),
+        ("", "mov.u32 %r0, %pm0;", "`%pm0`"),
         (
             ".extern .func elsewhere();",
             "call elsewhere;",

@@ -48,7 +48,7 @@ fn blocks_form_clusters_where_the_device_has_them() -> Result<()> {
     let gpu = Gpu::auto()?;
     let mut ranks = gpu.zeros(8)?;
     let outcome = cluster_rank(gpu.grid(8, 32).cluster(4), &mut ranks);
-    if gpu.is_emulated() || gpu.compute_capability() < (9, 0) {
+    if gpu.compute_capability() < (9, 0) {
         assert_fails(outcome, ErrorKind::Unsupported, &["sm_90"]);
         return Ok(());
     }

@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::limits::{INSTRUCTIONS, REGISTERS};
 use crate::program::op::{Guard, Op, Pc};
 use crate::program::{
-    FrameLayout, Function, Place, Written, allocate_locals, invalid, read_before_written,
+    ClusterRule, FrameLayout, Function, Place, Written, allocate_locals, invalid,
+    read_before_written,
 };
 
 /// The widest access, and so the least alignment of a frame.
@@ -27,6 +28,11 @@ pub(crate) fn function<'a>(
         entry: builder.code.instructions.len() as Pc,
         frame: FrameLayout { align: FRAME_ALIGN, locals: 0, bytes: 0 },
         max_block_threads: threads.map(|sides| sides.into_iter().fold(1, u32::saturating_mul)),
+        cluster: ClusterRule {
+            required: declared.extents("reqnctapercluster"),
+            max_blocks: declared.extents("maxclusterrank").map(|values| values[0]),
+            is_explicit: declared.extents("explicitcluster").is_some(),
+        },
         ..Function::default()
     };
     verify::check_names(statements, declared.position.line)?;

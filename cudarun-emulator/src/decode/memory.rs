@@ -10,21 +10,21 @@ use crate::program::op::{
     Access, Area, FramePlace, MemoryOrder, Op, Pc, Register, Scope, Slot, Source,
 };
 
-const SPACES: [(&str, Space); 8] = [
+const SPACES: [(&str, Space); 9] = [
     ("global", Space::Global),
     ("const", Space::Global),
     ("shared", Space::Shared),
     ("shared::cta", Space::Shared),
+    ("shared::cluster", Space::Cluster),
     ("local", Space::Local),
     ("param", Space::Param),
     ("param::entry", Space::Param),
     ("param::func", Space::Param),
 ];
 
-/// The emulator launches no clusters, so each block is one.
 const SCOPES: [(&str, Scope); 5] = [
     ("cta", Scope::Block),
-    ("cluster", Scope::Block),
+    ("cluster", Scope::Cluster),
     ("gl", Scope::Device),
     ("gpu", Scope::Device),
     ("sys", Scope::Device),
@@ -125,6 +125,12 @@ impl<'a> Decoder<'_, 'a> {
 
     pub(super) fn fence(&mut self) -> Decoded {
         self.exactly::<0>()?;
+        // The checks take a fence that is meant for only some memory for a whole one.
+        self.take_any(&[
+            "mbarrier_init",
+            "sync_restrict::shared::cta",
+            "sync_restrict::shared::cluster",
+        ]);
         let scope = self.must_choose(&SCOPES)?;
         let (acquires, releases) = self.choose(&SEMANTICS).unwrap_or((true, true));
         self.emit(Op::Fence(MemoryOrder { scope, acquires, releases }));

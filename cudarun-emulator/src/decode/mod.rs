@@ -11,6 +11,7 @@ mod atomic;
 mod bits;
 mod body;
 mod carry;
+mod cluster;
 mod compare;
 mod control;
 mod convert;
@@ -57,6 +58,8 @@ pub(super) struct ModuleBuilder<'a> {
     signatures: Signatures<'a>,
     /// Whether the module may have `wgmma`, so that its shared variables' addresses depend on the kernel.
     pub may_have_wgmma: bool,
+    /// Whether it may map them to other blocks, so that they depend on the block too.
+    pub may_have_ranks: bool,
 }
 
 impl<'a> ModuleBuilder<'a> {
@@ -68,6 +71,7 @@ impl<'a> ModuleBuilder<'a> {
             symbols,
             branch_targets: 0,
             may_have_wgmma: false,
+            may_have_ranks: false,
             signatures: Signatures::default(),
         }
     }
@@ -145,9 +149,11 @@ impl Decoder<'_, '_> {
             "cvta" => self.convert_address(),
             "isspacep" => self.test_space(),
             "ld" | "ldu" => self.load(opcode),
+            "st" | "red" if self.take("async") => self.store_async(opcode),
             "st" => self.store(),
             "atom" | "red" => self.atomic(opcode),
-            "fence" if self.take_any(&["proxy", "mbarrier_init"]).is_some() => self.special_fence(),
+            "mapa" | "getctarank" => self.rank_in_address(opcode),
+            "fence" if self.take("proxy") => self.proxy_fence(),
             "membar" | "fence" => self.fence(),
             "cp" => self.copy_async(),
             "createpolicy" => self.create_policy(),
@@ -162,6 +168,7 @@ impl Decoder<'_, '_> {
             "bra" | "brx" | "call" | "ret" | "exit" | "trap" | "brkpt" | "nanosleep" => {
                 self.control(opcode)
             }
+            "barrier" if self.take("cluster") => self.cluster_barrier(),
             "bar" | "barrier" if !self.modifiers.contains(&"warp") => self.barrier(opcode),
             "bar" | "shfl" | "vote" | "match" | "redux" | "elect" | "activemask" => {
                 self.warp(opcode)

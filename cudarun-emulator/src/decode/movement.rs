@@ -64,14 +64,9 @@ impl Decoder<'_, '_> {
         Ok(())
     }
 
-    /// The emulator launches no clusters, so a block's shared memory is all that of its cluster.
-    pub(super) fn window(&mut self) -> Space {
-        if self.take("shared::cluster") { Space::Shared } else { self.space() }
-    }
-
     pub(super) fn convert_address(&mut self) -> Decoded {
         let [to, from] = self.exactly()?;
-        let (is_to_space, space) = (self.take("to"), self.window());
+        let (is_to_space, space) = (self.take("to"), self.space());
         require(space != Space::Generic && self.ty()? == Type::U64)?;
         let from = self.source(from, Type::U64)?;
         let (to, window) = (self.destination(to)?, space.window());
@@ -90,9 +85,14 @@ impl Decoder<'_, '_> {
         if self.modifiers.contains(&"const") {
             return Err(DecodeError::Form);
         }
-        let space = self.window();
+        let space = self.space();
         let from = [self.source(address, Type::U64)?];
         let to = self.destination(to)?;
+        if space == Space::Shared && self.builder.may_have_ranks {
+            self.test_own_block(to, from[0]);
+            return Ok(());
+        }
+        let space = if space == Space::Cluster { Space::Shared } else { space };
         // A kernel's parameters lie inside the global window.
         let holds = move |found| found == space || (space, found) == (Space::Global, Space::Param);
         self.set(to, &from, Propagation::Whole, lane(move |[a, ..]| holds(Space::of(a)).into()));

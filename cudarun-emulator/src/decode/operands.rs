@@ -180,7 +180,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
 
     /// The address of the shared variable that usually starts at `start`.
     pub(super) fn shared_address(&mut self, start: u32) -> Source {
-        if !self.builder.may_have_wgmma {
+        if !self.builder.may_have_wgmma && !self.builder.may_have_ranks {
             return Source::constant(start.into());
         }
         let address = self.temporary(64);

@@ -43,12 +43,12 @@ impl Decoder<'_, '_> {
             }
             ("%envreg1", None) => Special::GridWorkspace(32),
             ("%envreg2", None) => Special::GridWorkspace(0),
-            _ => {
-                return Err(DecodeError::Lacks(format!(
+            _ => super::cluster::special(name, axis).map(Special::Cluster).ok_or_else(|| {
+                DecodeError::Lacks(format!(
                     "code that reads `{name}`, which is neither declared nor a special register \
                      that it has"
-                )));
-            }
+                ))
+            })?,
         };
         let is_time = matches!(special, Special::Cycles | Special::Nanoseconds);
         let to = self.temporary(if is_time { 64 } else { 32 });

@@ -48,13 +48,16 @@ impl Launch {
                 (format!("the {} of parameters", bytes(self.params.len() as u64)), PARAM_START)
             }
             Space::Shared => {
-                let slot = address::shared_slot(address as u32);
+                let (rank_bits, slot) = self.kernel.split_shared(address);
                 let variable = self.shared_variable(slot)?;
-                let owner = match variable {
+                let mut owner = match variable {
                     (_, len, Some(name)) => format!("the {len}-byte shared variable `{name}`"),
                     (_, len, None) => format!("the {} of dynamic shared memory", bytes(len.into())),
                 };
-                (owner, self.kernel.shared_start(slot, variable.0))
+                if self.kernel.rank_mask != 0 {
+                    let _ = write!(owner, " at rank {}", rank_bits >> address::RANK_SHIFT);
+                }
+                (owner, rank_bits | self.kernel.shared_start(slot, variable.0))
             }
             _ => return self.heap.near(address).map(|found| (found.describe(), found.start)),
         };
@@ -80,7 +83,7 @@ impl Launch {
             if Space::of(address) == Space::Local {
                 let _ = write!(remark, ", which has {}", bytes(stack_bytes.into()));
             } else if Space::of(address) == Space::Shared
-                && address::shared_slot(address as u32) == address::DYNAMIC_SHARED_SLOT
+                && self.kernel.split_shared(address).1 == address::DYNAMIC_SHARED_SLOT
             {
                 advice = "Check the index, and the launch's `shared_bytes`";
             }
@@ -161,6 +164,8 @@ impl Launch {
         } else if order.lacks_acquire(lane_access.lane, other) {
             "A flag has signalled the earlier access, but its reader does not acquire. After reading \
              the flag, call `__threadfence()` (`fence.acq_rel.gpu`), or read it with `ld.acquire.gpu`"
+        } else if order.is_of_peer(other) {
+            "They are in two blocks of a cluster. Put a `cluster.sync()` between them, or use atomics"
         } else {
             "Put a barrier between them, or use atomics. To hand data over by a flag, fence before \
              writing the flag and acquire on reading it, both with a scope that has the two threads"

@@ -72,7 +72,7 @@ impl Machine<'_> {
         for operand in elements.iter().flat_map(|element| element.operands) {
             self.require_value(operand, lanes, "an atomic operation")?;
         }
-        let scope = access.order.map_or(Scope::Device, |order| order.scope);
+        let scope = access.order.map_or(Scope::Device, |order| launch.narrowed(order.scope));
         let is_swap = *kind == AtomicKind::CompareAndSwap;
         // A compare-and-swap that fails only reads.
         let mut writers = lanes;
@@ -149,6 +149,9 @@ impl Machine<'_> {
         }
         if has_changed {
             self.spin.has_progressed = true;
+            if elements[0].to.is_some() {
+                self.spin.presence.hear();
+            }
         } else if elements[0].to.is_some() {
             self.poll(last_seen.0, last_seen.1);
         }
@@ -165,6 +168,7 @@ impl Machine<'_> {
 
     /// Notes a look at memory that changed nothing. To see the same again is to spin.
     pub(super) fn poll(&mut self, address: u64, value: u64) {
+        self.spin.presence.hear();
         let (polls, poll) = (&mut *self.polls, (self.pc, address, value));
         if polls.contains(&poll) {
             self.spin.is_spinning = true;

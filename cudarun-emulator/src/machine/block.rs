@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::asynchronous::AsyncState;
 use super::barrier::{BARRIERS, BarrierState};
+use super::cluster::{Peer, Peers, Presence};
 use super::divergence::Paths;
 use super::grid::Core;
 use super::locate::{Memory, PrivateMemory};
@@ -22,6 +23,8 @@ const SPINNING_ROUNDS: u32 = 1 << 14;
 
 pub(super) struct Block {
     pub index: u64,
+    /// Its place in its cluster.
+    pub rank: u32,
     at: [u32; 3],
     pub warps: Vec<Warp>,
     /// The warps that have not exited.
@@ -31,9 +34,9 @@ pub(super) struct Block {
     pub barrier_state: Lanes,
     pub order: BlockOrder,
     pub asynchronous: AsyncState,
-    shared: PrivateMemory,
-    shared_history: ShadowMemory,
-    spin: SpinDetector,
+    pub shared: PrivateMemory,
+    pub shared_history: ShadowMemory,
+    pub spin: SpinDetector,
 }
 
 pub(super) struct Warp {
@@ -66,6 +69,7 @@ pub(super) struct SpinDetector {
     pub is_stalled: bool,
     /// Whether, in this round, something happened that another thread could be waiting for.
     pub has_progressed: bool,
+    pub presence: Presence,
 }
 
 #[derive(PartialEq, Eq)]
@@ -73,14 +77,19 @@ pub(super) enum Outcome {
     Finished,
     /// It seems to wait for another block.
     Waiting,
+    /// It can go on only when its cluster does. It `has_moved` if it did more than try again.
+    Held {
+        has_moved: bool,
+    },
 }
 
 impl Block {
     /// A block with no threads, to be [`reset`](Self::reset).
-    pub fn new(launch: &Launch) -> Self {
+    pub fn new(rank: u32, launch: &Launch) -> Self {
         let bytes = (launch.kernel.dynamic_shared_offset() + launch.shape.shared_bytes) as usize;
         Self {
             index: 0,
+            rank,
             at: [0; 3],
             warps: Vec::new(),
             alive: Lanes::NONE,
@@ -117,6 +126,9 @@ impl Block {
         if self.asynchronous.is_used {
             self.asynchronous = AsyncState::default();
         }
+        // That is also where an access is checked against the other blocks.
+        self.asynchronous.is_used = launch.kernel.rank_mask != 0;
+        self.spin.presence = Presence::default();
         self.shared.region.forget();
         if let Some(reserved) =
             launch.kernel.shared.first().filter(|place| place.variable == RESERVED_SHARED)
@@ -136,8 +148,9 @@ impl Block {
         own.sum::<usize>() + self.shared.region.footprint() + checks
     }
 
-    pub fn run(&mut self, core: &mut Core<'_>) -> Result<Outcome> {
-        let (mut idle_rounds, mut spinning_rounds) = (0, 0);
+    pub fn run(&mut self, core: &mut Core<'_>, peers: &mut Peers<'_>) -> Result<Outcome> {
+        let (mut idle_rounds, mut spinning_rounds, mut has_moved) = (0, 0, false);
+        self.spin.presence.has_started = true;
         while !self.alive.is_empty() {
             (self.spin.has_spun, self.spin.has_progressed) = (false, false);
             let (mut is_stuck, mut has_opened) = (true, false);
@@ -145,16 +158,20 @@ impl Block {
                 let warp = &self.warps[index];
                 if warp.workspace.is_none() || warp.paths.can_run() {
                     is_stuck = false;
-                    self.give_turn(index, core)?;
+                    self.give_turn(index, core, peers)?;
                     self.gather(index, core)?;
                     has_opened |= self.open_barriers(core.launch, core.layout);
                 }
             }
             if is_stuck {
-                return Err(core.launch.deadlock(self));
+                return Ok(Outcome::Held { has_moved });
             }
             let SpinDetector { has_spun, has_progressed, .. } = self.spin;
             self.check_stalls(core.launch, has_spun || has_progressed || has_opened)?;
+            if self.asynchronous.is_stalled() && peers.may_help() {
+                return Ok(Outcome::Held { has_moved });
+            }
+            has_moved = true;
             idle_rounds = if has_progressed { 0 } else { idle_rounds + u32::from(has_spun) };
             spinning_rounds += u32::from(has_spun);
             if idle_rounds >= IDLE_ROUNDS
@@ -168,10 +185,18 @@ impl Block {
         {
             self.check_end(core.launch)?;
         }
+        if self.alive.is_empty() && core.checks_values() {
+            self.spin.presence.check_exit(self.index, core.launch)?;
+        }
         Ok(if self.alive.is_empty() { Outcome::Finished } else { Outcome::Waiting })
     }
 
-    fn give_turn(&mut self, index: usize, core: &mut Core<'_>) -> Result<()> {
+    fn give_turn(
+        &mut self,
+        index: usize,
+        core: &mut Core<'_>,
+        peers: &mut Peers<'_>,
+    ) -> Result<()> {
         let (launch, warp) = (core.launch, &mut self.warps[index]);
         let is_first = warp.workspace.is_none();
         let workspace = warp.workspace.get_or_insert_with(|| {
@@ -200,16 +225,20 @@ impl Block {
                 shared: &mut self.shared,
                 shared_history: &mut self.shared_history,
                 stack: &mut workspace.stack,
+                rank: self.rank,
+                peers: Peer::all(peers.before, peers.after),
             },
             happens_before: core.layout.map(|layout| HappensBefore {
                 layout,
                 flags: &mut core.flags,
+                cluster: peers.order.as_deref_mut(),
                 block: self.index,
                 block_order: &mut self.order,
                 warp: index,
                 warp_order: &mut warp.order,
             }),
             asynchronous: &mut self.asynchronous,
+            cluster_barrier: peers.barrier,
             spin: &mut self.spin,
             polls: &mut warp.polls,
             clock: &mut core.clock,

@@ -125,6 +125,7 @@ impl Launch {
             State::AtCollective { members } => {
                 write!(text, "\n  {thread} waits for the lanes {:#010x}", members.0)
             }
+            State::AtCluster => write!(text, "\n  {thread} waits for its cluster"),
             State::Ready | State::Yielded => return,
         };
         *text += &self.trace(path.pc, &path.frame);

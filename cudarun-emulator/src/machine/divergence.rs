@@ -77,6 +77,8 @@ pub(super) enum State {
     AtCollective {
         members: Lanes,
     },
+    /// At a `barrier.cluster.wait`.
+    AtCluster,
 }
 
 pub(super) struct Paths {

@@ -1,4 +1,4 @@
-//! Shares a launch's blocks among the cores.
+//! Shares a launch's clusters among the cores. Most clusters are one block.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -6,7 +6,8 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use super::block::{Block, Outcome, Workspace};
+use super::block::{Outcome, Workspace};
+use super::cluster::Cluster;
 use super::divergence::Frame;
 use super::locate::AllocationCache;
 use super::{Clock, Launch};
@@ -51,7 +52,7 @@ impl Launch {
         let layout = self.settings.checks_races.then(|| self.shadow_layout()).transpose()?;
         // The race check needs one order of all accesses.
         let cores =
-            if layout.is_some() { 1 } else { self.blocks().min(self.settings.cores as u64) };
+            if layout.is_some() { 1 } else { self.clusters().min(self.settings.cores as u64) };
         let progress = Progress::default();
         std::thread::scope(|scope| {
             let help = || Core::new(self, &progress, None).work(None);
@@ -88,11 +89,12 @@ impl Launch {
         })
     }
 
-    /// How many blocks a GPU would have in flight at most.
-    fn resident_blocks(&self) -> u64 {
+    /// How many clusters a GPU would have in flight at most.
+    fn resident_clusters(&self) -> u64 {
         let (model, threads) = (self.settings.model, self.block_threads() as u32);
         let shared = self.kernel.static_shared_bytes + self.shape.shared_bytes;
-        (model.multiprocessors * model.blocks_that_fit(threads, shared).max(1)).into()
+        let blocks = model.multiprocessors * model.blocks_that_fit(threads, shared).max(1);
+        (blocks / self.cluster_blocks()).into()
     }
 }
 
@@ -123,11 +125,11 @@ impl<'c> Core<'c> {
         self.progress.has_failed.load(Relaxed)
     }
 
-    /// Runs blocks in order, each to its end. One that waits for another is put aside, and while all
+    /// Runs clusters in order, each to its end. One that waits for another is put aside, and while all
     /// of those still wait, more are started.
     fn work(&mut self, mut recruit: Option<&dyn Fn()>) {
-        let (mut waiting, mut spare) = (VecDeque::<Box<Block>>::new(), None);
-        // What is left of this pass: blocks to start, and then waiting ones to try again.
+        let (mut waiting, mut spare) = (VecDeque::<Cluster>::new(), None);
+        // What is left of this pass: clusters to start, and then waiting ones to try again.
         let (mut to_start, mut to_retry, mut has_finished) = (0, 0, false);
         while !self.is_called_off() {
             if (to_start, to_retry) == (0, 0) {
@@ -135,23 +137,23 @@ impl<'c> Core<'c> {
                 to_start = if has_finished && to_retry > 0 { 0 } else { self.room(&waiting) };
                 has_finished = false;
             }
-            let fresh = if to_start > 0 { self.start_block(&mut spare) } else { None };
+            let fresh = if to_start > 0 { self.start_cluster(&mut spare) } else { None };
             to_start = if fresh.is_some() { to_start - 1 } else { 0 };
             to_retry -= usize::from(fresh.is_none() && to_retry > 0);
-            let Some(mut block) = fresh.or_else(|| waiting.pop_front()) else { return };
+            let Some(mut cluster) = fresh.or_else(|| waiting.pop_front()) else { return };
 
             let finished = Some(self.progress.finished.load(Relaxed));
             if std::mem::replace(&mut self.finished, finished) != finished {
                 self.clock.deadline =
                     self.clock.steps.saturating_add(self.launch.settings.step_limit);
             }
-            match block.run(self) {
+            match cluster.run(self) {
                 Ok(Outcome::Finished) => {
                     self.progress.finished.fetch_add(1, Relaxed);
-                    (spare, has_finished) = (Some(block), true);
+                    (spare, has_finished) = (Some(cluster), true);
                 }
-                Ok(Outcome::Waiting) => waiting.push_back(block),
-                Err(error) => self.fail(block.index, error),
+                Ok(_) => waiting.push_back(cluster),
+                Err(error) => self.fail(cluster.latest_block, error),
             }
             if let Some(recruit) = recruit.take_if(|_| self.clock.steps > STEPS_ALONE) {
                 recruit();
@@ -159,15 +161,15 @@ impl<'c> Core<'c> {
         }
     }
 
-    /// How many more blocks to start beside those that wait.
-    fn room(&self, waiting: &VecDeque<Box<Block>>) -> usize {
-        let Some(largest) = waiting.iter().map(|block| block.footprint()).max() else { return 1 };
+    /// How many more clusters to start beside those that wait.
+    fn room(&self, waiting: &VecDeque<Cluster>) -> usize {
+        let Some(largest) = waiting.iter().map(Cluster::footprint).max() else { return 1 };
         let in_flight = self
             .progress
             .started
             .load(Relaxed)
             .saturating_sub(self.progress.finished.load(Relaxed));
-        let by_count = self.launch.resident_blocks().saturating_sub(in_flight) as usize;
+        let by_count = self.launch.resident_clusters().saturating_sub(in_flight) as usize;
         // None of a cooperative launch's blocks may be able to end before all have started.
         let bytes = if self.launch.shape.is_cooperative { usize::MAX } else { WAITING_BYTES };
         let by_memory = (bytes / largest.max(1)).saturating_sub(waiting.len());
@@ -176,12 +178,12 @@ impl<'c> Core<'c> {
         waiting.len().min(by_count).min(by_memory)
     }
 
-    fn start_block(&self, spare: &mut Option<Box<Block>>) -> Option<Box<Block>> {
-        let next = |index| (index < self.launch.blocks()).then_some(index + 1);
+    fn start_cluster(&self, spare: &mut Option<Cluster>) -> Option<Cluster> {
+        let next = |index| (index < self.launch.clusters()).then_some(index + 1);
         let index = self.progress.started.fetch_update(Relaxed, Relaxed, next).ok()?;
-        let mut block = spare.take().unwrap_or_else(|| Box::new(Block::new(self.launch)));
-        block.reset(index, self.launch);
-        Some(block)
+        let mut cluster = spare.take().unwrap_or_else(|| Cluster::new(self.launch));
+        cluster.reset(index, self.launch);
+        Some(cluster)
     }
 
     fn fail(&self, block: u64, error: Error) {

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Launch;
+use super::cluster::Peer;
 use crate::lanes::WARP;
 use crate::limits::STACK_BYTES;
-use crate::memory::address::{self, PARAM_START, STACK_START, Space};
+use crate::memory::address::{self, PARAM_START, RANK_SHIFT, STACK_START, Space};
 use crate::memory::{Allocation, AllocationKind, Region, Sharing};
 use crate::sanitizer::{Origin, ShadowMemory};
 
@@ -58,6 +59,9 @@ pub(super) struct Memory<'m> {
     pub shared: &'m mut PrivateMemory,
     pub shared_history: &'m mut ShadowMemory,
     pub stack: &'m mut PrivateMemory,
+    /// The block's rank in its cluster, and the other blocks there.
+    pub rank: u32,
+    pub peers: Vec<Peer<'m>>,
 }
 
 /// A buffer, a variable, a stack or a launch's parameters.
@@ -114,13 +118,20 @@ impl Memory<'_> {
                     (allocation, history) = (Some(found), shadows);
                 }
             }
-            Space::Shared => {
-                let slot = address::shared_slot(address as u32);
-                if let Some((offset, bytes)) = launch.shared_extent(slot) {
-                    start += u64::from(launch.kernel.shared_start(slot, offset));
-                    (len, region, first) = (bytes.into(), &self.shared.region, offset as usize);
-                    (history, origins) =
-                        (Some(&mut *self.shared_history), Some(&mut self.shared.origins));
+            Space::Shared | Space::Cluster => {
+                let (rank_bits, slot) = launch.kernel.split_shared(address);
+                let rank = rank_bits >> RANK_SHIFT;
+                let block = if launch.kernel.rank_mask == 0 || rank == self.rank {
+                    Some((&mut *self.shared, &mut *self.shared_history))
+                } else {
+                    self.peers.iter_mut().find_map(|peer| peer.memory_of(rank))
+                };
+                if let (Some((offset, bytes)), Some((shared, shadows))) =
+                    (launch.shared_extent(slot), block)
+                {
+                    start += u64::from(rank_bits | launch.kernel.shared_start(slot, offset));
+                    (len, region, first) = (bytes.into(), &shared.region, offset as usize);
+                    (history, origins) = (Some(shadows), Some(&mut shared.origins));
                 }
             }
             Space::Local => {

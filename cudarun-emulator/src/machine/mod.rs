@@ -7,6 +7,7 @@ mod atomic;
 mod barrier;
 mod block;
 mod call;
+mod cluster;
 mod collective;
 mod diagnostic;
 mod direct;
@@ -34,6 +35,7 @@ use std::sync::{Arc, Mutex};
 
 use asynchronous::AsyncState;
 use block::{Polls, SpinDetector};
+use cluster::ClusterBarrier;
 use divergence::{Frame, Paths};
 use locate::Memory;
 use registers::Registers;
@@ -97,6 +99,7 @@ struct Machine<'m> {
     /// `None` if races are not looked for.
     happens_before: Option<HappensBefore<'m>>,
     asynchronous: &'m mut AsyncState,
+    cluster_barrier: &'m mut ClusterBarrier,
     spin: &'m mut SpinDetector,
     polls: &'m mut Polls,
     clock: &'m mut Clock,

@@ -158,8 +158,10 @@ impl Machine<'_> {
             bytes: u64::from(access.size) * count as u64,
             access_kind: match access.order {
                 None => plain,
-                Some(order) if plain.is_read() => AccessKind::StrongRead.within(order.scope),
-                Some(order) => AccessKind::StrongWrite.within(order.scope),
+                Some(order) if plain.is_read() => {
+                    AccessKind::StrongRead.within(self.launch.narrowed(order.scope))
+                }
+                Some(order) => AccessKind::StrongWrite.within(self.launch.narrowed(order.scope)),
             },
             space: access.space,
             stack_bytes: self.frame.end,
@@ -180,7 +182,7 @@ impl Machine<'_> {
             request.check_alignment(self.launch)?;
         }
         if self.asynchronous.is_used && access.space != Space::Global {
-            self.check_beside_async(request)?;
+            self.check_beside_async(request, access.space)?;
         }
         Ok(())
     }

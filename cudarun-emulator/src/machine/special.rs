@@ -2,6 +2,7 @@
 
 use super::Machine;
 use crate::lanes::Lanes;
+use crate::memory::address::RANK_SHIFT;
 use crate::program::op::{Register, Source, Special};
 use crate::row::Affine;
 
@@ -63,11 +64,13 @@ impl Machine<'_> {
             }
             Special::SharedVariable(slot) => {
                 let offset = self.launch.shared_variable(slot).map_or(0, |variable| variable.0);
-                self.launch.kernel.shared_start(slot, offset).into()
+                let rank = self.memory.rank << RANK_SHIFT & self.launch.kernel.rank_mask;
+                (rank | self.launch.kernel.shared_start(slot, offset)).into()
             }
             Special::GridWorkspace(bit) => {
                 self.launch.grid_workspace.map_or(0, |address| address >> bit & 0xFFFF_FFFF)
             }
+            Special::Cluster(special) => self.cluster_special(special).into(),
             Special::Cycles => nanoseconds() * CYCLES_PER_NANOSECOND,
             Special::Nanoseconds => nanoseconds(),
         };

@@ -143,6 +143,8 @@ impl Machine<'_> {
             Op::Return => self.ret(lanes)?,
             Op::Exit => self.exit(lanes)?,
             Op::Barrier(barrier) => self.reach_barrier(barrier, lanes)?,
+            Op::ClusterArrive(order) => self.arrive_at_cluster(*order, lanes)?,
+            Op::ClusterWait(order) => self.wait_for_cluster(*order, lanes)?,
             Op::Collective(collective) => self.reach_collective(collective, lanes)?,
             Op::Matrix(_) => self.reach_matrix(lanes)?,
             _ => return Err(Fault::panic("trap", lanes, "runs `trap`".into())),

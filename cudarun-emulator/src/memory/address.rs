@@ -10,6 +10,8 @@ pub(crate) enum Space {
     /// Also `.const`, whose variables are read-only allocations.
     Global,
     Shared,
+    /// The shared memory of any block of the cluster. Its addresses are in the window of [`Space::Shared`].
+    Cluster,
     Local,
     /// A kernel's parameters. Those of other functions are in local memory.
     Param,
@@ -20,7 +22,7 @@ impl Space {
     pub const fn window(self) -> u64 {
         match self {
             Self::Generic | Self::Global => 0,
-            Self::Shared => 0x10 << 32,
+            Self::Shared | Self::Cluster => 0x10 << 32,
             Self::Local | Self::Param => 0x20 << 32,
         }
     }
@@ -64,6 +66,12 @@ const SHARED_SLOT_BITS: u32 = 19;
 pub const SHARED_SLOTS: u32 = 1 << (32 - SHARED_SLOT_BITS);
 /// The slot that all `extern` shared arrays have. Those after it are the other variables'.
 pub const DYNAMIC_SHARED_SLOT: u32 = 1;
+
+/// In a kernel that maps addresses between blocks, a shared address has its block's rank in these bits.
+pub const RANK_MASK: u32 = u32::MAX << RANK_SHIFT;
+pub const RANK_SHIFT: u32 = 28;
+/// The slots that this leaves to such a kernel.
+pub const RANKED_SLOTS: u32 = 1 << (RANK_SHIFT - SHARED_SLOT_BITS);
 
 pub fn shared_start(slot: u32) -> u32 {
     slot << SHARED_SLOT_BITS | 1 << (SHARED_SLOT_BITS - 2)

@@ -8,6 +8,7 @@ use crate::float::tensor::Element;
 pub enum Async {
     Copy(ThreadCopy),
     Bulk(BulkCopy),
+    Remote(RemoteStore),
     /// Closes a thread's open group.
     Commit(Queue),
     /// Waits for all but this many of a thread's latest groups.
@@ -40,6 +41,24 @@ pub struct BulkCopy {
     pub global: Access,
     pub extent: Extent,
     pub direction: Direction,
+    /// A bit for each block of the cluster that it loads into.
+    pub multicast: Option<Source>,
+}
+
+/// A write to the shared memory of any block of the cluster, whose bytes an mbarrier there counts.
+pub struct RemoteStore {
+    pub to: Access,
+    pub mbarrier: Access,
+    pub payload: Payload,
+    /// How it combines with what is there, if it does not replace it.
+    pub update: Option<Update>,
+}
+
+pub enum Payload {
+    /// Each has the size of the destination's [`Access`].
+    Values(Vec<Source>),
+    /// So many, from the block's own shared memory.
+    Bytes(Access, Source),
 }
 
 pub enum Extent {
@@ -57,7 +76,7 @@ pub enum Direction {
 }
 
 pub struct Update {
-    /// As PTX spells it.
+    /// As PTX spells it. It is only there to be matched with a tensor's.
     pub ty: &'static str,
     pub size: usize,
     /// As an [`Atomic`](super::op::Atomic)'s.
@@ -134,14 +153,21 @@ impl Async {
     pub fn operands(&self, reads: &mut Vec<Source>, writes: &mut Vec<Register>) {
         match self {
             Self::Copy(copy) => reads.extend([copy.to.base, copy.from.base, copy.read]),
-            Self::Bulk(BulkCopy { shared, global, extent, direction }) => {
-                reads.extend([shared.base, global.base]);
+            Self::Bulk(BulkCopy { shared, global, extent, direction, multicast }) => {
+                reads.extend([shared.base, global.base].into_iter().chain(*multicast));
                 match extent {
                     Extent::Bytes(bytes) => reads.push(*bytes),
                     Extent::Box(corner) => reads.extend(corner),
                 }
                 if let Direction::Load(mbarrier) = direction {
                     reads.push(mbarrier.base);
+                }
+            }
+            Self::Remote(RemoteStore { to, mbarrier, payload, .. }) => {
+                reads.extend([to.base, mbarrier.base]);
+                match payload {
+                    Payload::Values(values) => reads.extend(values),
+                    Payload::Bytes(from, bytes) => reads.extend([from.base, *bytes]),
                 }
             }
             Self::Mbarrier(access, action) => {

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::{Function, Module, RESERVED_SHARED, Symbol, Uses};
 use crate::Resources;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{MAX_BLOCK_THREADS, STATIC_SHARED_BYTES};
-use crate::memory::address::{described_start, shared_start};
+use crate::memory::address::{RANK_MASK, RANKED_SLOTS, described_start, shared_slot, shared_start};
 
 /// The longest pattern of a swizzle.
 const SWIZZLE_BYTES: u32 = 1024;
@@ -19,6 +20,10 @@ pub(crate) struct Kernel {
     pub shared: Vec<SharedPlace>,
     pub static_shared_bytes: u32,
     has_wgmma: bool,
+    /// The bits of a shared address that tell its block. It is 0 unless the kernel maps addresses between blocks.
+    pub rank_mask: u32,
+    /// Whether its clusters may have more blocks than every GPU allows.
+    pub allows_large_clusters: AtomicBool,
     /// The functions that it may call, itself included.
     pub reachable: BTreeSet<usize>,
     /// Why it cannot be launched.
@@ -76,8 +81,27 @@ impl Kernel {
                 format!("the emulator cannot run {what}, at {place}; use a GPU for this kernel");
             Some(Error::new(ErrorKind::Unsupported, message))
         });
+        let has_ranks = reachable.iter().any(|&index| module.functions[index].has_ranks);
+        let lacks_room = has_ranks && shared.iter().any(|place| place.slot >= RANKED_SLOTS);
+        let refusal = refusal.or(lacks_room.then(|| {
+            let message = format!(
+                "the emulator cannot run `mapa` in a module with over {} shared variables; split it",
+                RANKED_SLOTS - Symbol::shared_slot(RESERVED_SHARED + 1)
+            );
+            Error::new(ErrorKind::Unsupported, message)
+        }));
         let (module, static_shared_bytes) = (module.clone(), packed as u32);
-        Ok(Self { module, function, shared, static_shared_bytes, has_wgmma, reachable, refusal })
+        Ok(Self {
+            module,
+            function,
+            shared,
+            static_shared_bytes,
+            has_wgmma,
+            rank_mask: if has_ranks { RANK_MASK } else { 0 },
+            allows_large_clusters: AtomicBool::new(false),
+            reachable,
+            refusal,
+        })
     }
 
     pub fn entry(&self) -> &Function {
@@ -95,6 +119,12 @@ impl Kernel {
     #[inline]
     pub fn shared_start(&self, slot: u32, offset: u32) -> u32 {
         if self.has_wgmma { described_start(slot, offset) } else { shared_start(slot) }
+    }
+
+    /// The bits of a shared address that tell its block, and its slot.
+    #[inline(always)]
+    pub fn split_shared(&self, address: u64) -> (u32, u32) {
+        (address as u32 & self.rank_mask, shared_slot(address as u32 & !self.rank_mask))
     }
 
     pub fn resources(&self) -> Resources {

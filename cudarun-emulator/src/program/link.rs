@@ -16,6 +16,8 @@ impl Module {
     /// Decodes `texts`, in which an `.extern` name may be defined by any of them.
     pub fn link(texts: &[&str], heap: &Arc<Heap>, model: Model) -> Result<Self> {
         let may_have_wgmma = texts.iter().any(|text| text.contains("wgmma"));
+        let may_have_ranks =
+            texts.iter().any(|text| text.contains("mapa.") || text.contains("getctarank."));
         let texts = texts.iter().map(|text| parse(text, model)).collect::<Result<Vec<_>>>()?;
         let mut storage = Storage::new(heap);
         let (mut symbols, mut kernels) = (Symbols::default(), HashMap::new());
@@ -60,7 +62,7 @@ impl Module {
         }
 
         let mut builder = ModuleBuilder::new(symbols, storage, model);
-        builder.may_have_wgmma = may_have_wgmma;
+        (builder.may_have_wgmma, builder.may_have_ranks) = (may_have_wgmma, may_have_ranks);
         let mut functions = Vec::with_capacity(function_count);
         for (index, text) in texts.iter().enumerate() {
             builder.begin_text(&text.files);

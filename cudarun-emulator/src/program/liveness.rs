@@ -50,6 +50,8 @@ impl Op {
             Self::Async(op) => op.operands(reads, writes),
             Self::Nothing
             | Self::Fence(_)
+            | Self::ClusterArrive(_)
+            | Self::ClusterWait(_)
             | Self::Branch(_)
             | Self::Return
             | Self::Exit

@@ -88,16 +88,30 @@ pub(super) struct Function {
     pub channel: Option<u32>,
     /// `.maxntid` or `.reqntid`.
     pub max_block_threads: Option<u32>,
+    pub cluster: ClusterRule,
     pub uses: Uses,
     /// What a kernel can write through, if that is known.
     pub written: Option<Written>,
     pub has_wgmma: bool,
+    /// Whether it needs shared addresses to tell which block they are in.
+    pub has_ranks: bool,
     /// Whether it has the [marks](cudarun_ptx::marks) of a Rust kernel's barriers and collectives.
     pub has_marks: bool,
     /// Whether a diagnostic that has room for one place should name its caller instead.
     pub is_toolkit_code: bool,
     /// The first thing in it that the emulator cannot run.
     pub unsupported: Option<(String, Place)>,
+}
+
+/// What a kernel's directives say of its clusters.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ClusterRule {
+    /// `.reqnctapercluster`
+    pub required: Option<[u32; 3]>,
+    /// `.maxclusterrank`
+    pub max_blocks: Option<u32>,
+    /// `.explicitcluster`
+    pub is_explicit: bool,
 }
 
 #[derive(Clone, Copy, Default)]

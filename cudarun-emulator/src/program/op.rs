@@ -90,6 +90,8 @@ pub enum Op {
     /// Notes that the thread has reported a panic through its launch's channel.
     Panicked,
     Barrier(Box<Barrier>),
+    ClusterArrive(MemoryOrder),
+    ClusterWait(MemoryOrder),
     Collective(Box<Collective>),
     Matrix(Box<Matrix>),
     Async(Box<Async>),
@@ -140,6 +142,21 @@ pub enum Special {
     GridWorkspace(u32),
     Cycles,
     Nanoseconds,
+    Cluster(ClusterSpecial),
+}
+
+#[derive(Clone, Copy)]
+pub enum ClusterSpecial {
+    /// Along an axis: the cluster's place in the grid, and the grid's size in clusters.
+    Cluster(usize),
+    Clusters(usize),
+    /// The block's place in the cluster, and the cluster's size.
+    Block(usize),
+    Blocks(usize),
+    /// The same two, over all axes.
+    Rank,
+    Ranks,
+    IsExplicit,
 }
 
 /// A frame has its call parameters first, so that running off its local variables leaves the stack.
@@ -225,6 +242,7 @@ pub struct MemoryOrder {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
     Block,
+    Cluster,
     Device,
 }
 

@@ -19,12 +19,19 @@ pub(crate) enum Engine {
     BulkLoad,
     BulkStore,
     Product,
+    /// `st.async`
+    RemoteStore,
+    /// What a bulk copy to another block does in its own.
+    BulkSend,
+    /// `red.async`, or a bulk reduction to shared memory. Several may work on one word.
+    Reduction,
 }
 
 /// What a report says of an operation that nobody waits for.
 #[derive(Clone, Copy)]
 pub(crate) struct Operation {
     pub engine: Engine,
+    pub block: u64,
     pub thread: usize,
     pub pc: Pc,
 }
@@ -41,23 +48,25 @@ impl Completion {
         Rc::new(Self { engine, waits: RefCell::default() })
     }
 
-    fn waiters_in(&self, warp: usize) -> Lanes {
+    fn waiters_in(&self, order: &HappensBefore<'_>) -> Lanes {
         let waits = self.waits.borrow();
-        let own = waits.iter().filter(|wait| wait.0.thread() / WARP == warp);
+        let own = waits.iter().filter(|wait| {
+            wait.0.thread() / WARP == order.warp && order.layout.block(wait.0) == order.block
+        });
         own.fold(Lanes::NONE, |lanes, wait| lanes | wait.1)
     }
 
     fn note_wait(&self, order: &HappensBefore<'_>, lanes: Lanes) {
-        let new = lanes - self.waiters_in(order.warp);
+        let new = lanes - self.waiters_in(order);
         if !new.is_empty() {
             self.waits.borrow_mut().push((order.shadow(0), new));
         }
     }
 
-    /// The first thread to have waited for it.
-    pub fn waiter(&self) -> Option<usize> {
+    /// The first wait for it.
+    pub fn first_wait(&self) -> Option<ShadowWord> {
         let &(wait, lanes) = self.waits.borrow().first()?;
-        Some(wait.thread() + lanes.lowest()?)
+        Some(wait.by(lanes.lowest()?, AccessKind::Read))
     }
 
     pub(super) fn any_wait(&self, holds: impl Fn(ShadowWord) -> bool) -> bool {
@@ -68,7 +77,7 @@ impl Completion {
     }
 
     pub(super) fn precedes(&self, order: &HappensBefore<'_>, lane: usize) -> bool {
-        self.waiters_in(order.warp).has(lane) || self.any_wait(|wait| order.follows(lane, wait))
+        self.waiters_in(order).has(lane) || self.any_wait(|wait| order.follows(lane, wait))
     }
 }
 

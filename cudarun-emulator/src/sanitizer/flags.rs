@@ -12,9 +12,23 @@ use crate::lanes::{Lanes, Values};
 use crate::memory::address::Space;
 use crate::program::op::{MemoryOrder, Scope};
 
-/// What is published to one block, or to all, by the number of the flag's word.
+/// What is published to one block, to one cluster or to all, by the number of the flag's word.
 #[derive(Default)]
 pub(crate) struct Flags(HashMap<u64, VectorClock>);
+
+pub(crate) struct ClusterOrder {
+    /// Their numbers in the grid.
+    pub(super) blocks: Vec<u64>,
+    /// Whether they can reach each other's shared memory, whose addresses then differ from block to block.
+    shares_memory: bool,
+    flags: Flags,
+}
+
+impl ClusterOrder {
+    pub fn new(blocks: Vec<u64>, shares_memory: bool) -> Self {
+        Self { blocks, shares_memory, flags: Flags::default() }
+    }
+}
 
 /// One strong access of some lanes.
 #[derive(Clone, Copy)]
@@ -27,15 +41,20 @@ pub(crate) struct FlagAccess<'a> {
 }
 
 impl FlagAccess<'_> {
-    /// Each word, with its lanes and how many scopes it spans, from the narrowest.
-    fn each_word(self, mut visit: impl FnMut(u64, Lanes, usize)) {
+    /// Each word, with its lanes and how many scopes it spans, from the narrowest. Shared memory spans at
+    /// most `shared`.
+    fn each_word(self, shared: Scope, mut visit: impl FnMut(u64, Lanes, usize)) {
         let (mut rest, addresses): (_, Values) = (self.lanes, std::array::from_fn(self.address));
         while let Some(first) = rest.lowest() {
             let address = addresses[first];
             let lanes = rest & Lanes::matching(|lane| addresses[lane] == address);
-            let is_wide = self.order.scope == Scope::Device && Space::of(address) == Space::Global;
+            let widest = match Space::of(address) {
+                Space::Global => Scope::Device,
+                Space::Shared => shared,
+                _ => Scope::Block,
+            };
             for word in address / 4..(address + self.bytes).div_ceil(4) {
-                visit(word, lanes, 1 + usize::from(is_wide));
+                visit(word, lanes, 1 + (self.order.scope as usize).min(widest as usize));
             }
             rest -= lanes;
         }
@@ -43,12 +62,24 @@ impl FlagAccess<'_> {
 }
 
 impl HappensBefore<'_> {
-    fn flags(&mut self) -> [&mut HashMap<u64, VectorClock>; 2] {
-        [&mut self.block_order.flags.0, &mut self.flags.0]
+    fn flags(&mut self) -> [Option<&mut HashMap<u64, VectorClock>>; 3] {
+        let cluster = self.cluster.as_mut().map(|cluster| &mut cluster.flags.0);
+        [Some(&mut self.block_order.flags.0), cluster, Some(&mut self.flags.0)]
+    }
+
+    /// Whether `past` is an access of another block of the cluster.
+    pub fn is_of_peer(&self, past: ShadowWord) -> bool {
+        let block = self.layout.block(past);
+        block != self.block && self.cluster.as_ref().is_some_and(|it| it.blocks.contains(&block))
+    }
+
+    fn shared_scope(&self) -> Scope {
+        let is_shared = self.cluster.as_ref().is_some_and(|cluster| cluster.shares_memory);
+        if is_shared { Scope::Cluster } else { Scope::Block }
     }
 
     fn has_flags(&mut self) -> bool {
-        self.flags().iter().any(|flags| !flags.is_empty())
+        self.flags().iter().flatten().any(|flags| !flags.is_empty())
     }
 
     pub fn fence(&mut self, order: MemoryOrder, lanes: Lanes) {
@@ -72,13 +103,14 @@ impl HappensBefore<'_> {
             return;
         }
         let past = if access.order.releases { self.past(access.lanes) } else { Default::default() };
-        access.each_word(|word, lanes, scopes| {
-            let mut released: ByScope = [past.clone(), past.clone()];
+        access.each_word(self.shared_scope(), |word, lanes, scopes| {
+            let mut released: ByScope = std::array::from_fn(|_| past.clone());
             for known in self.warp_order.knowledge.of(lanes) {
                 std::iter::zip(&mut released, &known.released).for_each(|(all, own)| all.join(own));
             }
             let writer = self.key(self.block, self.thread(lanes));
             for (flags, released) in self.flags().into_iter().zip(&released).take(scopes) {
+                let Some(flags) = flags else { continue };
                 // A thread's store continues its own earlier release.
                 let is_others = |clock: &VectorClock| clock.time(writer.clone()) == 0;
                 if !extends && access.bytes >= 4 && flags.get(&word).is_some_and(is_others) {
@@ -96,9 +128,11 @@ impl HappensBefore<'_> {
         if !self.has_flags() {
             return;
         }
-        access.each_word(|word, lanes, scopes| {
+        access.each_word(self.shared_scope(), |word, lanes, scopes| {
             for scope in 0..scopes {
-                let Some(published) = self.flags()[scope].get(&word).cloned() else { continue };
+                let found =
+                    self.flags()[scope].as_ref().and_then(|flags| flags.get(&word).cloned());
+                let Some(published) = found else { continue };
                 self.warp_order.knowledge.update(lanes, |known| match access.order.acquires {
                     true => known.acquired.join(&published),
                     false => known.observed[scope].join(&published),
@@ -124,7 +158,7 @@ impl HappensBefore<'_> {
     #[cold]
     pub fn has_seen_flag(&mut self, lane: usize, past: ShadowWord, address: u64) -> bool {
         past.access_kind().is_strong_write()
-            && self.flags().iter().any(|flags| flags.contains_key(&(address / 4)))
+            && self.flags().iter().flatten().any(|flags| flags.contains_key(&(address / 4)))
             && self.heard(lane, past) != 0
     }
 }

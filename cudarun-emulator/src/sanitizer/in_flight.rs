@@ -72,9 +72,11 @@ impl Issue {
     #[inline]
     fn after_ordinary(&self, earlier: ShadowWord, order: &HappensBefore<'_>) -> Result<(), Hazard> {
         let needs_fence = match self.engine() {
-            Engine::Copy => false,
+            Engine::Copy | Engine::RemoteStore | Engine::Reduction => false,
             Engine::BulkLoad => self.is_strict && !earlier.access_kind().is_read(),
-            Engine::BulkStore | Engine::Product => !earlier.access_kind().is_read(),
+            Engine::BulkStore | Engine::BulkSend | Engine::Product => {
+                !earlier.access_kind().is_read()
+            }
         };
         if !order.follows(self.lane(), earlier) {
             Err(Hazard::Unordered(earlier))
@@ -182,8 +184,13 @@ impl InFlight {
     ) -> Result<(), Hazard> {
         self.writers.resize(self.writers.len().max(words.end), None);
         self.readers_of(&words).try_for_each(|reader| issue.after(reader, order))?;
+        let reduces = issue.engine() == Engine::Reduction;
         for word in words.clone() {
-            if let Err(hazard) = self.after_writer(word, |writer| issue.after(writer, order)) {
+            let after = |writer: &AsyncAccess| match writer.completion.engine {
+                Engine::Reduction if reduces => Ok(()),
+                _ => issue.after(writer, order),
+            };
+            if let Err(hazard) = self.after_writer(word, after) {
                 let are_copies = matches!(&hazard, Hazard::Unfinished(other)
                     if [other.completion.engine, issue.engine()] == [Engine::Copy; 2]);
                 if !are_copies || !is_silent(word) {
@@ -196,8 +203,10 @@ impl InFlight {
                 continue;
             }
             history.accesses(word).try_for_each(|earlier| issue.after_ordinary(earlier, order))?;
-            // Whatever comes after this write comes after those too.
-            history.forget(word);
+            // Whatever comes after this write comes after those too. The next reduction need not.
+            if !reduces {
+                history.forget(word);
+            }
             self.writers[word] = Some(issue.access.clone());
             self.twins.remove(&word);
         }

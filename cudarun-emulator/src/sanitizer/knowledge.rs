@@ -3,8 +3,8 @@
 use super::vector_clock::VectorClock;
 use crate::lanes::Lanes;
 
-/// A clock for each [`Scope`](crate::program::op::Scope): the block's, and then the device's.
-pub(super) type ByScope = [VectorClock; 2];
+/// A clock for each [`Scope`](crate::program::op::Scope): the block's, the cluster's and the device's.
+pub(super) type ByScope = [VectorClock; 3];
 
 #[derive(Clone, Default)]
 pub(crate) struct Knowledge {
@@ -19,7 +19,7 @@ pub(crate) struct Knowledge {
 impl Knowledge {
     pub fn join(&mut self, other: &Self) {
         self.acquired.join(&other.acquired);
-        for scope in 0..2 {
+        for scope in 0..self.observed.len() {
             self.observed[scope].join(&other.observed[scope]);
             self.released[scope].join(&other.released[scope]);
         }

@@ -13,7 +13,7 @@ mod undef;
 mod vector_clock;
 
 pub(super) use completion::{Completion, Completions, Engine, Groups, Operation};
-pub(super) use flags::{FlagAccess, Flags};
+pub(super) use flags::{ClusterOrder, FlagAccess, Flags};
 pub(super) use in_flight::{AsyncAccess, Hazard, InFlight, Issue};
 pub(super) use order::{Arrivals, BlockOrder, HappensBefore, WarpOrder};
 pub(super) use race::{ShadowMemory, WarpAccess};

@@ -6,7 +6,7 @@
 
 use super::knowledge::{Knowledge, WarpKnowledge};
 use super::vector_clock::VectorClock;
-use super::{Flags, ShadowLayout, ShadowWord};
+use super::{ClusterOrder, Flags, ShadowLayout, ShadowWord};
 use crate::lanes::{Lanes, WARP};
 
 /// What each of 32 members knows of each other: a warp's lanes, or a block's warps.
@@ -107,6 +107,8 @@ pub(crate) struct HappensBefore<'o> {
     pub layout: ShadowLayout,
     /// Those that all blocks can read.
     pub flags: &'o mut Flags,
+    /// `None` for a block that is alone in its cluster.
+    pub cluster: Option<&'o mut ClusterOrder>,
     pub block: u64,
     pub block_order: &'o mut BlockOrder,
     pub warp: usize,

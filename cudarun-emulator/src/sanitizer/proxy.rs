@@ -6,34 +6,39 @@
 
 use super::{HappensBefore, ShadowWord, VectorClock};
 use crate::lanes::Lanes;
-use crate::program::op::{MemoryOrder, Scope};
+use crate::program::op::MemoryOrder;
 
 impl HappensBefore<'_> {
-    fn fenced_block(&self) -> u64 {
-        self.block | 1 << self.layout.block_bits()
+    fn fenced_block(&self, block: u64) -> u64 {
+        block | 1 << self.layout.block_bits()
     }
 
     pub fn proxy_fence(&mut self, lanes: Lanes) {
-        let (past, key) = (self.past(lanes), self.key(self.block, 0));
-        let own = past.under(key.clone().take(key.count() - 2));
-        let fenced = self.as_block(self.fenced_block(), own);
+        let (past, mut fenced) = (self.past(lanes), VectorClock::default());
+        let alone = std::slice::from_ref(&self.block);
+        for &block in self.cluster.as_ref().map_or(alone, |cluster| &cluster.blocks) {
+            let key = self.key(block, 0);
+            let times = past.under(key.clone().take(key.count() - 2));
+            fenced.join(&self.as_block(self.fenced_block(block), times));
+        }
         self.warp_order.knowledge.update(lanes, |known| known.acquired.join(&fenced));
     }
 
-    /// Whether a proxy fence comes between `past`, which is of this block, and what `lane` does now.
+    /// Whether a proxy fence comes between `past`, which is of this cluster, and what `lane` does now.
     pub(super) fn is_fenced(&self, lane: usize, past: ShadowWord) -> bool {
-        let (time, key) = (self.layout.time(past), self.key(self.fenced_block(), past.thread()));
+        let block = self.fenced_block(self.layout.block(past));
+        let (time, key) = (self.layout.time(past), self.key(block, past.thread()));
         let known = self.warp_order.knowledge.of(Lanes::only(lane)).next();
         time == self.layout.end_of_time() || known.is_some_and(|it| time < it.acquired.time(key))
     }
 
-    /// Adds what an arrival of `lanes` publishes to an mbarrier's clock.
+    /// Adds what an arrival of `lanes` publishes to the clock of an mbarrier, or of a cluster's barrier.
     pub fn release(&mut self, order: MemoryOrder, lanes: Lanes, clock: &mut VectorClock) {
         if order.releases {
             return clock.join(&self.past(lanes));
         }
         for known in self.warp_order.knowledge.of(lanes) {
-            clock.join(&known.released[Scope::Block as usize]);
+            clock.join(&known.released[order.scope as usize]);
         }
     }
 
@@ -41,7 +46,7 @@ impl HappensBefore<'_> {
     pub fn acquire(&mut self, order: MemoryOrder, lanes: Lanes, clock: &VectorClock) {
         self.warp_order.knowledge.update(lanes, |known| match order.acquires {
             true => known.acquired.join(clock),
-            false => known.observed[Scope::Block as usize].join(clock),
+            false => known.observed[order.scope as usize].join(clock),
         });
     }
 }

@@ -55,7 +55,7 @@ pub(super) fn check(
     let lacking = if mode.is_cooperative && !device.supports(Attribute::COOPERATIVE_LAUNCH)? {
         Some("cooperative launches; split the kernel at its grid barrier")
     } else if mode.cluster.is_some() && !device.supports(Attribute::CLUSTER_LAUNCH)? {
-        Some("clusters, which need a real GPU from sm_90 on")
+        Some("clusters, which need sm_90")
     } else if mode.overlaps && device.capability < (9, 0) {
         Some("overlapping launches, which need sm_90; leave `overlapping` out")
     } else {

@@ -2,7 +2,6 @@
 
 use cudarun_ptx::Operand;
 
-use super::clusters;
 use crate::decode::modifiers::Type;
 use crate::decode::{DecodeError, Decoded, Decoder, lane, require};
 use crate::float::Format;
@@ -94,10 +93,16 @@ impl<'a> Decoder<'_, 'a> {
             self.modifiers.clear();
             return Ok(());
         }
-        if self.take("multicast::cluster") || !self.take("global") {
-            return Err(clusters());
+        if !self.take("global") {
+            return self.copy_between_blocks();
         }
-        require(self.take_any(&["shared::cta", "shared::cluster"]).is_some())?;
+        let window = self
+            .must_choose(&[("shared::cta", Space::Shared), ("shared::cluster", Space::Cluster)])?;
+        let mut multicast = None;
+        if self.take("multicast::cluster") {
+            let (mask, rest) = self.operands.split_last().ok_or(DecodeError::Form)?;
+            (multicast, self.operands) = (Some(self.source(mask, Type::U32)?), rest);
+        }
         let is_load = self.take("mbarrier::complete_tx::bytes");
         require(is_load || self.take("bulk_group"))?;
         let [to, from, rest @ ..] = self.operands else { return Err(DecodeError::Form) };
@@ -118,20 +123,24 @@ impl<'a> Decoder<'_, 'a> {
             (Extent::Box(corner), Space::Generic, rest)
         } else {
             let (bytes, rest) = rest.split_first().ok_or(DecodeError::Form)?;
-            if let Operand::Constant(_) = bytes {
-                self.literal(bytes, "a multiple of 16 bytes", |bytes| bytes % 16 == 0)?;
-            }
-            (Extent::Bytes(self.source(bytes, Type::U32)?), Space::Global, rest)
+            (Extent::Bytes(self.run_bytes(bytes)?), Space::Global, rest)
         };
         let direction = match rest {
-            [mbarrier] if is_load => Direction::Load(self.place_in(Space::Shared, mbarrier)?),
+            [mbarrier] if is_load => Direction::Load(self.place_in(window, mbarrier)?),
             [] if !is_load && self.take("reduce") => Direction::Reduce(self.updates()?),
             [] if !is_load => Direction::Store,
             _ => return Err(DecodeError::Form),
         };
-        let (shared, global) =
-            (self.place_in(Space::Shared, shared)?, self.place_in(space, global)?);
-        self.emit_async(Async::Bulk(BulkCopy { shared, global, extent, direction }))
+        let (shared, global) = (self.place_in(window, shared)?, self.place_in(space, global)?);
+        self.emit_async(Async::Bulk(BulkCopy { shared, global, extent, direction, multicast }))
+    }
+
+    /// The size of a bulk copy.
+    pub(super) fn run_bytes(&mut self, bytes: &Operand<'a>) -> Decoded<Source> {
+        if let Operand::Constant(_) = bytes {
+            self.literal(bytes, "a multiple of 16 bytes", |bytes| bytes % 16 == 0)?;
+        }
+        self.source(bytes, Type::U32)
     }
 
     fn coordinates(&mut self, vector: &Operand<'a>) -> Decoded<Vec<Source>> {

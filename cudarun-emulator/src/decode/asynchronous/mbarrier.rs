@@ -4,13 +4,14 @@ use cudarun_ptx::Operand;
 
 use crate::decode::modifiers::Type;
 use crate::decode::{DecodeError, Decoded, Decoder, copy, require};
+use crate::memory::address::Space;
 use crate::program::asynchronous::{Arrival, Async, MbarrierAction as Action};
 use crate::program::op::{Access, MemoryOrder, Propagation, Scope, Source};
 
 impl Decoder<'_, '_> {
     pub(in crate::decode) fn mbarrier(&mut self) -> Decoded {
         require(self.take("b64") && !self.modifiers.is_empty())?;
-        let (may_be_remote, space) = (self.modifiers.contains(&"shared::cluster"), self.window());
+        let space = self.space();
         let semantics = self.take_any(&["relaxed", "release", "acquire"]);
         if self.take_any(&["cta", "cluster"]).is_some() != semantics.is_some() {
             return Err(
@@ -32,7 +33,7 @@ impl Decoder<'_, '_> {
                 (address, self.must_choose(&actions)?(self.source(count, Type::U32)?))
             }
             ("arrive" | "arrive_drop", [token, address, rest @ ..]) => {
-                if may_be_remote && *token != Operand::Name("_") {
+                if space == Space::Cluster && *token != Operand::Name("_") {
                     return Err(self.refuse(
                         "an arrival in `.shared::cluster` gives no token; write `_`".into(),
                     ));

@@ -2,6 +2,7 @@
 
 mod copy;
 mod mbarrier;
+mod remote;
 mod warpgroup;
 
 use cudarun_ptx::{Constant, Operand};
@@ -18,11 +19,10 @@ impl<'a> Decoder<'_, 'a> {
         Ok(())
     }
 
-    /// `fence.proxy`, and the fence after `mbarrier.init`.
-    pub(super) fn special_fence(&mut self) -> Decoded {
+    pub(super) fn proxy_fence(&mut self) -> Decoded {
         require(!self.modifiers.contains(&"async::generic"))?;
         let covers_shared = self.take("async") && !self.take("global");
-        // The emulator has one view of global memory and of tensor maps, and a block is its own cluster.
+        // The emulator has one view of global memory and of tensor maps.
         self.modifiers.clear();
         if covers_shared { self.emit_async(Async::ProxyFence) } else { Ok(()) }
     }
@@ -71,8 +71,4 @@ impl<'a> Decoder<'_, 'a> {
         let [left] = self.exactly()?;
         Ok(self.literal(left, "the groups to leave running", |left| left >= 0)? as u64)
     }
-}
-
-fn clusters() -> DecodeError {
-    DecodeError::Lacks("a copy to the other blocks of a cluster".into())
 }

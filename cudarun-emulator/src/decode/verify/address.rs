@@ -13,7 +13,7 @@ use crate::program::op::Area;
 impl<'a> Decoder<'_, 'a> {
     /// The state space that the instruction names, without what follows `::`.
     fn named_space(&self) -> Option<&'a str> {
-        self.modifiers.iter().find(|word| holds("SPACE|BLOCK", word))?.split("::").next()
+        self.modifiers.iter().find(|word| holds("SPACE", word))?.split("::").next()
     }
 
     pub(super) fn check_address(&self, operand: &Operand<'a>, space: Option<&'a str>) -> Verdict {

@@ -64,7 +64,7 @@ pub(super) const NEEDS: &[(&str, &str, &str, Needs)] = &[
     ("*", "L2::cache_hint", "", Needs(80, 74)),
     ("createpolicy", "", "", Needs(80, 74)),
     ("cp", "bulk", "", Needs(90, 80)),
-    ("cp", "shared::cta COUNTED", "", Needs(90, 86)),
+    ("cp", "shared::cta global COUNTED", "", Needs(90, 86)),
     ("fence", "alias", "", Needs(70, 75)),
     ("fence", "async|mbarrier_init", "", Needs(90, 80)),
     ("fence", "tensormap::generic", "", Needs(90, 83)),

@@ -5,6 +5,7 @@
 
 mod address;
 mod asynchronous;
+mod cluster;
 mod forms;
 mod matrix;
 mod needs;
@@ -45,14 +46,15 @@ impl Signature {
         // An access to global memory may have a cache's policy, as an operand more.
         let has_policy = spelling.left_by("L2::cache_hint").is_some()
             && (spelling.left_by("global").is_some() || spelling.left_by("SPACE").is_none())
-            && holds("ld|st|atom|red|cp", spelling.opcode);
-        let (.., operands) = FORMS.iter().chain(matrix::FORMS).chain(asynchronous::FORMS).find(
-            |(opcodes, modifiers, types, _)| {
+            && holds("ld|st|atom|red|cp", spelling.opcode)
+            && (spelling.opcode == "cp" || spelling.left_by("async").is_none());
+        let tables = [FORMS, matrix::FORMS, asynchronous::FORMS, cluster::FORMS];
+        let (.., operands) =
+            tables.into_iter().flatten().find(|(opcodes, modifiers, types, _)| {
                 holds(opcodes, spelling.opcode)
                     && spelling.has_types(types)
                     && spelling.left_by(modifiers) == Some(has_policy.into())
-            },
-        )?;
+            })?;
         if !has_valid_width(spelling) {
             return None;
         }
@@ -87,8 +89,8 @@ impl Signature {
 fn has_valid_width(spelling: &Spelling<'_>) -> bool {
     let ty = spelling.types.first().filter(|_| spelling.opcode != "createpolicy");
     let Some(ty) = ty.and_then(|ty| Type::parse(ty)) else { return true };
-    let is_global =
-        holds("ld|st", spelling.opcode) && spelling.left_by("SHARED|local|const|PARAM").is_none();
+    let is_global = holds("ld|st", spelling.opcode)
+        && spelling.left_by("ANY_SHARED|local|const|PARAM").is_none();
     match spelling.lanes().unwrap_or(1) as u32 * ty.width() {
         ..=128 => spelling.left_by("EVICT_L2").is_none(),
         bits => bits == 256 && ty.bits < 128 && is_global,
@@ -139,8 +141,11 @@ impl<'a> Decoder<'_, 'a> {
             return DecodeError::Form;
         }
         let spelling = Spelling::new(instruction.opcode, &instruction.modifiers);
-        let forms =
-            FORMS.iter().chain(asynchronous::FORMS).filter(|form| holds(form.0, spelling.opcode));
+        let forms = FORMS
+            .iter()
+            .chain(asynchronous::FORMS)
+            .chain(cluster::FORMS)
+            .filter(|form| holds(form.0, spelling.opcode));
         let cure =
             if spelling.types.len() == 1 && !forms.clone().any(|form| spelling.has_types(form.2)) {
                 let mut types = Vec::new();

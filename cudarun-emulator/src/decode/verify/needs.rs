@@ -103,6 +103,9 @@ pub(super) const SPECIALS: &[(&str, &str, Needs)] = &[
     ("%globaltimer_lo|%globaltimer_hi", "u32", Needs(30, 31)),
     ("%dynamic_smem_size|%total_smem_size", "u32", Needs(20, 41)),
     ("%reserved_smem_offset_1", "u32", Needs(80, 76)),
+    ("%clusterid|%nclusterid|%cluster_ctaid|%cluster_nctaid", "u32", Needs(90, 78)),
+    ("%cluster_ctarank|%cluster_nctarank", "u32", Needs(90, 78)),
+    ("%is_explicit_cluster", "pred", Needs(90, 78)),
 ];
 
 /// Every target that the assembler knows, from sm_20 on, with the version that brought it.
@@ -143,6 +146,7 @@ impl Needs {
             .iter()
             .chain(super::matrix::NEEDS)
             .chain(super::asynchronous::NEEDS)
+            .chain(super::cluster::NEEDS)
             .filter(|(opcodes, modifiers, types, _)| {
                 holds(opcodes, spelling.opcode)
                     && (types.is_empty() || spelling.has_types(types))

@@ -33,8 +33,9 @@ const NAMED: &[(&str, &str)] = &[
     ("LOGIC", "and|or|xor"),
     ("VECTOR", "v2|v4|v8"),
     ("SHARED", "shared|shared::cta"),
+    ("ANY_SHARED", "SHARED|shared::cluster"),
     ("PARAM", "param|param::entry|param::func"),
-    ("SPACE", "global|SHARED|local|const|PARAM"),
+    ("SPACE", "global|ANY_SHARED|local|const|PARAM"),
     ("SCOPE", "cta|cluster|gpu|sys"),
     ("SEMANTICS", "relaxed|acquire|release|acq_rel"),
     (

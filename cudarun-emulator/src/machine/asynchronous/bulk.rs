@@ -81,20 +81,25 @@ impl Machine<'_> {
         }
         match &copy.direction {
             Direction::Load(mbarrier) => {
-                self.deliver(mbarrier, lane, rows.len() * row_bytes, &completion)
+                self.deliver(mbarrier, lane, rows.len() * row_bytes, &[&completion])
             }
             _ => Ok(()),
         }
     }
 
     fn plan_run(&self, address: u64, bytes: Source, lane: usize) -> Step<Plan> {
+        let bytes = self.run_bytes(address, bytes, lane)?;
+        Ok(Plan { rows: vec![Row { address, skipped: 0, bytes }], row_bytes: bytes, map: None })
+    }
+
+    /// Checks the size of a run, and the address of one of its ends.
+    pub(super) fn run_bytes(&self, address: u64, bytes: Source, lane: usize) -> Step<usize> {
         let bytes = self.operand(bytes, lane)? as usize;
         if !bytes.is_multiple_of(CHUNK) || bytes > self.memory.shared.region.len() {
             let advice = "Copy a multiple of 16 bytes, which the block's shared memory can hold";
             return Err(bad_copy(lane, format!("asks for a bulk copy of {bytes} bytes"), advice));
         }
-        self.aligned(address, CHUNK as u64, "a bulk copy", lane)?;
-        Ok(Plan { rows: vec![Row { address, skipped: 0, bytes }], row_bytes: bytes, map: None })
+        self.aligned(address, CHUNK as u64, "a bulk copy", lane).map(|_| bytes)
     }
 
     fn plan_box(

@@ -13,15 +13,27 @@ use crate::sanitizer::{AsyncAccess, Engine, HappensBefore, Hazard, ShadowLayout}
 impl Machine<'_> {
     /// Checks an ordinary access. What leaves its variable is left to the check of bounds.
     #[inline(never)]
-    pub(in crate::machine) fn check_beside_async(&self, request: &Request) -> Step {
-        for lane in if self.is_checked() { request.waiting } else { Lanes::NONE } {
-            let access = request.lane_access(lane);
-            if Space::of(access.address) == Space::Shared
-                && let Some(offset) = self.launch.shared_offset(access.address, access.bytes)
-            {
-                self.check_is_data(access, offset)?;
-                self.check_in_flight(access, offset)?;
-            }
+    pub(in crate::machine) fn check_beside_async(
+        &mut self,
+        request: &Request,
+        space: Space,
+    ) -> Step {
+        if self.launch.kernel.rank_mask != 0 {
+            return self.check_beside_peers(request, space);
+        }
+        let lanes = if self.is_checked() { request.waiting } else { Lanes::NONE };
+        lanes
+            .into_iter()
+            .try_for_each(|lane| self.check_lane_beside_async(request.lane_access(lane)))
+    }
+
+    #[inline(always)]
+    pub(in crate::machine) fn check_lane_beside_async(&self, access: LaneAccess) -> Step {
+        if Space::of(access.address) == Space::Shared
+            && let Some(offset) = self.launch.shared_offset(access.address, access.bytes)
+        {
+            self.check_is_data(access, offset)?;
+            self.check_in_flight(access, offset)?;
         }
         Ok(())
     }
@@ -54,7 +66,9 @@ impl Engine {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Copy => "`cp.async`",
-            Self::BulkLoad | Self::BulkStore => "bulk copy",
+            Self::BulkLoad | Self::BulkStore | Self::BulkSend => "bulk copy",
+            Self::RemoteStore => "`st.async`",
+            Self::Reduction => "remote reduction",
             Self::Product => "`wgmma`",
         }
     }
@@ -65,7 +79,7 @@ impl Engine {
                 "Have its thread run `cp.async.commit_group`, and then a `cp.async.wait_group` that \
                  leaves only later groups running"
             }
-            Self::BulkLoad => {
+            Self::BulkLoad | Self::BulkSend | Self::RemoteStore | Self::Reduction => {
                 "Wait for its mbarrier with the parity of its phase, and have that phase expect all \
                  the bytes of its copies"
             }
@@ -95,7 +109,7 @@ impl Launch {
         let (remark, layout) = (self.whereabouts(access.address) + &means, order.layout);
         match hazard {
             Hazard::Unfinished(other) => {
-                let (engine, waiter) = (other.completion.engine, other.completion.waiter());
+                let (engine, waiter) = (other.completion.engine, other.completion.first_wait());
                 let title = match engine {
                     Engine::Product => "race with a running wgmma",
                     _ => "race with an unfinished copy",
@@ -111,7 +125,7 @@ impl Launch {
                     Some(waiter) => (
                         format!(
                             "{} has waited for that, but nothing orders its wait before this access",
-                            self.thread(order.block, waiter)
+                            self.thread(layout.block(waiter), waiter.thread())
                         ),
                         "Put a barrier or an mbarrier between the wait and the access".into(),
                     ),

@@ -8,7 +8,7 @@ use crate::lanes::{Lanes, WARP};
 use crate::machine::Machine;
 use crate::machine::diagnostic::Step;
 use crate::program::asynchronous::{Arrival, MbarrierAction as Action, Queue};
-use crate::program::op::Access;
+use crate::program::op::{Access, MemoryOrder, Scope};
 use crate::sanitizer::{AccessKind, Completion, Engine};
 
 impl Machine<'_> {
@@ -22,29 +22,43 @@ impl Machine<'_> {
         };
         for (_, lanes) in self.groups(access.base, lanes, "an address")? {
             let it = self.locate_mbarrier(access, lanes, verb)?;
-            if !matches!(action, Action::Init(_)) {
-                self.live(it)?;
+            let lane = lanes.lowest().unwrap_or(0);
+            if !matches!(action, Action::Expect(_) | Action::Complete(_) | Action::Arrive(_)) {
+                self.require_own(it.address, lane)?;
             }
-            self.act(it, action)?;
+            self.at_block(self.memory.rank_of(it.address), (lane, it.address), |there| {
+                if !matches!(action, Action::Init(_)) {
+                    there.live(it)?;
+                }
+                there.act(it, action)
+            })?;
             self.spin.has_progressed |= !matches!(action, Action::Test { .. });
         }
         Ok(())
     }
 
-    /// Counts the bytes of a bulk copy.
+    /// Counts the bytes of a copy. `completions` are those of its write, and of its read if it has one.
     pub(super) fn deliver(
         &mut self,
         access: &Access,
         lane: usize,
         bytes: usize,
-        completion: &Rc<Completion>,
+        completions: &[&Rc<Completion>],
     ) -> Step {
         let it = self.locate_mbarrier(access, Lanes::only(lane), "has a copy signal")?;
         self.spin.has_progressed = true;
-        let operation = self.operation(Engine::BulkLoad, lane);
+        let operation = self.operation(completions[0].engine, lane);
         let phase = &mut self.live(it)?.current;
         phase.unwaited = Some(operation);
-        phase.copies.add(Rc::downgrade(completion));
+        completions.iter().for_each(|completion| phase.copies.add(Rc::downgrade(completion)));
+        // Between blocks, the count is all that tells the receiver what the sender did before.
+        if self.happens_before.as_ref().is_some_and(|order| order.cluster.is_some()) {
+            self.watch_mbarrier(it, AccessKind::StrongWrite)?;
+            self.release_on(
+                it,
+                MemoryOrder { scope: Scope::Cluster, acquires: false, releases: true },
+            );
+        }
         self.change(it, |mbarrier| mbarrier.expect(-(bytes as i64)))
     }
 
@@ -128,15 +142,17 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn arrive(&mut self, it: Use<'_>, arrival: &Arrival) -> Step {
-        self.watch_mbarrier(it, AccessKind::StrongWrite)?;
-        if let (Some(order), Some(semantics), Some(mbarrier)) = (
-            &mut self.happens_before,
-            it.access.order,
-            self.asynchronous.mbarriers.get_mut(&it.offset),
-        ) {
+    fn release_on(&mut self, it: Use<'_>, semantics: MemoryOrder) {
+        if let (Some(order), Some(mbarrier)) =
+            (&mut self.happens_before, self.asynchronous.mbarriers.get_mut(&it.offset))
+        {
             order.release(semantics, it.lanes, &mut mbarrier.current.clock);
         }
+    }
+
+    fn arrive(&mut self, it: Use<'_>, arrival: &Arrival) -> Step {
+        self.watch_mbarrier(it, AccessKind::StrongWrite)?;
+        it.access.order.into_iter().for_each(|semantics| self.release_on(it, semantics));
         for lane in it.lanes {
             let it = Use { lanes: Lanes::only(lane), ..it };
             let count = self.operand(arrival.count, lane)?;
@@ -176,6 +192,7 @@ impl Machine<'_> {
 
     /// Orders lanes after the phases that have completed.
     fn pass_mbarrier(&mut self, it: Use<'_>) -> Step {
+        self.spin.presence.hear();
         let mbarrier = self.live(it)?;
         (mbarrier.completed.unwaited, mbarrier.is_unseen) = (None, false);
         if let (Some(order), Some(semantics), Some(mbarrier)) =

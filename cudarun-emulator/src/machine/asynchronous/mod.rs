@@ -11,6 +11,7 @@ mod lifetime;
 mod mbarrier;
 mod phase;
 mod product;
+mod remote;
 mod running;
 mod stall;
 mod transfer;
@@ -71,7 +72,12 @@ impl Launch {
 
 impl Machine<'_> {
     fn operation(&self, engine: Engine, lane: usize) -> Operation {
-        Operation { engine, thread: self.warp * WARP + lane, pc: self.blamed(&self.frame, self.pc) }
+        Operation {
+            engine,
+            block: self.block,
+            thread: self.warp * WARP + lane,
+            pc: self.blamed(&self.frame, self.pc),
+        }
     }
 
     /// Returns false if the instruction has to wait, and be tried again.
@@ -81,7 +87,12 @@ impl Machine<'_> {
         let first = self.warp * WARP;
         match op {
             Async::Copy(copy) => self.copy(copy, lanes)?,
-            Async::Bulk(bulk) => lanes.into_iter().try_for_each(|lane| self.bulk(bulk, lane))?,
+            Async::Bulk(bulk) => {
+                lanes.into_iter().try_for_each(|lane| self.cast_bulk(bulk, lane))?
+            }
+            Async::Remote(store) => {
+                lanes.into_iter().try_for_each(|lane| self.store_remotely(store, lane))?
+            }
             Async::Mbarrier(access, action) => self.mbarrier(access, action, lanes)?,
             Async::Warpgroup(action) => return self.warpgroup(action, lanes),
             &Async::Commit(queue) => {

@@ -5,6 +5,7 @@
 
 use std::fmt::Write;
 
+use super::AsyncState;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lanes::{Lanes, WARP};
 use crate::machine::block::Block;
@@ -20,6 +21,18 @@ pub(super) struct Stall {
     path: Path,
     /// That of the mbarrier. With none, it waits for its warpgroup.
     address: Option<u64>,
+}
+
+impl AsyncState {
+    /// Whether the last round had nothing but waits that failed.
+    pub fn is_stalled(&self) -> bool {
+        self.stalled_rounds > 0
+    }
+
+    /// Notes that something has happened in the cluster.
+    pub fn forget_stalls(&mut self) {
+        self.stalled_rounds = 0;
+    }
 }
 
 impl Machine<'_> {
@@ -98,7 +111,9 @@ impl Block {
                 launch.place(pc),
                 super::warpgroup::WHOLE
             )
-        } else if let Some(Operation { engine, thread, pc }) = state.unwaited(launch.is_strict()) {
+        } else if let Some(Operation { engine, block, thread, pc }) =
+            state.unwaited(launch.is_strict())
+        {
             let title = match engine {
                 Engine::Product => "exit with a running wgmma",
                 _ => "exit with an unfinished copy",
@@ -107,7 +122,7 @@ impl Block {
                 "{}\n  {} started a {}\n    at {}\n  The block ends, and its memory may go to another, \
                  but no thread has waited for that. {}.",
                 launch.heading(title),
-                launch.thread(self.index, thread),
+                launch.thread(block, thread),
                 engine.name(),
                 launch.place(pc),
                 engine.how_to_wait()

@@ -46,9 +46,10 @@ impl Launch {
     /// Where the bytes at a generic address lie in a block's shared memory, if one variable holds them.
     #[inline]
     pub(super) fn shared_offset(&self, address: u64, bytes: u64) -> Option<usize> {
-        let slot = address::shared_slot(address as u32);
+        let (rank_bits, slot) = self.kernel.split_shared(address);
         let (first, len) = self.shared_extent(slot)?;
-        let inside = (address as u32).checked_sub(self.kernel.shared_start(slot, first))?;
+        let inside =
+            (address as u32 ^ rank_bits).checked_sub(self.kernel.shared_start(slot, first))?;
         (Space::of(address) == Space::Shared && u64::from(inside) + bytes <= len.into())
             .then(|| (first + inside) as usize)
     }
@@ -63,7 +64,11 @@ impl Machine<'_> {
     /// A lane's generic address.
     pub(super) fn address(&self, access: &Access, lane: usize) -> Step<u64> {
         let base = self.first_value(access.base, Lanes::only(lane), "an address")?;
-        Ok(access.address_from(base))
+        let address = access.address_from(base);
+        if access.space == Space::Shared {
+            self.require_own(address, lane)?;
+        }
+        Ok(address)
     }
 
     /// Requires that of `what` to be a multiple of `align`.
@@ -79,8 +84,10 @@ impl Machine<'_> {
     pub(super) fn transfer(&self, lane: usize, site: u32, completion: Rc<Completion>) -> Transfer {
         let site = self.frame.entered_at.unwrap_or(site);
         let kind = match completion.engine {
-            Engine::Copy | Engine::BulkLoad => AccessKind::Write,
-            Engine::BulkStore | Engine::Product => AccessKind::Read,
+            Engine::Copy | Engine::BulkLoad | Engine::RemoteStore | Engine::Reduction => {
+                AccessKind::Write
+            }
+            Engine::BulkStore | Engine::BulkSend | Engine::Product => AccessKind::Read,
         };
         let start = self.happens_before.as_ref().map(|order| order.shadow(site).by(lane, kind));
         Transfer {
@@ -206,7 +213,7 @@ pub(super) enum Way<'u> {
 
 /// The element of `size` bytes at byte `at`, and its unwritten bytes.
 #[inline]
-fn get(words: &[Word], at: usize, size: usize) -> (u64, u8) {
+pub(super) fn get(words: &[Word], at: usize, size: usize) -> (u64, u8) {
     let ((value, marks), byte) = (words[at / 4], at % 4);
     match size {
         8 => (

@@ -45,6 +45,7 @@ pub(super) fn value(attribute: A, model: Model) -> i32 {
         (A::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, model.shared_bytes),
         (A::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, model.shared_bytes + model.reserved_bytes),
         (A::RESERVED_SHARED_MEMORY_PER_BLOCK, model.reserved_bytes),
+        (A::CLUSTER_LAUNCH, model.has_clusters().into()),
         (A::MULTIPROCESSOR_COUNT, model.multiprocessors),
         (A::MAX_THREADS_PER_MULTIPROCESSOR, model.resident_threads),
         (A::MAX_BLOCKS_PER_MULTIPROCESSOR, model.resident_blocks),

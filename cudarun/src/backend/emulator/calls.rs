@@ -230,6 +230,7 @@ impl Backend for Emulator {
             block,
             shared_bytes,
             is_cooperative: mode.is_cooperative,
+            cluster: mode.cluster,
         };
         let values: Vec<_> = arguments.iter().map(HostSource::bytes).collect();
         let values: Vec<&[u8]> = values.iter().map(AsRef::as_ref).collect();
