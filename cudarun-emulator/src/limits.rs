@@ -17,6 +17,8 @@ pub const CONSTANT_BYTES: u64 = 64 << 10;
 pub(crate) const PARAM_BYTES: u64 = 32764;
 /// A thread's local memory, over all its open calls.
 pub(crate) const STACK_BYTES: u32 = 512 << 10;
+/// What one call may take of that with `alloca`.
+pub(crate) const ALLOCA_BYTES: u64 = 8 << 10;
 pub(crate) const CALL_DEPTH: u32 = 1024;
 /// The registers that a thread uses, over all its open calls.
 pub(crate) const REGISTERS: u32 = 1 << 17;

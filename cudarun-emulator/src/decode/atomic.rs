@@ -1,5 +1,7 @@
 //! `atom` and `red`.
 
+use cudarun_ptx::Operand;
+
 use super::modifiers::Type;
 use super::{DecodeError, Decoded, Decoder, require};
 use crate::float::host::{is_nan, is_tiny};
@@ -13,10 +15,13 @@ const OPERATIONS: [&str; 10] =
 impl Decoder<'_, '_> {
     pub(super) fn atomic(&mut self, opcode: &str) -> Decoded {
         let name = OPERATIONS[self.take_any(&OPERATIONS).ok_or(DecodeError::Form)?];
-        require(!self.modifiers.contains(&"b128"))?;
         let (ty, count) = self.elements()?;
         let (kind, update) = match ty.format() {
             Some(format) => (AtomicKind::Combine, self.float_update(name, ty, format)?),
+            // The machine compares both halves of a 128-bit value, before it updates either.
+            None if name == "cas" && count == 2 => {
+                (AtomicKind::CompareAndSwap, Box::new(|[_, _, new, _]: [u64; 4]| new) as _)
+            }
             None => integer_update(name, ty),
         };
         let (to, address, values) = match (opcode, self.operands) {
@@ -26,11 +31,16 @@ impl Decoder<'_, '_> {
         };
         require(values.len() == 1 + usize::from(kind == AtomicKind::CompareAndSwap))?;
         let first = self.parts(&values[0], ty)?;
-        let second = values.get(1).map_or(Ok(Source::ZERO), |value| self.source(value, ty))?;
-        require(first.len() == count && (opcode == "red" || to.len() == count))?;
+        let second =
+            values.get(1).map_or(Ok(vec![Source::ZERO; count]), |value| self.parts(value, ty))?;
+        let is_kept = !matches!(self.operands[0], Operand::Name("_"));
+        let to = if is_kept || count == 1 { to } else { Vec::new() };
+        require(
+            first.len() == count && second.len() == count && (to.is_empty() || to.len() == count),
+        )?;
         let element = |(index, first)| AtomicElement {
             to: to.get(index).copied(),
-            operands: [first, second],
+            operands: [first, second[index]],
         };
         let elements = first.into_iter().enumerate().map(element).collect();
         let access = self.access(address, ty, true)?;

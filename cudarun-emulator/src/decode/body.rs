@@ -45,6 +45,7 @@ pub(crate) fn function<'a>(
         function,
         register_results: Vec::new(),
         carry: None,
+        arena: None,
         call: None,
         temporaries: (Vec::new(), 0),
         place: Place { ptx_line: declared.position.line, source: None },
@@ -52,7 +53,7 @@ pub(crate) fn function<'a>(
         modifiers: Vec::new(),
         operands: &[],
     };
-    let outcome = decoder.signature(declared);
+    let outcome = decoder.signature(declared).and_then(|()| decoder.begin_arena(statements));
     decoder.settle(outcome, &|| "these parameters".into())?;
     for statement in statements {
         decoder.statement(statement)?;

@@ -66,7 +66,7 @@ impl<'a> Decoder<'_, 'a> {
     }
 
     /// Takes whole words of the frame, and returns their offset.
-    fn reserve(&mut self, area: Area, bytes: u64, align: u64) -> Decoded<u32> {
+    pub(super) fn reserve(&mut self, area: Area, bytes: u64, align: u64) -> Decoded<u32> {
         let scopes = &mut self.scopes;
         let taken = if area == Area::Params { &mut scopes.params } else { &mut scopes.locals };
         let offset = u64::from(*taken).next_multiple_of(align.max(4));

@@ -27,6 +27,7 @@ mod native;
 mod operands;
 mod scope;
 mod special;
+mod stack;
 mod verify;
 mod video;
 mod warp;
@@ -103,6 +104,7 @@ struct Decoder<'d, 'a> {
     /// Results declared as registers, which `ret` stores in the frame.
     register_results: Vec<(Register, Slot)>,
     carry: Option<Register>,
+    arena: Option<stack::Arena>,
     /// Rows for values that last one PTX instruction, and how many of them are taken.
     temporaries: (Vec<u32>, usize),
 
@@ -146,6 +148,7 @@ impl Decoder<'_, '_> {
             "selp" | "slct" => self.select(opcode),
             "cvt" => self.convert(),
             "mov" => self.mov(),
+            "alloca" | "stacksave" | "stackrestore" => self.stack(opcode),
             "cvta" => self.convert_address(),
             "isspacep" => self.test_space(),
             "ld" | "ldu" => self.load(opcode),

@@ -5,12 +5,12 @@ use std::sync::atomic::{self, Ordering};
 use super::Machine;
 use super::diagnostic::Step;
 use super::locate::Object;
-use super::registers::{HIGH, LOW};
+use super::registers::{HIGH, LOW, Registers};
 use super::watch::Element;
 use crate::lanes::{Lanes, low_bits};
 use crate::memory::Offsets;
 use crate::memory::address::Space;
-use crate::program::op::{Atomic, AtomicKind, MemoryOrder, Scope};
+use crate::program::op::{Atomic, AtomicElement, AtomicKind, MemoryOrder, Scope};
 use crate::row::{Row, join, split};
 use crate::sanitizer::{AccessKind, FlagAccess};
 
@@ -23,6 +23,8 @@ struct Found {
     changing: Lanes,
     /// Those that found bytes with no value, and which bytes.
     spoiled: Vec<(usize, u8)>,
+    /// Those whose 128-bit compare-and-swap fails.
+    failing: Lanes,
 }
 
 impl Found {
@@ -46,7 +48,9 @@ impl Found {
         }
         for lane in offsets.lanes {
             let (a, b) = (join(a.0[lane], a_high.0[lane]), join(b.0[lane], b_high.0[lane]));
-            let update = |old| (atomic.update)([old, a, b, is_global]) & mask;
+            let fails = self.failing.has(lane);
+            let update =
+                |old| if fails { old } else { (atomic.update)([old, a, b, is_global]) & mask };
             let offset = offsets.origin() + skip + row.0[lane] as usize;
             let (old, unwritten, new) = object.region.update(offset, size, update);
             [self.old[LOW].0[lane], self.old[HIGH].0[lane]] = split(old);
@@ -59,6 +63,29 @@ impl Found {
 
     fn value(&self, lane: usize) -> u64 {
         join(self.old[LOW].0[lane], self.old[HIGH].0[lane])
+    }
+}
+
+impl Registers {
+    /// The lanes that will not find what they expect in both halves of a 128-bit value, as they go in turn.
+    #[cold]
+    fn failing_swaps(
+        &self,
+        halves: [&AtomicElement; 2],
+        object: &Object<'_>,
+        offsets: &Offsets,
+    ) -> Lanes {
+        let operand =
+            |index: usize, lane| halves.map(|half| self.value(half.operands[index], lane));
+        offsets.lanes.into_iter().fold(Lanes::NONE, |failing, lane| {
+            let earlier = (offsets.lanes - failing) & Lanes::first(lane);
+            let found =
+                match earlier.into_iter().filter(|&it| offsets.at(it) == offsets.at(lane)).last() {
+                    Some(writer) => operand(1, writer),
+                    None => [0, 8].map(|skip| object.region.load(offsets.at(lane) + skip, 8)),
+                };
+            if found == operand(0, lane) { failing } else { failing | Lanes::only(lane) }
+        })
     }
 }
 
@@ -86,8 +113,14 @@ impl Machine<'_> {
                 return Err(launch.local_atomic(request.element(lane, 0)));
             }
             let _whole = object.lock_for(access);
+            let failing = match &elements[..] {
+                [low, high] if is_swap => {
+                    self.registers.failing_swaps([low, high], &object, &request.offsets)
+                }
+                _ => Lanes::NONE,
+            };
             for (index, element) in elements.iter().enumerate() {
-                let ([a, b], mut found) = (element.operands, Found::default());
+                let ([a, b], mut found) = (element.operands, Found { failing, ..Found::default() });
                 let operands = self.registers.rows([(a, LOW), (a, HIGH), (b, LOW), (b, HIGH)]);
                 found.update(atomic, &object, (&request.offsets, index * size), operands);
                 if let Some(happens_before) = &mut self.happens_before {

@@ -34,6 +34,5 @@ pub(super) const NEEDS: &[(&str, &str, &str, Needs)] = &[
     ("mapa|getctarank", "", "", Needs(90, 78)),
     ("barrier", "cluster SEMANTICS", "", Needs(90, 80)),
     ("st|red", "async", "", Needs(90, 81)),
-    ("st", "async cluster", "", Needs(90, 87)),
     ("fence", "sync_restrict::shared::cluster|sync_restrict::shared::cta", "", Needs(90, 86)),
 ];

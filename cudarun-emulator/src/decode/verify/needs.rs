@@ -70,6 +70,8 @@ const INSTRUCTIONS: &[(&str, &str, &str, Needs)] = &[
     ("atom|red", "", "f16x2", Needs(60, 62)),
     ("atom|red", "", "b16|f16", Needs(70, 63)),
     ("atom|red", "VECTOR", "", Needs(90, 81)),
+    ("atom", "", "b128", Needs(90, 83)),
+    ("alloca|stacksave|stackrestore", "", "", Needs(52, 73)),
     ("fence", "", "", Needs(70, 60)),
     ("cvta|isspacep", "const", "", Needs(20, 31)),
     ("cvta|isspacep", "PARAM", "", Needs(70, 77)),
