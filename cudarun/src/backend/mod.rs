@@ -228,6 +228,24 @@ pub(crate) trait Backend: HostMemory + Graphs + Timing + Send + Sync {
     /// How many such blocks one multiprocessor holds at once.
     fn resident_blocks(&self, function: FunctionId, threads: u32, shared_bytes: u32)
     -> Result<u32>;
+    /// How many clusters of so many blocks the device holds at once.
+    fn resident_clusters(
+        &self,
+        function: FunctionId,
+        shape: &Shape,
+        blocks: [u32; 3],
+    ) -> Result<u32>;
+    /// A kernel's attribute, if it is one that the backend knows with no driver.
+    fn emulated_attribute(&self, _function: FunctionId, _which: FunctionAttribute) -> Option<i32> {
+        None
+    }
+    fn set_emulated_attribute(
+        &self,
+        _function: FunctionId,
+        _which: FunctionAttribute,
+        _value: i32,
+    ) {
+    }
     /// Raises the kernel's limit on dynamic shared memory.
     fn allow_shared_bytes(&self, function: FunctionId, bytes: u32) -> Result<()>;
     /// It is only arithmetic, so it may run during a capture.

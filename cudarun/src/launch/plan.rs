@@ -35,7 +35,7 @@ pub struct Occupancy {
     pub blocks_per_multiprocessor: u32,
     /// Their warps, as a share of the most that it can hold.
     pub fraction: f32,
-    /// How many clusters a real GPU holds at once, if the launch has them.
+    /// How many clusters the device holds at once, if the launch has them.
     #[doc(alias = "cuOccupancyMaxActiveClusters")]
     pub clusters: Option<u32>,
 }
@@ -124,10 +124,9 @@ impl<'a> Plan<'a> {
                 backend.resident_blocks(plan.loaded.id, threads, plan.shape.shared_bytes)?;
             let room = backend.attribute(Attribute::MAX_THREADS_PER_MULTIPROCESSOR)?;
             let fraction = (blocks * threads.next_multiple_of(32)) as f32 / room as f32;
+            let cluster = plan.shape.mode.cluster.or(plan.spec.block.cluster);
             let clusters =
-                backend.primary().zip(plan.shape.mode.cluster.or(plan.spec.block.cluster));
-            let clusters =
-                clusters.map(|(it, size)| it.resident_clusters(plan.loaded.id, &plan.shape, size));
+                cluster.map(|size| backend.resident_clusters(plan.loaded.id, &plan.shape, size));
             Ok(Occupancy {
                 blocks_per_multiprocessor: blocks,
                 fraction,

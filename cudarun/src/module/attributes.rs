@@ -29,6 +29,11 @@ impl LoadedKernel {
             _ => {
                 let (device, what) =
                     (&self.module.tracker.device, format!("the attribute {attribute:?}"));
+                if let Some(value) =
+                    device.call(|it| Ok(it.emulated_attribute(self.id, attribute)))?
+                {
+                    return Ok(value);
+                }
                 let value =
                     device.call_primary(&what, |it| it.kernel_attribute(self.id, attribute));
                 return value.map_err(|error| explain(error, attribute));
@@ -49,7 +54,12 @@ impl LoadedKernel {
             return Err(Error::invalid(message));
         }
         let device = &self.module.tracker.device;
-        let set = device.hint(|it| it.set_kernel_attribute(self.id, attribute, value));
+        let set = device.call(|backend| {
+            backend.set_emulated_attribute(self.id, attribute, value);
+            backend
+                .primary()
+                .map_or(Ok(()), |it| it.set_kernel_attribute(self.id, attribute, value))
+        });
         set.map_err(|error| explain(error, attribute))
     }
 }

@@ -276,6 +276,15 @@ impl Backend for super::PrimaryContext {
         Ok(block as u32)
     }
 
+    fn resident_clusters(
+        &self,
+        function: FunctionId,
+        shape: &Shape,
+        blocks: [u32; 3],
+    ) -> Result<u32> {
+        self.count_clusters(function, shape, blocks)
+    }
+
     fn resident_blocks(
         &self,
         function: FunctionId,

@@ -34,7 +34,7 @@ impl super::PrimaryContext {
     }
 
     /// How many clusters of so many blocks the device holds at once.
-    pub fn resident_clusters(
+    pub(super) fn count_clusters(
         &self,
         kernel: FunctionId,
         shape: &Shape,

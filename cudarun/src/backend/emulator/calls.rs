@@ -6,8 +6,8 @@ use cudarun_emulator::tensor_map;
 
 use super::{Emulator, attributes, to_error};
 use crate::backend::{
-    Address, Attribute, Backend, EncodedMap, EventId, EventKind, FunctionId, MapLayout, ModuleId,
-    Resources, Rows, Shape, StreamId, VirtualMemory, Word,
+    Address, Attribute, Backend, EncodedMap, EventId, EventKind, FunctionAttribute, FunctionId,
+    MapLayout, ModuleId, Resources, Rows, Shape, StreamId, VirtualMemory, Word,
 };
 use crate::data::{Arguments, HostSink, HostSource};
 use crate::error::{Error, ErrorKind, Result};
@@ -183,6 +183,25 @@ impl Backend for Emulator {
         Ok(self.0.settings().model.blocks_that_fit(threads, shared))
     }
 
+    fn resident_clusters(
+        &self,
+        function: FunctionId,
+        shape: &Shape,
+        blocks: [u32; 3],
+    ) -> Result<u32> {
+        self.count_clusters(function, shape, blocks)
+    }
+
+    fn emulated_attribute(&self, function: FunctionId, which: FunctionAttribute) -> Option<i32> {
+        self.cluster_attribute(function, which)
+    }
+
+    fn set_emulated_attribute(&self, function: FunctionId, which: FunctionAttribute, value: i32) {
+        if which == FunctionAttribute::NON_PORTABLE_CLUSTER_SIZE_ALLOWED {
+            self.0.allow_large_clusters(function.0, value != 0);
+        }
+    }
+
     fn resources(&self, function: FunctionId) -> Result<Resources> {
         let cudarun_emulator::Resources {
             max_block_threads,
@@ -224,16 +243,8 @@ impl Backend for Emulator {
         shape: &Shape,
         arguments: Arguments<'_>,
     ) -> Result<()> {
-        let Shape { grid, block, shared_bytes, mode } = *shape;
-        let shape = cudarun_emulator::Shape {
-            grid,
-            block,
-            shared_bytes,
-            is_cooperative: mode.is_cooperative,
-            cluster: mode.cluster,
-        };
         let values: Vec<_> = arguments.iter().map(HostSource::bytes).collect();
         let values: Vec<&[u8]> = values.iter().map(AsRef::as_ref).collect();
-        self.0.launch(stream.0, function.0, shape, &values).map_err(to_error)
+        self.0.launch(stream.0, function.0, shape.for_emulator(), &values).map_err(to_error)
     }
 }

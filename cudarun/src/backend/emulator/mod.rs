@@ -2,6 +2,7 @@
 
 mod attributes;
 mod calls;
+mod clusters;
 mod graphs;
 mod host;
 mod timing;
