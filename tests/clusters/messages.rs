@@ -1,6 +1,9 @@
 //! Flags, mbarriers and asynchronous writes between the blocks of a cluster.
 
-use crate::sketch::{COUNTED, SYNC, THREADS, WAIT, expect, init, round, value};
+use cudarun::{Gpu, Result};
+use cudarun_emulator::tensor_map::{Tiled, encode_tiled};
+
+use crate::sketch::{BLOCKS, COUNTED, SYNC, THREADS, WAIT, expect, init, round, run_on, value};
 
 const READ: &str = "ld.shared.u32 %r, [%own];";
 
@@ -136,6 +139,30 @@ fn a_multicast_reaches_the_blocks_of_its_mask() {
     let odd = format!("@%leader {cast} [%s], [%g+16], 256, [%b], 10;");
     let skip = "and.b32 %i, %rank, 1; setp.eq.u32 %p, %i, 0; @%p bra END;";
     expect(&[&init(0, 256), &odd, skip, WAIT, READ, "END:", SYNC], |block, t| block % 2 * (4 + t));
+}
+
+#[test]
+fn a_box_of_a_tensor_is_multicast_too() -> Result<()> {
+    let gpu = Gpu::emulated()?;
+    let tensor = gpu.upload(&Vec::from_iter(0..32 * 16u32))?;
+    let layout = Tiled {
+        data_type: 2,
+        address: tensor.as_ptr().address(),
+        dimensions: &[32, 16],
+        strides: &[128],
+        box_dimensions: &[8, 8],
+        element_strides: &[1, 1],
+        ..Tiled::default()
+    };
+    let map = gpu.upload(&encode_tiled(&layout).unwrap())?;
+    let cast = format!(
+        "@%leader cp.async.bulk.tensor.2d.shared::cluster.global.{COUNTED}.multicast::cluster \
+         [%s], [%g, {{4, 2}}], [%b], 15;"
+    );
+    let found = run_on(&gpu, map.as_ptr().address(), &[&init(0, 256), &cast, WAIT, READ])?;
+    let wanted = Vec::from_iter((0..THREADS).map(|t| (2 + t / 8) * 32 + 4 + t % 8));
+    assert_eq!(found, wanted.repeat(BLOCKS as usize));
+    Ok(())
 }
 
 #[test]

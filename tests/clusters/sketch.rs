@@ -57,13 +57,18 @@ const START: &str = "ld.param.u64 %g, [counting]; ld.param.u64 %out, [results]; 
     mapa.shared::cluster.u32 %nown, %own, %next; mapa.shared::cluster.u32 %nb, %b, %next;";
 
 pub fn run(gpu: &Gpu, lines: &[&str]) -> Result<Vec<u32>> {
+    let counting = gpu.upload(&(0..256).collect::<Vec<u32>>())?;
+    run_on(gpu, counting.as_ptr().address(), lines)
+}
+
+/// The same, with another address for `%g`.
+pub fn run_on(gpu: &Gpu, memory: u64, lines: &[&str]) -> Result<Vec<u32>> {
     let body = lines.join("\n") + " st.global.u32 [%out], %r;";
     let text = module(&body);
-    let counting = gpu.upload(&(0..256).collect::<Vec<u32>>())?;
     let results = gpu.zeros::<u32>((BLOCKS * THREADS) as usize)?;
     let launch = gpu.grid(BLOCKS, THREADS).cluster(4);
     // SAFETY: no kernel can harm the emulator, and those for a GPU stay inside their memory.
-    unsafe { Ptx::new(text).launch("k", launch, &[&counting.as_ptr(), &results.as_ptr()]) }?;
+    unsafe { Ptx::new(text).launch("k", launch, &[&memory, &results.as_ptr()]) }?;
     results.to_vec()
 }
 
