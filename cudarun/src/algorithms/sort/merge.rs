@@ -37,7 +37,7 @@ pub(super) mod short {
 
     /// Each block takes one of `windows`, and `edges` has a bit for each key that starts a segment. With no
     /// windows, all the keys are one segment. Each value is `words` words.
-    #[kernel(block = THREADS, min_blocks = 2, K = [u8, u16, u32, u64])]
+    #[kernel(block = THREADS, min_blocks = 3, K = [u8, u16, u32, u64])]
     pub fn merge_sort<K: Bits>(
         keys: &mut [K],
         (values, words): (&mut [u32], usize),

@@ -132,7 +132,8 @@ mod chunked {
             return;
         }
         let mut least = K::truncated(u64::MAX);
-        for &key in x[chunk * size..].iter().take(size).skip(lane).step_by(32) {
+        let keys = &x[chunk * size..x.len().min((chunk + 1) * size)];
+        for &key in keys.iter().skip(lane).step_by(32) {
             least = least.min(order.apply(key));
         }
         least = warp::reduce(least, K::min);
