@@ -1,6 +1,6 @@
 //! The types that hold a number of elements.
 
-/// The types of segments' offsets and of a histogram's counts: the integers of 32 and 64 bits.
+/// The types of indices, of segments' offsets and of a histogram's counts: the integers of 32 and 64 bits.
 pub trait Count: sealed::Sealed {}
 
 mod sealed {
