@@ -1,12 +1,14 @@
 //! Finds the statement that gives each element of an output to one thread, and keeps the element's old value there.
 
+use cudarun_ptxgen::rust::front::bound_names;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, ExprForLoop, Ident, ItemFn, Meta, Pat, Stmt, parse_quote};
+use syn::{Error, Expr, ExprForLoop, Ident, ItemFn, Meta, Pat, Stmt, parse_quote};
 
 use super::scan::{Owned, Scan};
-use super::syntax::{renamed, unspaced};
+use super::syntax::{is_same, renamed, unspaced};
 use crate::native::tokens::has_word;
+use crate::spell;
 
 /// One of the kernel's outermost statements, so no thread comes to it twice.
 enum Owner {
@@ -19,6 +21,7 @@ enum Owner {
 /// Takes `input` out of the kernel's body and conditions.
 pub fn rewrite(kernel: &mut ItemFn, input: &Ident, output: &Ident) -> syn::Result<()> {
     let statements = &kernel.block.stmts;
+    keep_meanings(statements, &[input.clone(), output.clone()])?;
     let places = || 0..statements.len();
     let found = (places().find_map(|at| Some((at, each_loop(&statements[at], output)?))))
         .or_else(|| places().find_map(|at| Some((at, striding_loop(&statements[..=at], input)?))))
@@ -28,6 +31,9 @@ pub fn rewrite(kernel: &mut ItemFn, input: &Ident, output: &Ident) -> syn::Resul
     let (before, rest) = statements.split_at(found.as_ref().map_or(statements.len(), |it| it.0));
     let mut body = scan.rewrite(quote!(#(#before)*), None)?;
     if let (Some((_, owner)), [statement, after @ ..]) = (&found, rest) {
+        let (Owner::Each { index, .. } | Owner::Thread { index }) = owner;
+        let scope = as_loop(statement).map_or(after, |own| &own.body.stmts);
+        keep_meanings(scope, &spell::free_names(index))?;
         let (old, after) = (scan.old(), quote!(#(#after)*));
         let (owned, keeping) = match owner {
             Owner::Each { index, element } => {
@@ -39,9 +45,10 @@ pub fn rewrite(kernel: &mut ItemFn, input: &Ident, output: &Ident) -> syn::Resul
         };
         let mut statement = statement.clone();
         let rest = if let Stmt::Expr(Expr::ForLoop(own), _) = &mut statement {
-            if let Owner::Thread { .. } = owner {
-                *own.expr = syn::parse2(scan.rewrite(own.expr.to_token_stream(), None)?)?;
-            }
+            *own.expr = syn::parse2(match owner {
+                Owner::Each { .. } => scan.rewrite_input(own.expr.to_token_stream())?,
+                Owner::Thread { .. } => scan.rewrite(own.expr.to_token_stream(), None)?,
+            })?;
             let inside = &own.body.stmts;
             let inside = scan.rewrite(quote!(#(#inside)*), Some(&owned))?;
             own.body.stmts = statements_of(quote!(#keeping #inside))?;
@@ -64,6 +71,17 @@ pub fn rewrite(kernel: &mut ItemFn, input: &Ident, output: &Ident) -> syn::Resul
         kernel.attrs.push(parse_quote!(#[requires(block.y * block.z == 1, grid.y * grid.z == 1)]));
     }
     Ok(())
+}
+
+/// Refuses `statements` that give one of the `names` another meaning, as the scan goes by spelling.
+fn keep_meanings(statements: &[Stmt], names: &[Ident]) -> syn::Result<()> {
+    let matters = |bound: &Ident| names.iter().any(|name| is_same(name, bound));
+    bound_names(statements).into_iter().find(matters).map_or(Ok(()), |name| {
+        let message = format!(
+            "this gives `{name}` another meaning, which hides what an in-place launch would read\nhelp: use another name here"
+        );
+        Err(Error::new(name.span(), message))
+    })
 }
 
 fn statements_of(tokens: TokenStream) -> syn::Result<Vec<Stmt>> {
@@ -150,4 +168,53 @@ fn index_binding(statement: &Stmt) -> Option<Owner> {
     let Stmt::Local(local) = statement else { return None };
     let index = call_of(&local.init.as_ref()?.expr, "thread::index").and(fixed_name(&local.pat))?;
     Some(Owner::Thread { index: parse_quote!(#index) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rewritten(body: &str) -> syn::Result<String> {
+        let mut kernel = syn::parse_str(&format!("fn kernel() {{ {body} }}"))?;
+        rewrite(&mut kernel, &parse_quote!(x), &parse_quote!(y)).map(|()| unspaced(&kernel.block))
+    }
+
+    #[test]
+    fn no_binding_can_hide_the_index_or_a_buffer() {
+        for hiding in [
+            "call(&mut |i| x[i])",
+            "(|a||i| x[i])(0)(0)",
+            "{ let r#i = 0; x[i] }",
+            "{ const i: usize = 0; x[i] }",
+            "{ use first::INDEX as i; x[i] }",
+            "match 0 { i if both::<A, B>() => x[i], _ => 0 }",
+            "if let Some(Place { i, .. }) = place { x[i] } else { 0 }",
+            "matches!(next, Some(i) if x[i] > 0)",
+            "assert!(any(&mut |i| x[i] > 0), \"{}\", 1)",
+            "{ |a, x: &[f32]| x[i] }",
+        ] {
+            for body in [
+                format!("for (i, out) in grid::each(y) {{ *out = {hiding}; }}"),
+                format!("let i = thread::index(); y[i] = {hiding};"),
+            ] {
+                let error = rewritten(&body).expect_err(&body).to_string();
+                assert!(error.contains("another meaning"), "{body}: {error}");
+            }
+        }
+        assert!(rewritten("for (i, (out, x)) in grid::each((y, z)) { *out = x[i]; }").is_err());
+        assert!(rewritten("let i = thread::index(); r#y[i + 1] = x[i];").is_err());
+    }
+
+    #[test]
+    fn code_that_hides_nothing_is_accepted() -> syn::Result<()> {
+        for body in [
+            "for (i, (out, _)) in grid::each((y, &mut z[..x.len()])) { *out = x[i]; }",
+            "for (i, out) in grid::each(y) { let Pair { i: a, .. } = x[i]; *out = a | i | 1; }",
+            "for (i, out) in grid::each(y) { *out = x[i]; } for i in 0..2 { z[i] = 0; }",
+        ] {
+            let text = rewritten(body)?;
+            assert!(!text.contains("x[") && !text.contains("x."), "{text}");
+        }
+        Ok(())
+    }
 }

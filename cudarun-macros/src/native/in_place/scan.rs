@@ -6,9 +6,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Error, Ident, Pat};
 
-use super::syntax::{is_punct, is_variable, is_word, pattern, regrouped, unspaced};
-use crate::native::tokens::has_word;
-use crate::spell;
+use super::syntax::{is_punct, is_same, is_variable, regrouped, unspaced};
 
 /// The methods that tell nothing of the elements.
 const SIZES: [&str; 3] = ["len", "is_empty", "shape"];
@@ -25,6 +23,7 @@ pub struct Scan<'a> {
     output: &'a Ident,
     /// Those of [`SIZES`] that have been asked of the input.
     sizes: Vec<Ident>,
+    checks_output: bool,
 }
 
 /// What follows a buffer's name.
@@ -45,7 +44,7 @@ impl Owned {
 
 impl<'a> Scan<'a> {
     pub fn new(input: &'a Ident, output: &'a Ident) -> Self {
-        Self { input, output, sizes: Vec::new() }
+        Self { input, output, sizes: Vec::new(), checks_output: true }
     }
 
     fn local(&self, what: &str) -> Ident {
@@ -79,6 +78,14 @@ impl<'a> Scan<'a> {
         self.rewrite_list(tokens, owned, true)
     }
 
+    /// For the call of `grid::each`, which takes the whole output.
+    pub fn rewrite_input(&mut self, tokens: TokenStream) -> syn::Result<TokenStream> {
+        self.checks_output = false;
+        let rewritten = self.rewrite(tokens, None);
+        self.checks_output = true;
+        rewritten
+    }
+
     fn rewrite_list(
         &mut self,
         tokens: TokenStream,
@@ -87,7 +94,6 @@ impl<'a> Scan<'a> {
     ) -> syn::Result<TokenStream> {
         let (tokens, mut result, mut at) = (Vec::from_iter(tokens), TokenStream::new(), 0);
         while let Some(token) = tokens.get(at) {
-            self.check_bindings(token, pattern(&tokens, at), owned)?;
             let (new, count) = match token {
                 TokenTree::Group(group) => {
                     let inside = self.rewrite_list(
@@ -98,7 +104,8 @@ impl<'a> Scan<'a> {
                     (regrouped(group, inside).into(), 1)
                 }
                 TokenTree::Ident(name)
-                    if [self.input, self.output].contains(&name)
+                    if (is_same(name, self.input)
+                        || self.checks_output && is_same(name, self.output))
                         && is_variable(&tokens, at, is_braced) =>
                 {
                     let (used, count) = match &tokens[at + 1..] {
@@ -115,7 +122,7 @@ impl<'a> Scan<'a> {
                         _ => return Err(self.refuse(name)),
                     };
                     let as_written = tokens[at..at + count].iter().cloned().collect();
-                    let new = if name == self.input {
+                    let new = if is_same(name, self.input) {
                         self.read(used, owned)
                     } else {
                         is_own(used, owned).then_some(as_written)
@@ -154,30 +161,6 @@ impl<'a> Scan<'a> {
             #option::Some(#element) => #element,
             #option::None => ::core::panic!("index out of bounds: the len is {} but the index is {}", #len, #index),
         })))
-    }
-
-    /// Refuses a `pattern` that may give one of the names that matter another meaning.
-    fn check_bindings(
-        &self,
-        start: &TokenTree,
-        pattern: &[TokenTree],
-        owned: Option<&Owned>,
-    ) -> syn::Result<()> {
-        if pattern.is_empty() {
-            return Ok(());
-        }
-        let mut names = owned.map_or(Vec::new(), |owned| spell::free_names(&owned.index));
-        // Elsewhere they are refused as any other use is. `|a, x: f32|` would pass for a struct's field.
-        if is_punct(Some(start), '|') || is_word(start, "let") && pattern.len() <= 2 {
-            names.extend([self.input.clone(), self.output.clone()]);
-        }
-        let pattern = TokenStream::from_iter(pattern.iter().cloned());
-        names.iter().find(|name| has_word(&pattern, &name.to_string())).map_or(Ok(()), |name| {
-            let message = format!(
-                "this may give `{name}` another meaning, which hides what an in-place launch would read\nhelp: use another name here"
-            );
-            Err(Error::new(start.span(), message))
-        })
     }
 
     fn refuse(&self, used: &Ident) -> Error {

@@ -34,7 +34,7 @@ use quote::quote_spanned;
 
 pub use infer::TypeHints;
 pub use lower::{Message, Passing, Record, Shape, TileUse, Tiling};
-pub use macros::{DOLLAR, expand_macros};
+pub use macros::{DOLLAR, bound_names, expand_macros};
 pub use names::DEVICE_NAMES;
 pub use read::{cfg_key, is_kernel, split_predicate};
 pub use ty::Prim;

@@ -9,8 +9,10 @@
 //! | `scopes` | Finds the macro that a path means. |
 //! | `expander`, `arguments` | Find the calls, and replace them. |
 //! | `hygiene` | Renames the variables and labels that would clash. |
+//! | `bindings` | Lists the names that code binds, in the standard macros too. |
 
 mod arguments;
+mod bindings;
 mod expander;
 mod fragment;
 mod hygiene;
@@ -21,6 +23,7 @@ mod tokens;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+pub use bindings::bound_names;
 pub(super) use rules::{Edition, Fragment, Macro, Part, Source};
 pub(super) use scopes::KEY;
 pub use tokens::DOLLAR;
