@@ -19,7 +19,7 @@ pub mod cudarun {
     pub use crate::halflib as half;
     #[cfg(feature = "bytemuck")]
     pub use crate::podlib as bytemuck;
-    pub use crate::{device, tile};
+    pub use crate::{device, texture, tile};
 
     /// The compiler knows which types have it.
     pub trait DeviceCopy: Copy + Send + Sync {}

@@ -35,6 +35,7 @@ mod random;
 pub mod source;
 #[cfg(any(kernel, feature = "corelib"))]
 pub mod special;
+pub mod texture;
 pub mod tile;
 
 #[cfg(kernel)]

@@ -8,6 +8,7 @@
 //! | `program`, `decode` | check PTX and turn it into instructions, once, when a module loads |
 //! | `row`, `lanes` | a warp's values, and sets of its lanes |
 //! | `float` | exact arithmetic in every format and rounding mode |
+//! | `image` | what a texture gives, with a GPU's roundings |
 //! | `machine` | runs a launch, a warp at a time |
 //! | `sanitizer` | what the race and value checks remember |
 //! | `memory`, `streams` | the device that launches run on |
@@ -24,6 +25,7 @@ mod error;
 mod float;
 mod graphs;
 mod handles;
+pub mod image;
 mod lanes;
 mod launch;
 pub mod limits;

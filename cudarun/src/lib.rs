@@ -92,6 +92,7 @@ mod verbs;
 extern crate self as cudarun;
 
 pub mod device;
+pub mod texture;
 pub mod tile;
 
 #[doc(hidden)]

@@ -19,6 +19,7 @@ pub use crate::module::{
 pub use crate::ordering::Claim;
 pub use crate::ordering::faults::{Site, check_count};
 pub use crate::packing::{Packer, Slot, Staged, borrow_all, borrow_all_mut};
+pub use crate::texture::views::ImageArg;
 pub use crate::tune::no_candidate;
 pub use cudarun_ptx::fitting::{Cover, Work};
 pub use cudarun_ptx::precondition::Step;

@@ -41,6 +41,8 @@ mod manual {
     struct Tuning;
     #[doc = include_str!("../../docs/tiles.md")]
     struct Tiles;
+    #[doc = include_str!("../../docs/textures.md")]
+    struct Textures;
     #[doc = include_str!("../../docs/runtime.md")]
     struct Runtime;
     #[doc = include_str!("../../docs/memory.md")]

@@ -17,7 +17,7 @@ const CRATES: &[(&str, &[&str])] = &[
 const RUNTIME: &[&[&str]] = &[
     &["private", "raw"],
     &["algorithms", "jit", "dlpack", "ipc"],
-    &["libraries"],
+    &["libraries", "texture"],
     &["interop"],
     &["gpu", "packing", "tune"],
     &["verbs", "profile"],

@@ -23,3 +23,4 @@ mod registers;
 mod reports;
 mod routes;
 mod sharing;
+mod textures;

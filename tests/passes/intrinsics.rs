@@ -3,7 +3,7 @@
 use cudarun::Gpu;
 use cudarun_ptx::{Target, Version};
 use cudarun_ptxgen::rust::backend::{self, Options};
-use cudarun_ptxgen::rust::ir::intrinsic::Slot;
+use cudarun_ptxgen::rust::ir::intrinsic::{Ptx, Slot};
 use cudarun_ptxgen::rust::ir::*;
 use cudarun_tests::toolkit::assemble;
 
@@ -76,10 +76,10 @@ fn every_row(keeps_results: bool) -> Function {
         |ty| [Cell::Bool, Cell::I32, Cell::I64, Cell::F32, Cell::F64, Cell::Ptr][ty as usize];
     for &intrinsic in Intrinsic::ALL {
         let row = intrinsic.row();
-        // These make sense only in a whole protocol, and `tests/tiles` and `tests/grid_barrier` run and assemble those.
+        // These make sense only in a whole protocol, and `tests/tiles`, `tests/grid_barrier` and `tests/textures` run and assemble those.
         if (Intrinsic::ReserveTile as usize..=Intrinsic::WaitForProducts as usize)
             .contains(&(intrinsic as usize))
-            || intrinsic == Intrinsic::GridBarrier
+            || matches!(row.ptx, Ptx::GridBarrier | Ptx::Image)
         {
             continue;
         }

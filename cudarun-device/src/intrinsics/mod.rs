@@ -8,6 +8,7 @@
 mod approximate;
 mod arithmetic;
 mod atomics;
+mod images;
 mod memory;
 mod narrow_floats;
 mod raw;
@@ -23,5 +24,5 @@ pub(crate) use approximate::*;
 pub(crate) use text::*;
 pub use threads::*;
 pub(crate) use {
-    arithmetic::*, atomics::*, memory::*, narrow_floats::*, raw::*, shapes::*, tiles::*,
+    arithmetic::*, atomics::*, images::*, memory::*, narrow_floats::*, raw::*, shapes::*, tiles::*,
 };

@@ -17,6 +17,7 @@ mod control;
 mod convert;
 mod declarations;
 mod float;
+mod image;
 mod integer;
 mod matrix;
 mod memory;
@@ -154,6 +155,8 @@ impl Decoder<'_, '_> {
             "ld" | "ldu" => self.load(opcode),
             "st" | "red" if self.take("async") => self.store_async(opcode),
             "st" => self.store(),
+            "tex" | "tld4" => self.texture(opcode),
+            "suld" | "sust" => self.surface(opcode),
             "atom" | "red" => self.atomic(opcode),
             "mapa" | "getctarank" => self.rank_in_address(opcode),
             "fence" if self.take("proxy") => self.proxy_fence(),

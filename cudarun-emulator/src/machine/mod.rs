@@ -14,6 +14,7 @@ mod direct;
 mod divergence;
 mod exchange;
 mod grid;
+mod image;
 mod locate;
 mod matrix;
 mod panic;

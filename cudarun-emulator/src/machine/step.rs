@@ -75,6 +75,7 @@ impl Machine<'_> {
                     self.registers.splat(*to, active, (STACK_START + area + place.offset).into());
                 }
                 Op::Atomic(atomic) => self.atomic(atomic, active)?,
+                Op::Image(access) => self.image(access, active)?,
                 Op::Fence(order) => self.fence(*order, active),
                 Op::Matrix(matrix) if active == Lanes::ALL => self.matrix(matrix)?,
                 Op::Collective(collective)

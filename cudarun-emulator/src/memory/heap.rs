@@ -7,6 +7,8 @@ use std::sync::{Arc, Mutex};
 use super::{Region, Sharing, address};
 use crate::Address;
 use crate::error::{Error, ErrorKind, Result};
+use crate::handles::Handles;
+use crate::image::Image;
 use crate::limits::HEAP_BYTES;
 use crate::lock;
 
@@ -17,6 +19,8 @@ pub(crate) struct Heap {
     capacity: u64,
     is_checked: bool,
     table: Mutex<Table>,
+    /// The textures and surfaces of its arrays.
+    pub images: Mutex<Handles<Image>>,
 }
 
 #[derive(Default)]
@@ -91,7 +95,12 @@ impl Allocation {
 
 impl Heap {
     pub fn new(capacity: usize, is_checked: bool) -> Self {
-        Self { capacity: capacity as u64, is_checked, table: Mutex::default() }
+        Self {
+            capacity: capacity as u64,
+            is_checked,
+            table: Mutex::default(),
+            images: Mutex::default(),
+        }
     }
 
     /// Free and total bytes.

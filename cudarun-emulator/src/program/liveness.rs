@@ -48,6 +48,10 @@ impl Op {
             }
             Self::Matrix(matrix) => matrix.operands(reads, writes),
             Self::Async(op) => op.operands(reads, writes),
+            Self::Image(access) => {
+                reads.extend(access.at.iter().chain([&access.handle]));
+                writes.extend(&access.to);
+            }
             Self::Nothing
             | Self::Fence(_)
             | Self::ClusterArrive(_)

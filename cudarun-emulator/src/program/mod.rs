@@ -4,6 +4,7 @@ pub(super) mod asynchronous;
 pub(super) mod collective;
 pub(super) mod formula;
 pub(super) mod fragment;
+pub mod image;
 mod kernel;
 mod link;
 mod liveness;

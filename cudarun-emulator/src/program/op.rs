@@ -3,6 +3,7 @@
 use super::asynchronous::Async;
 use super::collective::{Barrier, Collective};
 use super::formula::{Formula, LaneFormula};
+use super::image::ImageAccess;
 use super::matrix::Matrix;
 use crate::lanes::low_bits;
 use crate::memory::address::Space;
@@ -95,6 +96,7 @@ pub enum Op {
     Collective(Box<Collective>),
     Matrix(Box<Matrix>),
     Async(Box<Async>),
+    Image(Box<ImageAccess>),
     ActiveMask(Register),
     /// `nanosleep`
     Sleep(Source),

@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 
 use super::bind::Binding;
 use super::declaration::Declaration;
-use super::param::Param;
+use super::param::{Param, Role};
 use crate::{private, spell};
 
 /// One item for each parameter, so that a mistake shared by every instance is one error.
@@ -119,6 +119,9 @@ impl RustSide<'_> {
 pub fn layout(param: &Param) -> TokenStream {
     if param.is_map() {
         return quote!(<[::core::primitive::u8; #MAP_BYTES] as ::cudarun::DeviceCopy>::LAYOUT);
+    }
+    if matches!(param.role, Role::Image) {
+        return quote!(<::core::primitive::u64 as ::cudarun::DeviceCopy>::LAYOUT);
     }
     let Some(slice) = param.slice() else { return by_value_layout(&param.ty) };
     let (private, element) = (private(), &slice.element);

@@ -53,6 +53,7 @@ pub fn working(
     let value = |(index, param @ Param { name, .. }): (usize, &Param)| match param.slice() {
         Some(_) => quote!(#private::SliceArg::address(&#name)),
         None if param.is_map() => quote!(#private::MapArg::encoded(&#name)),
+        None if matches!(param.role, Role::Image) => quote!(#private::ImageArg::handle(&#name)),
         None => checks::passed(declaration, index),
     };
     let values = declaration.params.iter().enumerate().map(value);
@@ -62,6 +63,7 @@ pub fn working(
         match param.role {
             Role::Slice(_) => Some(quote!(#private::SliceArg::claim(&#name, #label))),
             Role::Map => Some(quote!(#private::MapArg::claim(&#name, #label))),
+            Role::Image => Some(quote!(#private::ImageArg::claim(&#name, #label))),
             Role::Value | Role::Len(_) => None,
         }
     });

@@ -32,6 +32,8 @@ pub enum Role {
     Slice(Box<SliceType>),
     /// `&TensorMap<T, D>` or `&mut TensorMapMut<T, D>`.
     Map,
+    /// `&TextureView<T, D>` or `&mut SurfaceView<T, D>`.
+    Image,
 }
 
 impl Param {
@@ -52,7 +54,11 @@ impl Param {
             }
         };
         let ty = (*input.ty).clone();
-        let other = if is_map(&ty) { Role::Map } else { Role::Value };
+        let other = match referent(&ty).as_deref() {
+            Some("TensorMap" | "TensorMapMut") => Role::Map,
+            Some("TextureView" | "SurfaceView") => Role::Image,
+            _ => Role::Value,
+        };
         let role = SliceType::parse(&ty).map_or(other, |slice| Role::Slice(Box::new(slice)));
         if let (Role::Value, Some(advice)) = (&role, host_only(&ty)) {
             let message =
@@ -135,7 +141,7 @@ impl Param {
     /// The parameter as the launcher has it, if it does.
     pub fn in_launcher(&self) -> Option<TokenStream> {
         match &self.role {
-            Role::Value | Role::Map => Some(self.tokens()),
+            Role::Value | Role::Map | Role::Image => Some(self.tokens()),
             Role::Len(_) => None,
             Role::Slice(_) if self.same_as.is_some() => None,
             Role::Slice(slice) => Some(slice.in_launcher(&self.name)),
@@ -143,13 +149,11 @@ impl Param {
     }
 }
 
-fn is_map(ty: &Type) -> bool {
-    let Type::Reference(reference) = bare(ty) else { return false };
-    let Type::Path(path) = bare(&reference.elem) else { return false };
-    path.path
-        .segments
-        .last()
-        .is_some_and(|it| it.ident == "TensorMap" || it.ident == "TensorMapMut")
+/// The name of the type that a reference is to.
+fn referent(ty: &Type) -> Option<String> {
+    let Type::Reference(reference) = bare(ty) else { return None };
+    let Type::Path(path) = bare(&reference.elem) else { return None };
+    Some(path.path.segments.last()?.ident.to_string())
 }
 
 /// What to write in place of a type that is plainly the host's. The `const` check finds the others.
@@ -162,6 +166,9 @@ fn host_only(ty: &Type) -> Option<String> {
     };
     Some(match (bare(ty), generic_of(ty)) {
         (_, Some((name, element))) if name == "Vec" || name == "Buffer" => as_slice(element),
+        (_, Some((name, _))) if name == "TextureView" || name == "SurfaceView" => {
+            "borrow it, as `&TextureView<T, D>` or `&mut SurfaceView<T, D>`".into()
+        }
         (_, Some((name, _))) if name == "Option" => {
             "only a slice can be optional, as in `Option<&[f32]>`".into()
         }

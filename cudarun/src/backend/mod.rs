@@ -10,6 +10,7 @@ pub(crate) mod driver;
 pub(crate) mod emulator;
 mod graphs;
 mod host;
+mod images;
 mod tensor_map;
 mod timing;
 mod virtual_memory;
@@ -20,6 +21,8 @@ pub use attribute::Attribute;
 pub use choices::{Advice, FunctionAttribute, Limit, MemoryKind, Waiting};
 pub(crate) use graphs::{CaptureId, GraphId, Graphs, NodeId};
 pub(crate) use host::{HostKind, HostMemory, Mapping};
+pub use images::{AddressMode, Filter};
+pub(crate) use images::{ArrayCopy, ArrayId, ArrayLayout, ChannelClass, Images, Sampling};
 pub(crate) use tensor_map::{EncodedMap, MapLayout, Unmappable};
 pub(crate) use timing::{Side, Timing};
 pub(crate) use virtual_memory::VirtualMemory;
@@ -154,6 +157,10 @@ pub(crate) enum Word {
 pub(crate) trait Backend: HostMemory + Graphs + Timing + Send + Sync {
     /// The context that other CUDA code can share, if it is a real device.
     fn primary(&self) -> Option<&driver::PrimaryContext> {
+        None
+    }
+
+    fn images(&self) -> Option<&dyn Images> {
         None
     }
 

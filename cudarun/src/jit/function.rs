@@ -32,7 +32,8 @@ pub struct Function<P> {
 }
 
 /// A type in a [`Function`]'s tuple: a [`DeviceCopy`] type, `bool`, `&[T]`, `&mut [T]`, an `Option`
-/// of a slice, [`&TensorMap`](TensorMap) or [`&mut TensorMapMut`](TensorMapMut). An enum goes as its integer.
+/// of a slice, [`&TensorMap`](TensorMap), [`&mut TensorMapMut`](TensorMapMut),
+/// [`&TextureView`](crate::texture::TextureView) or [`&mut SurfaceView`](crate::texture::SurfaceView). An enum goes as its integer.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be a kernel's parameter")]
 pub trait Parameter: Sealed {}
 

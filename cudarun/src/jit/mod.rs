@@ -6,6 +6,7 @@
 mod check;
 mod code;
 mod function;
+mod images;
 mod module;
 mod nvrtc;
 mod symbols;

@@ -1,5 +1,5 @@
-use std::sync::Arc;
 use std::sync::atomic::{self, AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use super::heap::Origin;
 use crate::backend::{Address, HostKind, MemoryKind};
@@ -31,6 +31,18 @@ impl Allocation {
         tracker.can_grow = matches!(origin, Origin::Reserved(_));
         let is_exposed = AtomicBool::new(false);
         Arc::new(Self { context: context.clone(), address, bytes, tracker, origin, is_exposed })
+    }
+
+    /// Of what no pointer reaches, which `key` tells apart from the rest. `owner` is dropped some time after its last use.
+    pub fn opaque(
+        context: &Arc<Context>,
+        (key, bytes): (u64, usize),
+        owner: impl Send + 'static,
+    ) -> Arc<Self> {
+        let origin = Origin::Foreign(Mutex::new(Box::new(owner)));
+        let mut memory = Self::new(context, origin, (key, bytes), AccessHistory::default());
+        Arc::get_mut(&mut memory).expect("it is new").tracker.is_private = true;
+        memory
     }
 
     /// How many of its bytes have memory.

@@ -160,6 +160,8 @@ impl<'a> Command<'a> {
         let (theirs, ours) = (&tracker.device, &queue.device);
         let cure = if !ours.is_in_same_machine(theirs) {
             "copy it over with `to_vec` and `upload`"
+        } else if tracker.is_private {
+            "only its own device reaches an array, so copy it into a buffer there"
         } else if matches!(self, Self::Kernel { .. } | Self::Foreign(_)) && !ours.has_peer(theirs) {
             "bring it over with `duplicate`, or call `enable_peer_access`"
         } else {

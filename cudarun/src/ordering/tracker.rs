@@ -19,6 +19,8 @@ pub(crate) struct UsageTracker {
     pub is_borrowed: bool,
     /// Whether what is all of it now may be only a part later.
     pub can_grow: bool,
+    /// Whether no other device can reach it, even with peer access.
+    pub is_private: bool,
     pub(super) entry: Mutex<Entry>,
     pub(super) stamps: EpochStamps,
     /// Made when a panic could first reach it.
@@ -69,6 +71,7 @@ impl UsageTracker {
             is_guarded: false,
             is_borrowed: false,
             can_grow: false,
+            is_private: false,
             entry,
             stamps,
             taint,

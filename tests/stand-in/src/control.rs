@@ -31,7 +31,7 @@ pub extern "C" fn stand_in_count_live(counts: &mut [usize; 5]) {
         state.live_streams.len(),
         state.live_events.len(),
         state.live_graphs.len(),
-        state.memory.len() + state.pieces.len() + state.imports.len(),
+        state.memory.len() + state.pieces.len() + state.imports.len() + state.array_objects.len(),
         state.mapped.len(),
     ];
 }

@@ -12,6 +12,7 @@ mod cudarc;
 mod device;
 mod graph;
 mod host;
+mod images;
 mod ipc;
 mod libraries;
 mod memory;

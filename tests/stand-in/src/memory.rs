@@ -6,7 +6,7 @@ impl State {
         setting("memory") - self.memory.values().map(Vec::len).sum::<usize>()
     }
 
-    fn allocate(&mut self, bytes: usize) -> Result<u64, u32> {
+    pub fn allocate(&mut self, bytes: usize) -> Result<u64, u32> {
         if bytes == 0 || bytes > self.free_bytes() {
             return Err(if bytes == 0 { INVALID_VALUE } else { OUT_OF_MEMORY });
         }
@@ -113,8 +113,10 @@ exports! {
         state.note_host_to_host(from as u64, to as u64);
     }
     in_context fn cuMemcpy3DAsync_v2(state, copy: *const [usize; 25], stream: usize) {
-        let [from, _, _, from_pitch, from_rows, .., to, _, _, to_pitch, to_rows, width, height, depth] =
-            *(*copy).last_chunk::<19>().unwrap();
+        let [.., width, height, depth] = *copy;
+        let copy = &*copy;
+        let [from, from_pitch, from_rows] = state.copy_side(&copy[..11])?;
+        let [to, to_pitch, to_rows] = state.copy_side(&copy[11..22])?;
         require(from_rows.min(to_rows) >= height).inspect_err(|_| state.note("(refused)"))?;
         for layer in 0..if state.queue_or_capture(stream)? { depth } else { 0 } {
             let side = |first, pitch, rows| [first + layer * rows * pitch, pitch];

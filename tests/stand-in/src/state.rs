@@ -69,6 +69,9 @@ pub struct State {
     pub pieces: BTreeMap<usize, usize>,
     /// Other processes' memory, once for each time that it is open.
     pub imports: Vec<u64>,
+    /// The bytes of each array's rows, and the rows of its layers.
+    pub arrays: BTreeMap<usize, [usize; 2]>,
+    pub array_objects: BTreeSet<u64>,
     pub limits: BTreeMap<i32, usize>,
     /// The extra argument of the last kernel that could panic.
     pub last_report: panic_print::Param,

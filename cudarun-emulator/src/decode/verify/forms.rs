@@ -180,6 +180,11 @@ pub(super) const FORMS: &[Form] = &[
     ("prefetchu", "L1", "", "[]"),
     ("griddepcontrol", "wait|launch_dependents", "", ""),
     ("pmevent", "mask?", "", "#u32"),
+    // Textures and surfaces
+    ("tex", "level? 1d|2d|3d v4", "INT32|f32 s32|f32", "=S * *?"),
+    ("tld4", "r|g|b|a 2d v4", "INT32|f32 f32", "=S *"),
+    ("suld", "b 1d|2d|3d ca|cg|cs|cv? v2|v4? trap|clamp|zero", "b8|BITS", "=T+ *"),
+    ("sust", "b 1d|2d|3d wb|cg|cs|wt? v2|v4? trap|clamp|zero", "b8|BITS", "* T+"),
     // Control
     ("bra", "uni?", "", "*"),
     ("brx", "idx uni?", "", "=u32 *"),

@@ -213,7 +213,7 @@ impl PointsTo {
     pub fn changed_by(&self, kind: &Kind) -> Option<Pointee> {
         match kind.effects().writes {
             _ if self.reads_flag(kind) => Some(UNKNOWN),
-            Footprint::Nothing => None,
+            Footprint::Nothing | Footprint::Texels => None,
             Footprint::At(at) => Some(self.pointee(at)),
             Footprint::Anything => Some(UNKNOWN),
         }

@@ -65,7 +65,7 @@ impl Zeroing {
 /// Whether one of a node's footprints may lie in a shared object. A barrier or a fence touches nothing by itself.
 fn may_touch(kind: &Kind, footprint: Footprint, object: usize, points_to: &PointsTo) -> bool {
     match footprint {
-        Footprint::Nothing => false,
+        Footprint::Nothing | Footprint::Texels => false,
         Footprint::At(at) => {
             matches!(points_to.space(at), Space::Shared | Space::Generic)
                 && points_to.object(at).is_none_or(|own| own == object)

@@ -63,6 +63,50 @@ pub enum Extent {
     /// Just enough for the value that the kernel has a reference to.
     Pointee,
     Shaped,
+    /// A texture or a surface: a handle, and then the sizes.
+    Image,
+}
+
+/// A type of the library that borrows device memory. It has a lifetime, an element and a rank.
+pub struct View {
+    name: &'static str,
+    /// The path from `cudarun` to what the host has for it.
+    pub on_host: &'static [&'static str],
+    extent: Extent,
+    is_mutable: bool,
+}
+
+impl View {
+    const ALL: &[Self] = &[
+        Self {
+            name: "Shaped",
+            on_host: &["ShapedView"],
+            extent: Extent::Shaped,
+            is_mutable: false,
+        },
+        Self {
+            name: "ShapedMut",
+            on_host: &["ShapedViewMut"],
+            extent: Extent::Shaped,
+            is_mutable: true,
+        },
+        Self {
+            name: "Texture",
+            on_host: &["texture", "TextureView"],
+            extent: Extent::Image,
+            is_mutable: false,
+        },
+        Self {
+            name: "Surface",
+            on_host: &["texture", "SurfaceView"],
+            extent: Extent::Image,
+            is_mutable: true,
+        },
+    ];
+
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::ALL.iter().find(|view| view.name == name)
+    }
 }
 
 /// A struct or an enum of a `#[kernels]` module.
@@ -128,7 +172,7 @@ impl<'a> Forms<'a> {
             (Con::Ref(_), [slice]) => {
                 slice.con == Con::Slice && !self.needs_table(&slice.args()[0])
             }
-            _ => self.shaped(ty).is_some(),
+            _ => self.view(ty).is_some_and(|view| view.extent == Extent::Shaped),
         };
         let is_fieldless = matches!(ty.con, Con::Adt(id) if {
             let it = &items.adt(id).ast;
@@ -197,10 +241,8 @@ impl<'a> Forms<'a> {
             && types.fields(id).is_ok_and(|fields| fields.iter().flatten().all(is_data))
     }
 
-    /// Whether a `Shaped` or a `ShapedMut` is the latter.
-    fn shaped(&self, ty: &Ty) -> Option<bool> {
-        let name = self.bodies.types.items.known_name(ty)?;
-        matches!(&*name, "Shaped" | "ShapedMut").then(|| &*name == "ShapedMut")
+    fn view(&self, ty: &Ty) -> Option<&'static View> {
+        View::named(&self.bodies.types.items.known_name(ty)?)
     }
 
     fn refuse<T>(&self, ty: &Ty, why: &str) -> Result<T> {
@@ -233,10 +275,10 @@ impl<'a> Forms<'a> {
             },
             (Con::Tuple, fields) => Form::Open(vec![self.each(fields)?]),
             (Con::Adt(_), _) if self.is_opaque(ty, 0) => Form::Plain,
-            (Con::Adt(id), args) => match (items.known_name(ty), self.shaped(ty)) {
+            (Con::Adt(id), args) => match (items.known_name(ty), self.view(ty)) {
                 (None, _) => Form::Defined(self.instance(ty, id)?),
-                (_, Some(is_mutable)) => {
-                    Form::Buffer { element: args[0].clone(), extent: Extent::Shaped, is_mutable }
+                (_, Some(&View { extent, is_mutable, .. })) => {
+                    Form::Buffer { element: args[0].clone(), extent, is_mutable }
                 }
                 (Some(name), _) if OPEN.contains(&&*name) => {
                     let each = |fields: &Vec<Ty>| {
@@ -347,7 +389,7 @@ impl<'a> Forms<'a> {
         let is_known = match ty.con {
             Con::Unevaluated(key) => self.bodies.value(key).is_ok(),
             Con::Adt(_) => self.bodies.types.items.known_name(ty).is_none_or(|name| {
-                OPEN.contains(&&*name) || self.shaped(ty).is_some() || self.is_opaque(ty, 0)
+                OPEN.contains(&&*name) || self.view(ty).is_some() || self.is_opaque(ty, 0)
             }),
             Con::Prim(_) | Con::Param(_) | Con::Value(_) => true,
             con => matches!(con, Con::Tuple | Con::Array | Con::Slice | Con::Ref(_)),

@@ -17,6 +17,7 @@ pub struct Effects {
 pub enum Footprint {
     Nothing,
     At(Value),
+    Texels,
     Anything,
 }
 
@@ -85,6 +86,7 @@ impl Call {
         let [reads, writes] = [row.reads, row.writes].map(|memory| match memory {
             Memory::Nothing => Footprint::Nothing,
             Memory::Operand(index) | Memory::Flag(index) => Footprint::At(self.operands[index]),
+            Memory::Texels => Footprint::Texels,
             Memory::Anything => Footprint::Anything,
         });
         Effects { reads, writes, convergence: row.convergence, reports: false }

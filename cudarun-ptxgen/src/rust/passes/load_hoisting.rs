@@ -152,7 +152,7 @@ impl Place<'_> {
         let sees = |kind: &Kind| {
             kind.is_collective()
                 || match kind.effects().reads {
-                    Footprint::Nothing => false,
+                    Footprint::Nothing | Footprint::Texels => false,
                     Footprint::At(at) => {
                         self.points_to.pointee(at).overlaps(own) && !self.is_beside(kind)
                     }

@@ -24,6 +24,7 @@ impl Writer<'_> {
                 return self.end_opening();
             }
             Ptx::TensorCopy => return self.tensor_copy(operands),
+            Ptx::Image => return self.image(intrinsic, results, operands),
             Ptx::Product | Ptx::Replaced => unreachable!("`{}` has no text", row.name),
         };
         let mut names: Vec<_> = results.iter().map(|&to| self.register(to).to_string()).collect();

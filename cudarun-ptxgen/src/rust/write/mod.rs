@@ -17,6 +17,7 @@ mod declare;
 mod defaults;
 mod grid_barrier;
 mod half_atomic;
+mod image;
 mod intrinsic;
 mod latch;
 mod memory;

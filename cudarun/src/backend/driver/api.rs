@@ -11,7 +11,8 @@ use libloading::Library;
 
 use super::status::Status;
 use super::structs::{
-    AccessDescription, AllocationProperties, Copy2D, Copy3D, DevResource, LaunchConfig,
+    AccessDescription, AllocationProperties, ArrayDescription, Copy2D, Copy3D, DevResource,
+    LaunchConfig, ResourceDescription, TextureDescription,
 };
 
 pub(super) type Device = c_int;
@@ -27,6 +28,7 @@ macro_rules! handles {
 
 // The driver's pointers are never followed here, and as integers they are `Send` and `Sync`.
 handles!(
+    Array,
     Context,
     Stream,
     Event,
@@ -54,6 +56,11 @@ pub(super) struct IpcMemHandle(pub [u8; CU_IPC_HANDLE_SIZE]);
 
 #[repr(C)]
 pub(super) struct IpcEventHandle(pub [u8; CU_IPC_HANDLE_SIZE]);
+
+type TexObject = u64;
+type SurfObject = u64;
+/// It is only ever null.
+type ResourceView = c_void;
 
 // C enums.
 type Limit = c_int;
@@ -198,6 +205,16 @@ functions! {
     fn cuIpcGetEventHandle(handle: *mut IpcEventHandle, event: Event);
     fn cuIpcOpenEventHandle(event: *mut Event, handle: IpcEventHandle);
 
+    fn cuArray3DCreate_v2(array: *mut Array, description: *const ArrayDescription);
+    fn cuArrayDestroy(array: Array);
+    fn cuTexObjectCreate(
+        texture: *mut TexObject, resource: *const ResourceDescription,
+        sampler: *const TextureDescription, view: *const ResourceView
+    );
+    fn cuTexObjectDestroy(texture: TexObject);
+    fn cuSurfObjectCreate(surface: *mut SurfObject, resource: *const ResourceDescription);
+    fn cuSurfObjectDestroy(surface: SurfObject);
+
     fn cuModuleLoadDataEx(
         module: *mut Module, image: *const c_void,
         count: c_uint, options: *mut JitOption, values: *mut *mut c_void
@@ -321,6 +338,25 @@ constants! {
     CU_GREEN_CTX_DEFAULT_STREAM: c_uint = 1;
     CU_MEMORYTYPE_HOST: c_int = 1;
     CU_MEMORYTYPE_UNIFIED: c_int = 4;
+    CU_MEMORYTYPE_ARRAY: c_int = 3;
+    CU_AD_FORMAT_UNSIGNED_INT8: c_int = 0x1;
+    CU_AD_FORMAT_UNSIGNED_INT16: c_int = 0x2;
+    CU_AD_FORMAT_UNSIGNED_INT32: c_int = 0x3;
+    CU_AD_FORMAT_SIGNED_INT8: c_int = 0x8;
+    CU_AD_FORMAT_SIGNED_INT16: c_int = 0x9;
+    CU_AD_FORMAT_SIGNED_INT32: c_int = 0xa;
+    CU_AD_FORMAT_HALF: c_int = 0x10;
+    CU_AD_FORMAT_FLOAT: c_int = 0x20;
+    CUDA_ARRAY3D_SURFACE_LDST: c_uint = 2;
+    CU_RESOURCE_TYPE_ARRAY: c_int = 0;
+    CU_TR_ADDRESS_MODE_WRAP: c_int = 0;
+    CU_TR_ADDRESS_MODE_CLAMP: c_int = 1;
+    CU_TR_ADDRESS_MODE_MIRROR: c_int = 2;
+    CU_TR_ADDRESS_MODE_BORDER: c_int = 3;
+    CU_TR_FILTER_MODE_POINT: c_int = 0;
+    CU_TR_FILTER_MODE_LINEAR: c_int = 1;
+    CU_TRSF_READ_AS_INTEGER: c_uint = 1;
+    CU_TRSF_NORMALIZED_COORDINATES: c_uint = 2;
     CU_MEM_LOCATION_TYPE_DEVICE: c_int = 1;
     CU_MEM_ACCESS_FLAGS_PROT_READWRITE: c_int = 3;
     CU_LAUNCH_ATTRIBUTE_COOPERATIVE: c_int = 2;

@@ -8,8 +8,8 @@ use super::jit::{c_string, text_before_nul};
 use super::status::Status;
 use super::structs::Copy2D;
 use crate::backend::{
-    Address, Attribute, Backend, EncodedMap, EventId, EventKind, FunctionId, MapLayout, ModuleId,
-    Resources, Rows, Shape, StreamId, VirtualMemory, Word,
+    Address, Attribute, Backend, EncodedMap, EventId, EventKind, FunctionId, Images, MapLayout,
+    ModuleId, Resources, Rows, Shape, StreamId, VirtualMemory, Word,
 };
 use crate::data::{Arguments, HostSink, HostSource};
 use crate::error::Result;
@@ -33,6 +33,10 @@ impl super::PrimaryContext {
 
 impl Backend for super::PrimaryContext {
     fn primary(&self) -> Option<&Self> {
+        Some(self)
+    }
+
+    fn images(&self) -> Option<&dyn Images> {
         Some(self)
     }
 

@@ -21,6 +21,7 @@ fn c_name(rust: &str) -> String {
         "PointerAttribute" => "CUpointer_attribute",
         "MemAdvise" => "CUmem_advise",
         "GranularityKind" => "CUmemAllocationGranularity_flags",
+        "ResourceView" => "CUDA_RESOURCE_VIEW_DESC",
         "JitOption" => "CUjit_option",
         "u64" => "cuuint64_t",
         "DevicePtr" => "CUdeviceptr",

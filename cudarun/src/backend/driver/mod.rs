@@ -63,6 +63,7 @@ mod graphs;
 mod header_check;
 mod host;
 mod identity;
+mod images;
 mod ipc;
 mod jit;
 mod launch;

@@ -88,6 +88,26 @@ structs! {
         Depth: usize,
     }
 
+    struct ArrayDescription = CUDA_ARRAY3D_DESCRIPTOR {
+        Width: [usize; 3],
+        Format: c_int,
+        NumChannels: c_uint,
+        Flags: c_uint,
+    }
+
+    struct ResourceDescription = CUDA_RESOURCE_DESC {
+        resType: c_int,
+        res: [usize; 16],
+        flags: c_uint,
+    }
+
+    struct TextureDescription = CUDA_TEXTURE_DESC {
+        addressMode: [c_int; 3],
+        filterMode: c_int,
+        flags: c_uint,
+        maxAnisotropy: [c_uint; 21],
+    }
+
     struct AllocationProperties = CUmemAllocationProp {
         r#type: c_int,
         requestedHandleTypes: c_int,

@@ -7,12 +7,16 @@ use cudarun_emulator::tensor_map;
 use super::{Emulator, attributes, to_error};
 use crate::backend::{
     Address, Attribute, Backend, EncodedMap, EventId, EventKind, FunctionAttribute, FunctionId,
-    MapLayout, ModuleId, Resources, Rows, Shape, StreamId, VirtualMemory, Word,
+    Images, MapLayout, ModuleId, Resources, Rows, Shape, StreamId, VirtualMemory, Word,
 };
 use crate::data::{Arguments, HostSink, HostSource};
 use crate::error::{Error, ErrorKind, Result};
 
 impl Backend for Emulator {
+    fn images(&self) -> Option<&dyn Images> {
+        Some(self)
+    }
+
     fn virtual_memory(&self) -> Option<&dyn VirtualMemory> {
         Some(self)
     }

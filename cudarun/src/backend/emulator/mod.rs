@@ -5,6 +5,7 @@ mod calls;
 mod clusters;
 mod graphs;
 mod host;
+mod images;
 mod timing;
 mod virtual_memory;
 

@@ -133,13 +133,12 @@ impl Lowerer<'_> {
                 let (element, len) = self.buffer(element, extent, &ty, receipt)?;
                 let (rank, is_written) =
                     (self.as_shaped(&ty)?.map(|it| it.1), is_mutable && !around.is_shared);
-                let (at, mut values) = self.receive_pointer(
-                    (element.size, element.align, is_written),
-                    rank,
-                    around,
-                    receipt,
-                )?;
-                let (name, words) = (name.into(), 2 * rank.unwrap_or(1));
+                let pointee = (element.size, element.align, is_written);
+                let (at, mut values) = match extent {
+                    Extent::Image => self.receive_words(layout.cells.len(), receipt)?,
+                    _ => self.receive_pointer(pointee, rank, around, receipt)?,
+                };
+                let (name, words) = (name.into(), rank.map_or(values.len(), |rank| 2 * rank));
                 receipt.packed.slots.push(Slot::Buffer {
                     name,
                     at,
@@ -265,6 +264,13 @@ impl Lowerer<'_> {
         Ok((at, values))
     }
 
+    /// The same for numbers with no address.
+    fn receive_words(&mut self, count: usize, receipt: &mut Receipt) -> Flow<(u64, Values)> {
+        let at = receipt.bytes.next_multiple_of(8);
+        let words = (0..count).map(|_| self.piece(8, 8, receipt).map(|_| self.scalar(Cell::I64)));
+        Ok((at, words.collect::<Flow<_>>()?))
+    }
+
     /// A kernel loads the entries from device memory, where they have our layout.
     fn receive_table(
         &mut self,
@@ -300,7 +306,7 @@ impl Lowerer<'_> {
         let len = match extent {
             Extent::Pointee if element.ty == ty.args()[0] => Some(1),
             Extent::Pointee => Some(self.length(&ty.args()[0])?),
-            Extent::Any | Extent::Shaped => None,
+            Extent::Any | Extent::Shaped | Extent::Image => None,
         };
         Ok((element, len))
     }

@@ -20,6 +20,7 @@ const TAKEN_AS_IMPORTED: &[&[&str]] = &[
     &["half", "prelude"],
     &["glam", "prelude"],
     &["num_complex"],
+    &["cudarun", "texture"],
 ];
 
 /// The traits that an older edition's prelude lacks.

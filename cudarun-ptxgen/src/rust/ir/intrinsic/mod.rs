@@ -66,6 +66,8 @@ pub enum Memory {
     /// The same, read as a flag: a thread that uses the result also sees all that another published before
     /// it stored that value.
     Flag(usize),
+    /// Those of a texture or a surface, which no pointer reaches.
+    Texels,
     /// An instruction after which other threads' writes may show counts as reading and writing this.
     Anything,
 }
@@ -128,6 +130,7 @@ pub enum Ptx {
     /// The writer puts these together too.
     GridBarrier,
     TensorCopy,
+    Image,
     Product,
     /// A pass that cannot be left out replaces it.
     Replaced,
@@ -208,7 +211,7 @@ impl Row {
     pub fn address(&self) -> Option<usize> {
         [self.reads, self.writes].into_iter().find_map(|memory| match memory {
             Memory::Operand(index) | Memory::Flag(index) => Some(index),
-            Memory::Nothing | Memory::Anything => None,
+            Memory::Nothing | Memory::Texels | Memory::Anything => None,
         })
     }
 

@@ -6,7 +6,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use crate::rust::front::ast::GenericParam;
 use crate::rust::front::lower::{Data, Slot};
 use crate::rust::front::names::Def;
-use crate::rust::front::parameter::{Defined, Extent, Form, Part, is_number, twin_name};
+use crate::rust::front::parameter::{Defined, Extent, Form, Part, View, is_number, twin_name};
 use crate::rust::front::ty::{AdtId, Con, ScopeId, Ty};
 use crate::rust::front::witness::spell::{Speller, member};
 use crate::rust::front::witness::{Witness, identifier};
@@ -71,7 +71,7 @@ impl Host<'_, '_> {
         let (witness, adt) = (self.witness, &self.witness.items.adt(id).ast);
         let mut route = witness.items.route(self.speller.scope, &Def::Adt(id))?;
         let mut lifetimes = match witness.items.known_name(ty).as_deref() {
-            Some(name) => usize::from(matches!(name, "Shaped" | "ShapedMut")),
+            Some(name) => usize::from(View::named(name).is_some()),
             None => witness.generics(id)?.lifetimes().count(),
         };
         if let Some(Form::Defined(Defined { has_twin: true, .. })) = part.map(|it| &it.form) {
@@ -106,10 +106,11 @@ impl Host<'_, '_> {
         let borrow =
             |is_mutable: bool| if is_mutable { quote!(&#lifetime mut) } else { quote!(&#lifetime) };
         Some(match (&part.form, ty.con) {
-            (Form::Buffer { element, extent: Extent::Shaped, is_mutable }, _) => {
+            (Form::Buffer { element, extent: Extent::Shaped | Extent::Image, .. }, _) => {
                 let (element, rank) = (self.ty(element)?, self.ty(&ty.args()[1])?);
-                let view = if *is_mutable { quote!(ShapedViewMut) } else { quote!(ShapedView) };
-                quote!(::cudarun::#view<#lifetime, #element, #rank>)
+                let view = View::named(&self.witness.items.known_name(ty)?)?;
+                let path = view.on_host.iter().map(|name| Ident::new(name, Span::call_site()));
+                quote!(::cudarun #(::#path)*<#lifetime, #element, #rank>)
             }
             (Form::Buffer { element, is_mutable, .. }, _) => {
                 let (element, borrow) = (self.ty(element)?, borrow(*is_mutable));
@@ -144,7 +145,9 @@ impl Host<'_, '_> {
                 quote!(#closure(__part, __to);)
             }
             (Form::Plain | Form::Param(_), _) => quote!(__to.value(__part);),
-            (Form::Buffer { extent: Extent::Shaped, .. }, _) => quote!(__to.shaped(__part);),
+            (Form::Buffer { extent: Extent::Shaped | Extent::Image, .. }, _) => {
+                quote!(__to.shaped(__part);)
+            }
             (Form::Buffer { .. }, _) => quote!(__to.slice(&**__part);),
             (Form::Table(entry), _) => {
                 let entry = self.pack(entry)?;

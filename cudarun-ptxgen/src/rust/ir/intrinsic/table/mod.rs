@@ -6,9 +6,9 @@ use cudarun_ptx::Target;
 use super::Bounds::{Any, BelowBlock, BelowGrid, Block, Grid, SharedBytes, Width, Within};
 use super::Cost::{Cheap, Slow};
 use super::Form::{Immediate, Only, Signed, Unsigned};
-use super::Memory::{Anything, Flag, Nothing, Operand};
+use super::Memory::{Anything, Flag, Nothing, Operand, Texels};
 use super::Ptx::{
-    Acquiring, Atomic, GridBarrier, Product, Replaced, Since, Stopping, TensorCopy, Text,
+    Acquiring, Atomic, GridBarrier, Image, Product, Replaced, Since, Stopping, TensorCopy, Text,
 };
 use super::Uniform::{AlongRow, ByOperands, ByRow, Never, Participants};
 use super::Update::{AddHalf, Combine, CompareAndSwap, Keep, Swap};
@@ -77,6 +77,8 @@ mod collectives;
 #[macro_use]
 mod floats;
 #[macro_use]
+mod images;
+#[macro_use]
 mod integers;
 #[macro_use]
 mod markers;
@@ -91,4 +93,4 @@ mod position;
 #[macro_use]
 mod tiles;
 
-integers!([carries floats narrow_floats paired_floats byte_floats approximations position pointers markers collectives atomics tiles table]);
+integers!([carries floats narrow_floats paired_floats byte_floats approximations position pointers markers collectives atomics tiles images table]);
