@@ -31,10 +31,8 @@ mod manual {
     struct GridBarrier;
     #[doc = include_str!("../../docs/parameters.md")]
     struct Parameters;
-    #[cfg(feature = "algorithms")]
     #[doc = include_str!("../../docs/algorithms.md")]
     struct Algorithms;
-    #[cfg(feature = "algorithms")]
     #[doc = include_str!("../../docs/sorting.md")]
     struct Sorting;
     #[doc = include_str!("../../docs/tuning.md")]

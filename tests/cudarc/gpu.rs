@@ -130,7 +130,6 @@ fn gpu_slices_may_come_from_one_thread_and_go_to_another() -> Result<()> {
 }
 
 #[test]
-#[cfg(feature = "algorithms")]
 #[ignore = "needs a GPU"]
 fn gpu_the_algorithms_take_borrowed_slices() -> Result<()> {
     use cudarun::algorithms::{prefix_sum, sort};

@@ -13,7 +13,6 @@ mod forward;
 mod hub;
 mod kernels;
 mod model;
-#[cfg(feature = "algorithms")]
 mod ranking;
 mod weights;
 
@@ -21,5 +20,4 @@ pub use config::{Config, Pooling};
 pub use encoder::{Batch, Encoder};
 pub use files::{Files, read_lines};
 pub use model::{DEFAULT_MODEL, Model};
-#[cfg(feature = "algorithms")]
 pub use ranking::{Match, best_matches};
