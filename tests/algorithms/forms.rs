@@ -1,8 +1,7 @@
-//! Whole buffers run the faster of a kernel's two forms.
+//! The algorithms' kernels beside a user's own.
 
 use cudarun::prelude::*;
 use cudarun::{Kernel, Result, algorithms};
-use cudarun_tests::isolate::isolated;
 
 /// Nothing but the end of its type bounds `all >> level`.
 #[kernel(block = 64)]
@@ -21,35 +20,12 @@ fn a_precondition_asks_for_no_huge_grid() -> Result<()> {
     Ok(())
 }
 
-/// Other tests give the kernels views, so it counts in a process of its own.
 #[test]
-fn the_algorithms_meet_their_preconditions() {
-    isolated(
-        |_| {},
-        || {
-            let gpu = Gpu::auto()?;
-            for len in [1024, 20_000] {
-                let (x, mut out, flags) =
-                    (gpu.zeros::<u32>(len)?, gpu.zeros(len)?, gpu.zeros(len)?);
-                algorithms::sum(&gpu, &x)?;
-                algorithms::max(&gpu, &x)?;
-                algorithms::prefix_sum(&gpu, &x, &mut out)?;
-                algorithms::select(&gpu, &x, &flags, &mut out)?;
-                algorithms::unique(&gpu, &x, &mut out)?;
-                algorithms::histogram(&gpu, &x, 0..1000, &mut out)?;
-                algorithms::prefix_sum(&gpu, &gpu.zeros::<f64>(len)?, &mut gpu.zeros(len)?)?;
-                algorithms::prefix_sum(&gpu, &flags, &mut gpu.zeros(len)?)?;
-                algorithms::histogram(&gpu, &flags, .., &mut out)?;
-                algorithms::segmented_sum(
-                    &gpu,
-                    &x,
-                    &gpu.upload(&[0, 5, len])?,
-                    &mut out.slice_mut(..2),
-                )?;
-            }
-            let slow = Vec::from_iter(Kernel::all().filter(|it| it.general_launches() > 0));
-            assert!(slow.is_empty(), "{slow:?}");
-            Ok(())
-        },
-    );
+fn the_program_lists_only_its_own_kernels() -> Result<()> {
+    let gpu = Gpu::auto()?;
+    assert_eq!(algorithms::sum(&gpu, &gpu.upload(&[1, 2])?)?, 3);
+    let strays =
+        Vec::from_iter(Kernel::all().filter(|it| it.module_path().starts_with("cudarun::")));
+    assert!(strays.is_empty(), "{strays:?}");
+    Ok(())
 }

@@ -229,7 +229,7 @@ fn body(
     let Arguments { borrowing, moving, .. } = &arguments;
     quote! {
         static __KERNELS: [::cudarun::Kernel; #count] = [#(#kernels),*];
-        #private::inventory::submit!(#private::Registered(&__KERNELS));
+        #private::inventory::submit!(#private::Registered::listed(::core::module_path!(), &__KERNELS));
         let #kernel = #choice;
         #planning
         #borrowing

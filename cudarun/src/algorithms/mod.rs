@@ -18,6 +18,8 @@
 mod checks;
 mod count;
 mod extremes;
+#[cfg(all(test, feature = "emulator"))]
+mod forms;
 mod histogram;
 mod macros;
 mod offsets;

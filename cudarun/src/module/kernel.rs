@@ -50,6 +50,12 @@ impl Spec<'static> {
 }
 
 impl Registered {
+    /// What [`Kernel::all`] gets. It has none of cudarun's own, so the linker drops those that a program never calls.
+    pub const fn listed(module_path: &str, kernels: &'static [Kernel]) -> Self {
+        let is_ours = matches!(module_path.as_bytes().first_chunk(), Some(b"cudarun::"));
+        Self(if is_ours && !cfg!(test) { &[] } else { kernels })
+    }
+
     /// The error for a generic launcher called with arguments that it has no instance for.
     #[cold]
     pub fn no_instance(&self, attribute: &str, wanted: &[(&str, &dyn fmt::Display)]) -> Error {
@@ -96,10 +102,9 @@ impl Kernel {
         self
     }
 
-    /// Every kernel linked into this program, in no set order.
+    /// Every kernel linked into this program, in no set order. cudarun's own are left out.
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        let all = inventory::iter::<Registered>.into_iter().flat_map(|registered| registered.0);
-        all.filter(|kernel| !kernel.spec.module_path.starts_with("cudarun::libraries::"))
+        inventory::iter::<Registered>.into_iter().flat_map(|registered| registered.0)
     }
 
     /// The kernel whose launcher has this name, or whose path ends so: `saxpy`, `blas::fill<f32>`.
