@@ -30,7 +30,8 @@ fn sample<const D: usize>(texture: Texture<[f32; 2], D>, at: &[[f32; D]], out: &
 }
 
 /// What was sampled, and the bits of the result.
-type Samples = Vec<(String, [u32; 2])>;
+type Sample = (String, [u32; 2]);
+type Samples = Vec<Sample>;
 
 fn fraction(random: &mut Random) -> f32 {
     random.below(1 << 24) as f32 / (1 << 24) as f32
@@ -122,7 +123,7 @@ fn the_emulator_gives_the_bits_that_an_h100_gave() -> Result<()> {
 fn gpu_and_the_emulator_agree_on_every_bit() -> Result<()> {
     let (real, emulated) = (of_each_format(&Gpu::open(0)?)?, of_each_format(&Gpu::emulated()?)?);
     let pairs = real.iter().flatten().zip(emulated.iter().flatten());
-    let report = |((what, real), (_, emulated)): (&(String, [u32; 2]), &(String, [u32; 2]))| {
+    let report = |((what, real), (_, emulated)): (&Sample, &Sample)| {
         (real != emulated).then(|| format!("{what}: {real:08x?}, emulated {emulated:08x?}"))
     };
     let differences: Vec<_> = pairs.filter_map(report).collect();
