@@ -169,3 +169,17 @@ fn they_may_be_in_groups_and_a_graph_keeps_them() -> Result<()> {
     assert_eq!(canvas.to_vec()?, [3.0, 4.0]);
     Ok(())
 }
+
+#[test]
+fn the_tuner_puts_back_what_its_trials_wrote() -> Result<()> {
+    #[kernel(N = [1, 2], tune(N))]
+    fn add_one<const N: usize>(image: &mut Surface<u32, 2>) {
+        let at = [N.min(1), thread::index()];
+        image.write(at, image.read(at) + 1);
+    }
+    let gpu = Gpu::auto()?;
+    let mut image = gpu.upload_array(&[1, 2, 3, 4, 5, 6], [2, 3])?;
+    gpu.run_tuned(1, add_one::CANDIDATES, |s, it| it.launch(s.grid(1, 3), &mut image.surface()?))?;
+    assert_eq!(image.to_vec()?, [1, 2, 3, 5, 6, 7]);
+    Ok(())
+}

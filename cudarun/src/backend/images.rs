@@ -84,6 +84,14 @@ pub(crate) struct ArrayCopy {
     pub is_to_array: bool,
 }
 
+impl ArrayCopy {
+    /// Of all of an array, and memory with no gaps.
+    pub fn whole(layout: &ArrayLayout, memory: Address, is_to_array: bool) -> Self {
+        let (sizes @ [width, layer_rows, _], corner) = (layout.sizes, [0; 3]);
+        Self { corner, sizes, memory, pitch: width * layout.texel_bytes(), layer_rows, is_to_array }
+    }
+}
+
 /// An *object* is a texture, or with no `Sampling` a surface. What is destroyed is no longer in use.
 pub(crate) trait Images {
     /// Its texels have no values yet.

@@ -6,7 +6,7 @@ use super::Graph;
 use super::branches::Branches;
 use super::capture::ActiveCapture;
 use super::contents::{Contents, as_memory};
-use crate::backend::{ALLOCATION_ALIGN, Address, Rows, Word};
+use crate::backend::{ALLOCATION_ALIGN, Address, ArrayCopy, Rows, Word};
 use crate::error::Result;
 use crate::lock;
 use crate::memory::{Buffer, Heap};
@@ -101,7 +101,17 @@ impl Trial {
             saved.iter().try_for_each(|&(owner, footprint, offset)| {
                 let buffer = Claim::new("a buffer that a trial writes", Some(owner), access);
                 let claims = &mut [buffer, room.claim("its copy", Access::Write)];
+                let array = as_memory(&**owner).and_then(|memory| memory.array.as_deref());
                 stream.submit(Command::Verb("copy"), claims, |backend, stream| {
+                    if let Some((id, layout)) = array {
+                        let copy = ArrayCopy::whole(
+                            layout,
+                            room.address() + offset,
+                            access == Access::Write,
+                        );
+                        let images = backend.images().expect("it made the array");
+                        return images.copy_texels(stream, (*id, layout), &copy);
+                    }
                     footprint.packing(room.address() + offset).try_for_each(|rows| {
                         let back = Rows { from: rows.to, to: rows.from, ..rows };
                         match if access == Access::Write { back } else { rows } {

@@ -2,7 +2,7 @@ use std::sync::atomic::{self, AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::heap::Origin;
-use crate::backend::{Address, HostKind, MemoryKind};
+use crate::backend::{Address, ArrayId, ArrayLayout, HostKind, MemoryKind};
 use crate::error::{Error, Result};
 use crate::memory::Context;
 use crate::ordering::{AccessHistory, Resource, UsageTracker};
@@ -13,6 +13,8 @@ pub(crate) struct Allocation {
     pub address: Address,
     pub bytes: usize,
     pub tracker: UsageTracker,
+    /// If it is an array, `address` only tells it apart from the rest, and must never be followed.
+    pub array: Option<Box<(ArrayId, ArrayLayout)>>,
     pub(super) origin: Origin,
     /// Whether it is in the context's [`PointerMap`](super::PointerMap) table.
     pub(super) is_exposed: AtomicBool,
@@ -30,18 +32,28 @@ impl Allocation {
         tracker.is_borrowed = matches!(origin, Origin::Borrowed);
         tracker.can_grow = matches!(origin, Origin::Reserved(_));
         let is_exposed = AtomicBool::new(false);
-        Arc::new(Self { context: context.clone(), address, bytes, tracker, origin, is_exposed })
+        Arc::new(Self {
+            context: context.clone(),
+            address,
+            bytes,
+            tracker,
+            array: None,
+            origin,
+            is_exposed,
+        })
     }
 
-    /// Of what no pointer reaches, which `key` tells apart from the rest. `owner` is dropped some time after its last use.
-    pub fn opaque(
+    /// `owner` is dropped some time after the array's last use.
+    pub fn of_array(
         context: &Arc<Context>,
-        (key, bytes): (u64, usize),
+        (id, layout): (ArrayId, ArrayLayout),
         owner: impl Send + 'static,
     ) -> Arc<Self> {
         let origin = Origin::Foreign(Mutex::new(Box::new(owner)));
-        let mut memory = Self::new(context, origin, (key, bytes), AccessHistory::default());
-        Arc::get_mut(&mut memory).expect("it is new").tracker.is_private = true;
+        let mut memory =
+            Self::new(context, origin, (id.0, layout.bytes()), AccessHistory::default());
+        let this = Arc::get_mut(&mut memory).expect("it is new");
+        (this.array, this.tracker.is_private) = (Some(Box::new((id, layout))), true);
         memory
     }
 

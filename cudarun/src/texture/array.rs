@@ -72,7 +72,7 @@ impl<T: Texel, const D: usize> Array<T, D> {
         let context = stream.context();
         context.heap.reclaim_behind(stream.queue())?;
         let storage = Arc::new(Storage::new(context, layout)?);
-        let memory = Allocation::opaque(context, (storage.id.0, layout.bytes()), storage.clone());
+        let memory = Allocation::of_array(context, (storage.id, layout), storage.clone());
         Ok(Self { storage, memory, stream: stream.clone(), shape, texel: PhantomData })
     }
 

@@ -31,6 +31,8 @@ pub(crate) struct Heap {
     device: Arc<Device>,
     /// Dropping takes this lock, so nothing that can wait is done under it.
     pool: Mutex<Pool>,
+    /// Held while a segment is added. A thread that then finds the pool at its limit also finds that segment's blocks.
+    growing: Mutex<()>,
     pinned: PinnedCache,
     pub(super) copy_threads: AtomicUsize,
     /// Waits for memory that several streams still use, so that none of them waits for another.
@@ -75,6 +77,7 @@ impl Heap {
     pub fn new(device: Arc<Device>) -> Self {
         Self {
             pool: Mutex::new(Pool::new(Settings::usual(&device))),
+            growing: Mutex::default(),
             pinned: PinnedCache::default(),
             copy_threads: AtomicUsize::new(options::usual_copy_threads(&device)),
             collector: Mutex::default(),

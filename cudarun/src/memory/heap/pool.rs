@@ -136,7 +136,8 @@ impl Heap {
     }
 
     fn add_segment(&self, bytes: usize, used: usize) -> Result<Address> {
-        let mut pool = lock(&self.pool);
+        let _growing = lock(&self.growing);
+        let pool = lock(&self.pool);
         let (Settings { limit, headroom, .. }, reserved) = (&pool.settings, pool.stats.reserved);
         let (limit, headroom) = (*limit, *headroom);
         if bytes > limit.saturating_sub(reserved) {
@@ -146,12 +147,10 @@ impl Heap {
             );
             return Err(Error::new(ErrorKind::OutOfMemory, message));
         }
-        // It is counted first, so that two threads cannot both slip under the limit.
-        pool.stats.reserved += bytes;
         drop(pool);
-        let start = self.allocate_leaving(bytes, headroom);
+        let start = self.allocate_leaving(bytes, headroom)?;
         let mut pool = lock(&self.pool);
-        let start = start.inspect_err(|_| pool.stats.reserved -= bytes)?;
+        pool.stats.reserved += bytes;
         pool.blocks.add_segment(start, bytes, used);
         pool.stats.peak_reserved = pool.stats.peak_reserved.max(pool.stats.reserved);
         pool.note_taken(used);
