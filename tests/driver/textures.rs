@@ -71,7 +71,24 @@ fn each_failure_is_an_error_and_leaks_nothing() {
             gpu.copy_from_array(&array, [0, 1, 2], part.shaped_mut([2, 1, 2]))?;
             assert_eq!(part.to_vec()?, [6.0, 7.0, 18.0, 19.0]);
             assert_eq!(array.to_vec()?, texels);
+            // A view that repeats is packed first.
+            gpu.stream()?.copy_to_array(part.strided([2, 3, 4], [0, 0, 1]), &mut array, [0; 3])?;
+            assert_eq!(array.to_vec()?, [6.0, 7.0, 18.0, 19.0].repeat(6));
             gpu.sync()
         })
+    });
+}
+
+#[test]
+fn the_tuner_saves_an_array_with_copies_of_texels() {
+    with_stand_in("", || {
+        let gpu = Gpu::open(0)?;
+        let (mut array, new) = (gpu.upload_array(&[1u16; 24], [2, 3, 4])?, gpu.filled(24, 2)?);
+        gpu.time_each(&[0, 1], |stream, _| {
+            stream.copy_to_array(new.shaped([2, 3, 4]), &mut array, [0; 3])
+        })?;
+        // An array's handle is no address.
+        assert_eq!(calls_about(&["cuMemcpyAsync", "cuMemcpyDtoD", "cuMemcpy2D"]), [""; 0]);
+        Ok(())
     });
 }
