@@ -83,7 +83,7 @@ fn of_each_shape<T: Texel<Float = [f32; 2]>>(
     for shape in [[1, 5], [13, 30], [3, 70_001], [8200, 30]] {
         samples(gpu, shape, texel, &mut all)?;
     }
-    for shape in [[2, 1, 3], [9, 10, 11], [4095, 2, 9], [4097, 9, 2], [16_383, 1, 2]] {
+    for shape in [[2, 1, 3], [9, 10, 11], [2300, 2, 9], [2301, 9, 2], [16_383, 1, 2]] {
         samples(gpu, shape, texel, &mut all)?;
     }
     Ok(all)

@@ -74,7 +74,7 @@ fn position(coordinate: f32, sizes: [usize; 3], sampler: &Sampler, axis: usize) 
 fn normalized_bits([width, height, depth]: [usize; 3], axis: usize) -> u32 {
     match if axis == 2 { 0 } else { width.max(height) } {
         65537.. => 23,
-        side if side > 8192 || depth > 4096 => 22,
+        side if side > 8192 || depth > 2300 => 22,
         _ => 21,
     }
 }
