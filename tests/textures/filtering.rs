@@ -114,7 +114,10 @@ fn of_each_format(gpu: &Gpu) -> Result<[Samples; 6]> {
 #[test]
 fn the_emulator_gives_the_bits_that_an_h100_gave() -> Result<()> {
     let bits = |all: Samples| digest(all.iter().flat_map(|it| it.1).map(u64::from));
-    assert_eq!(of_each_format(&Gpu::emulated()?)?.map(bits), [0; 6]);
+    assert_eq!(
+        of_each_format(&Gpu::emulated()?)?.map(bits),
+        [1623396541, 83767371, 829225559, 2517634586, 2629965517, 3967165681]
+    );
     Ok(())
 }
 
