@@ -67,6 +67,11 @@ macro_rules! __operation {
             }
             .into_operation();
 
+        const _: () = ::core::assert!(
+            ::core::mem::size_of::<$value>() <= 160,
+            "an operation's type has at most 160 bytes; join its parts with an operation for each"
+        );
+
         // The caller's code is in this module, so the names here must hide none of theirs.
         #[allow(non_snake_case, non_camel_case_types, clippy::upper_case_acronyms)]
         #[::cudarun::kernels(uses(::cudarun::algorithms::__parts::operation_parts, $($uses)*))]

@@ -83,9 +83,10 @@ impl Source<'_> {
             let is_usable = if is_emulated { image.format == Format::Ptx } else { runs };
             is_usable.then_some((runs, target, image.format))
         };
-        let mut usable: Vec<_> = self.images.iter().collect();
-        usable.retain(|image| rank(image).is_some());
-        usable.sort_by_key(|image| std::cmp::Reverse(rank(image)));
+        let mut usable = Vec::new();
+        for image in self.images.iter().filter(|image| rank(image).is_some()) {
+            usable.insert(usable.partition_point(|&it| rank(it) >= rank(image)), image);
+        }
         usable
     }
 

@@ -7,12 +7,13 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Once, OnceLock, mpsc};
+use std::sync::{Condvar, Mutex, Once, OnceLock};
 use std::time::Duration;
 
 use super::{Profile, cannot_write};
 use crate::env;
 use crate::error::Result;
+use crate::lock;
 use crate::ordering::timeline::{self, SharedLog};
 
 /// How long an exit waits for unfinished work. A kernel may never end.
@@ -83,12 +84,17 @@ extern "C" fn at_exit() {
 impl Program {
     /// Writes the trace, and gives the text for stderr.
     fn report(&self) -> String {
-        let (wait, (running, ended)) = (timeline::stop(&self.log), mpsc::channel::<()>());
-        let _ = std::thread::Builder::new().spawn(move || {
-            let _running = running;
+        // A channel would do, but every program links this, and that is much more code.
+        static HAS_ENDED: (Mutex<bool>, Condvar) = (Mutex::new(false), Condvar::new());
+        let wait = timeline::stop(&self.log);
+        let waiter = std::thread::Builder::new().spawn(move || {
             wait();
+            *lock(&HAS_ENDED.0) = true;
+            HAS_ENDED.1.notify_one();
         });
-        let _ = ended.recv_timeout(PATIENCE);
+        if waiter.is_ok() {
+            drop(HAS_ENDED.1.wait_timeout_while(lock(&HAS_ENDED.0), PATIENCE, |ended| !*ended));
+        }
 
         let profile = Profile::take(&self.log);
         let trace =

@@ -3,6 +3,7 @@
 //! A device is a process there, and a stream is a thread. A thread's slices may not overlap in part, so a stream has
 //! further rows for the work that does: a replay's steps, and its branches.
 
+use std::collections::BinaryHeap;
 use std::fmt::{self, Write as _};
 use std::io::{self, Write};
 
@@ -134,9 +135,11 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
         writer.event([HOST, threads[known].1], ["nvtx", name], (*start, *end), Detail::None)?;
     }
 
-    let mut spans: Vec<_> = log.spans.iter().collect();
     // Of two that start together, the longer is the replay or the call that the other is in.
-    spans.sort_unstable_by_key(|span| (span.stream, span.times[0], !span.times[1]));
+    let key = |(index, it): (usize, &Span)| (it.stream, it.times[0], !it.times[1], index);
+    // Every program links this, and a heap is far less code than a slice's sort.
+    let order = BinaryHeap::from_iter(log.spans.iter().enumerate().map(key)).into_sorted_vec();
+    let spans = Vec::from_iter(order.iter().map(|&(.., index)| &log.spans[index]));
     spans
         .chunk_by(|a, b| a.stream == b.stream)
         .try_for_each(|spans| writer.stream(profile, spans))?;

@@ -133,13 +133,12 @@ impl Blocks {
         let mut queues: Vec<(Arc<Queue>, usize)> = Vec::new();
         for block in self.free.values() {
             if let Some(Fence { queue, .. }) = &block.fence {
-                match queues.iter_mut().find(|(known, _)| Arc::ptr_eq(known, queue)) {
-                    Some((_, bytes)) => *bytes += block.bytes,
-                    None => queues.push((queue.clone(), block.bytes)),
+                match queues.binary_search_by_key(&queue.serial, |(known, _)| known.serial) {
+                    Ok(index) => queues[index].1 += block.bytes,
+                    Err(index) => queues.insert(index, (queue.clone(), block.bytes)),
                 }
             }
         }
-        queues.sort_by_key(|(queue, _)| queue.serial);
         queues
     }
 
