@@ -84,6 +84,26 @@ impl Row {
         });
     }
 
+    /// Gives each lane the word of the one whose number differs from its own in the bits of `mask`.
+    pub fn butterfly(&mut self, from: &Self, mask: usize) {
+        // Four lanes move together, as one of the host's vectors.
+        let (to, from) = (self.0.as_chunks_mut::<4>().0, from.0.as_chunks::<4>().0);
+        macro_rules! each_quad {
+            ($order:pat, $sorted:expr) => {
+                for (index, to) in to.iter_mut().enumerate() {
+                    let $order = from[index ^ (mask % WARP / 4)];
+                    *to = $sorted;
+                }
+            };
+        }
+        match mask % 4 {
+            0 => each_quad!(quad, quad),
+            1 => each_quad!([a, b, c, d], [b, a, d, c]),
+            2 => each_quad!([a, b, c, d], [c, d, a, b]),
+            _ => each_quad!([a, b, c, d], [d, c, b, a]),
+        }
+    }
+
     /// The lanes whose word has any bit of `mask` other than `value` has it.
     pub fn differing(&self, value: u32, mask: u32) -> Lanes {
         lanes_where!(|lane| (self.0[lane] ^ value) & mask != 0)

@@ -70,8 +70,13 @@ macro_rules! sized {
 
 /// The formula `$exact`, with a loop on `u32`s that gives a value and whether it may be wrong.
 macro_rules! guess {
-    ($exact:expr, |$($operand:ident),*| $guess:expr) => {
-        crate::decode::loops::backed((arity!($($operand)*), false), $exact, move |out, _, from, _| {
+    ($exact:expr, |$($operand:ident),*| $guess:expr) => {{
+        let lane = crate::decode::loops::guessing($exact, move |[$($operand,)* ..]| {
+            $(let $operand = $operand as u32;)*
+            let (value, is_doubtful): (u32, bool) = $guess;
+            (value.into(), is_doubtful)
+        });
+        crate::decode::loops::looped((arity!($($operand)*), false), lane, move |out, _, from, _| {
             let [$($operand,)* ..] = from.low;
             let doubtful = lanes_where!(|lane| {
                 $(let $operand = $operand.0[lane];)*
@@ -81,13 +86,14 @@ macro_rules! guess {
             });
             crate::program::formula::Outcome::Rows { doubtful }
         })
-    };
+    }};
 }
 
 /// The same on `u64`s.
 macro_rules! wide_guess {
-    ($exact:expr, |$($operand:ident),*| $guess:expr) => {
-        crate::decode::loops::backed((arity!($($operand)*), true), $exact, move |low, high, from, _| {
+    ($exact:expr, |$($operand:ident),*| $guess:expr) => {{
+        let lane = crate::decode::loops::guessing($exact, move |[$($operand,)* ..]| $guess);
+        crate::decode::loops::looped((arity!($($operand)*), true), lane, move |low, high, from, _| {
             let [$($operand,)* ..] = from.pairs();
             let doubtful = lanes_where!(|lane| {
                 $(let $operand = crate::row::join($operand.0.0[lane], $operand.1.0[lane]);)*
@@ -97,7 +103,7 @@ macro_rules! wide_guess {
             });
             crate::program::formula::Outcome::Rows { doubtful }
         })
-    };
+    }};
 }
 
 /// A formula whose last operand is a count of bits. Vectors shift quickly only by one count for all lanes,
@@ -129,6 +135,17 @@ pub(super) fn backed(
     warp: impl Fn(&mut Row, &mut Row, &Operands<'_>, Lanes) -> Outcome + Send + Sync + 'static,
 ) -> Formula {
     looped(shape, move |operands| exact.body.lane(operands), warp)
+}
+
+/// One lane's `guess`, or what `exact` gives where that is in doubt.
+pub(super) fn guessing(
+    exact: Formula,
+    guess: impl Fn([u64; 4]) -> (u64, bool) + Send + Sync + 'static,
+) -> impl Fn([u64; 4]) -> u64 + Send + Sync + 'static {
+    move |operands| match guess(operands) {
+        (value, false) => value,
+        (_, true) => exact.body.lane(operands),
+    }
 }
 
 /// A formula on four `u64`s, which takes one lane after another.

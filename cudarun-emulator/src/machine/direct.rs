@@ -2,7 +2,7 @@
 //! check watches it. Whatever is not so, a fault included, is left to the [general way](super::request).
 
 use super::Machine;
-use super::locate::Memory;
+use super::locate::{Memory, Object};
 use super::registers::{HIGH, LOW, Registers};
 use crate::lanes::Lanes;
 use crate::memory::address::Space;
@@ -11,22 +11,16 @@ use crate::program::op::{Access, Register, Source};
 use crate::row::{Affine, Row, join, split};
 
 impl Memory<'_> {
-    /// Sets the offsets of `bytes` for each of their lanes, and gives their region.
+    /// The object that holds `bytes` at `address`, if it allows the access and no race check watches it.
     #[inline(always)]
-    fn reach(
+    pub(super) fn unwatched(
         &mut self,
-        registers: &mut Registers,
         access: &Access,
-        (bytes, is_store): (u64, bool),
-        offsets: &mut Offsets,
-    ) -> Option<&Region> {
-        let (lanes, is_watched) = (offsets.lanes, self.launch.settings.checks_races);
-        let first = lanes.lowest()?;
-        let affine = registers.affine_addresses(access);
-        let address = match affine {
-            Some(addresses) => addresses.at(first),
-            None => access.address_from(registers.value(access.base, first)),
-        };
+        address: u64,
+        bytes: u64,
+        is_store: bool,
+    ) -> Option<Object<'_>> {
+        let is_watched = self.launch.settings.checks_races;
         // A thread's stack has no height here, so it holds nothing.
         let object = self.near(address, 0);
         if !object.holds(address, bytes)
@@ -36,6 +30,26 @@ impl Memory<'_> {
         {
             return None;
         }
+        Some(object)
+    }
+
+    /// Sets the offsets of `bytes` for each of their lanes, and gives their region.
+    #[inline(always)]
+    pub(super) fn reach(
+        &mut self,
+        registers: &mut Registers,
+        access: &Access,
+        (bytes, is_store): (u64, bool),
+        offsets: &mut Offsets,
+    ) -> Option<&Region> {
+        let lanes = offsets.lanes;
+        let first = lanes.lowest()?;
+        let affine = registers.affine_addresses(access);
+        let address = match affine {
+            Some(addresses) => addresses.at(first),
+            None => access.address_from(registers.value(access.base, first)),
+        };
+        let object = self.unwatched(access, address, bytes, is_store)?;
         offsets.first = object.first + (address - object.start) as usize;
         let fits = match affine {
             Some(addresses) => {
@@ -102,7 +116,7 @@ impl Registers {
 
 impl Machine<'_> {
     #[inline(always)]
-    fn is_plain(&self, access: &Access, lanes: Lanes) -> bool {
+    pub(super) fn is_plain(&self, access: &Access, lanes: Lanes) -> bool {
         access.order.is_none()
             && !(self.asynchronous.is_used && access.space != Space::Global && self.is_checked())
             && (self.registers.undef_lanes(access.base) & lanes).is_empty()
@@ -117,6 +131,9 @@ impl Machine<'_> {
         lanes: Lanes,
     ) -> Option<()> {
         match (access.size, to) {
+            (4, [to]) if self.registers.affine(&access.base).is_some() => self
+                .load_coalesced(access, std::array::from_ref(to), lanes)
+                .or_else(|| self.load_word(access, to, lanes)),
             (4, [to]) => self.load_word(access, to, lanes),
             _ => self.load_vector(access, to, lanes),
         }
@@ -144,17 +161,30 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn load_vector(&mut self, access: &Access, to: &[Register], lanes: Lanes) -> Option<()> {
-        self.load_elements(access, access.size.into(), to, lanes)
+        let coalesced = match (access.size, to) {
+            (1, [to]) => self.load_packed::<1>(access, to, lanes),
+            (2, [to]) => self.load_packed::<2>(access, to, lanes),
+            (4, &[a, b]) => self.load_coalesced(access, &[a, b], lanes),
+            (4, &[a, b, c, d]) => self.load_coalesced(access, &[a, b, c, d], lanes),
+            _ => None,
+        };
+        coalesced.or_else(|| self.load_elements(access, access.size.into(), to, lanes))
     }
 
     #[inline(never)]
     fn store_word(&mut self, access: &Access, from: &Source, lanes: Lanes) -> Option<()> {
-        self.store_elements(access, 4, std::slice::from_ref(from), lanes)
+        self.store_coalesced(access, std::array::from_ref(from), lanes)
+            .or_else(|| self.store_elements(access, 4, std::slice::from_ref(from), lanes))
     }
 
     #[inline(never)]
     fn store_vector(&mut self, access: &Access, from: &[Source], lanes: Lanes) -> Option<()> {
-        self.store_elements(access, access.size.into(), from, lanes)
+        let coalesced = match (access.size, from) {
+            (4, &[a, b]) => self.store_coalesced(access, &[a, b], lanes),
+            (4, &[a, b, c, d]) => self.store_coalesced(access, &[a, b, c, d], lanes),
+            _ => None,
+        };
+        coalesced.or_else(|| self.store_elements(access, access.size.into(), from, lanes))
     }
 
     #[inline(always)]

@@ -89,7 +89,7 @@ impl Registers {
         let (amount, (from, row)) = (amount as usize % WARP, self.row_and_result(a));
         let holds = match shuffle {
             Shuffle::Butterfly => {
-                each_lane!(|lane| row.0[lane] = from.0[lane ^ amount]);
+                row.butterfly(from, amount);
                 Lanes::ALL
             }
             Shuffle::Index => {

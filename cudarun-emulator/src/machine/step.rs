@@ -74,6 +74,7 @@ impl Machine<'_> {
                     };
                     self.registers.splat(*to, active, (STACK_START + area + place.offset).into());
                 }
+                Op::Atomic(atomic) if self.add_directly(atomic, active).is_some() => {}
                 Op::Atomic(atomic) => self.atomic(atomic, active)?,
                 Op::Image(access) => self.image(access, active)?,
                 Op::Fence(order) => self.fence(*order, active),

@@ -6,8 +6,10 @@ mod heap;
 mod offsets;
 mod page;
 mod region;
+mod span;
 mod warp;
 
 pub(super) use heap::{Allocation, AllocationKind, Heap};
 pub(super) use offsets::Offsets;
 pub(super) use region::{Region, Sharing};
+pub(super) use span::Span;

@@ -2,7 +2,7 @@
 //! these loops use it only for the lanes in doubt.
 
 use crate::decode::loops::looped;
-use crate::float::host::{self, EXCESS, SIGN, canonical, is_tiny};
+use crate::float::host::{self, EXCESS, SIGN, canonical};
 use crate::float::{Mode, Operation};
 use crate::lanes::Lanes;
 use crate::program::formula::{Formula, Operands, Outcome};
@@ -22,9 +22,9 @@ pub(super) fn single() -> Formula {
         let mut doubtful = lanes_where!(|lane| {
             let sum = host::single(a.0[lane]) * host::single(b.0[lane]) + host::single(c.0[lane]);
             out.0[lane] = (sum as f32).to_bits();
-            (sum.to_bits() as u32 & EXCESS == EXCESS / 2 + 1)
-                | is_tiny(out.0[lane])
-                | (sum as f32).is_nan()
+            // A NaN fails this test too, as does whatever may have been rounded up from a subnormal.
+            let is_ordinary = ((sum as f32).abs() > f32::MIN_POSITIVE) | (sum as f32 == 0.0);
+            (sum.to_bits() as u32 & EXCESS == EXCESS / 2 + 1) | !is_ordinary
         });
         if !(doubtful & lanes).is_empty() {
             doubtful -= exact_sums(a, b, c);

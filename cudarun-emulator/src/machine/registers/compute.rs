@@ -27,6 +27,10 @@ impl Registers {
             Rule::Add => self.sum(a, b),
             Rule::MultiplyAdd => self.multiply_add([a, b, c], None),
             Rule::WideMultiplyAdd { is_signed } => self.multiply_add([a, b, c], Some(is_signed)),
+            Rule::ShiftLeft => self.shifted_left(a, b),
+            Rule::Compare { is_signed, outcomes } if compute.to.bits == 1 => {
+                return self.compare(compute, (is_signed, outcomes), lanes);
+            }
             _ => return self.by_rule(compute, lanes),
         };
         match affine {

@@ -80,6 +80,42 @@ impl Registers {
         Some(a.scaled(b.base).plus(self.affine(c)?))
     }
 
+    #[inline(always)]
+    pub(super) fn shifted_left(&self, a: &Source, count: &Source) -> Option<Affine> {
+        Some(self.affine(a)?.scaled(1u64.unbounded_shl(self.uniform(count)? as u32)))
+    }
+
+    /// Applies [`Rule::Compare`], or else the loop.
+    #[inline(never)]
+    pub(super) fn compare(
+        &mut self,
+        compute: &Compute,
+        (is_signed, outcomes): (bool, u8),
+        lanes: Lanes,
+    ) {
+        match self.order(compute, is_signed) {
+            Some(order) => {
+                let holds = outcomes >> (order + 1) & 1 != 0;
+                self.set_truths(compute.to, lanes, if holds { Lanes::ALL } else { Lanes::NONE });
+            }
+            None => self.by_loop(compute, lanes),
+        }
+    }
+
+    /// The sign of the first operand less the second, if that is the same in all lanes.
+    #[inline(always)]
+    fn order(
+        &self,
+        Compute { from: [a, b, ..], formula, .. }: &Compute,
+        is_signed: bool,
+    ) -> Option<i64> {
+        let a = self.affine(a)?.integers(formula.is_wide, is_signed)?;
+        let b = self.affine(b)?.integers(formula.is_wide, is_signed)?;
+        // Two lines that are in one order at both ends are so in between.
+        let order = (a.base.wrapping_sub(b.base) as i64).signum();
+        (order == (a.last().wrapping_sub(b.last()) as i64).signum()).then_some(order)
+    }
+
     /// Applies one of the less common rules, or else the loop.
     #[inline(never)]
     pub(super) fn by_rule(&mut self, compute: &Compute, lanes: Lanes) {
@@ -101,7 +137,6 @@ impl Registers {
             Rule::Extend { is_signed } => a.extended(is_signed),
             Rule::Or if a.stride == 0 => b.integers(is_wide, false)?.masked(!a.base, a.base),
             _ if b.stride != 0 => None,
-            Rule::ShiftLeft => Some(a.scaled(1u64.unbounded_shl(b.base as u32))),
             Rule::ShiftRight { is_signed } => {
                 a.integers(is_wide, is_signed)?.shifted_right(b.base as u32)
             }
@@ -114,16 +149,6 @@ impl Registers {
 
     #[inline(always)]
     fn truths_of(&self, Compute { from: [a, b, ..], formula, .. }: &Compute) -> Option<Lanes> {
-        if let Rule::Compare { is_signed, outcomes } = formula.rule {
-            let a = self.affine(a)?.integers(formula.is_wide, is_signed)?;
-            let b = self.affine(b)?.integers(formula.is_wide, is_signed)?;
-            // Two lines that are in one order at both ends are so in between.
-            let order = (a.base.wrapping_sub(b.base) as i64).signum();
-            if order != (a.last().wrapping_sub(b.last()) as i64).signum() {
-                return None;
-            }
-            return Some(if outcomes >> (order + 1) & 1 != 0 { Lanes::ALL } else { Lanes::NONE });
-        }
         let (a, b) = (self.truths(a).0, self.truths(b).0);
         Some(Lanes(match formula.rule {
             Rule::And => a & b,

@@ -2,7 +2,7 @@
 
 use super::{HIGH, LOW};
 use crate::lanes::{Lanes, WARP};
-use crate::row::{Affine, Row, join};
+use crate::row::{Affine, Row, join, split};
 
 /// Where a slot has its values.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -72,7 +72,11 @@ impl Slot {
         if let Form::Dense = self.form {
             return self.dense(half);
         }
-        write_out(self.form, self.affine, half, scratch);
+        if let (Form::Affine, Affine { base, stride: 0 }) = (self.form, self.affine) {
+            scratch.0 = [split(base)[half]; WARP];
+        } else {
+            write_out(self.form, self.affine, half, scratch);
+        }
         scratch
     }
 
