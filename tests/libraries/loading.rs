@@ -87,7 +87,9 @@ fn the_programs_own_folder_is_searched() {
         scratch.install("app/libcublas.so.13", &[]);
         scratch.install("toolkit/lib64/libcublas.so.13", &[]);
         let program = scratch.0.join("app/program");
-        std::fs::copy(command.get_program(), &program).unwrap();
+        // If this process wrote it, another test's fork could still hold it open, and it would not start.
+        let copied = Command::new("cp").arg(command.get_program()).arg(&program).status();
+        assert!(copied.unwrap().success());
         let mut moved = Command::new(program);
         moved.args(command.get_args());
         moved.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
