@@ -11,6 +11,7 @@
 //! | [`precondition`] | | Says what a speculative image assumes of its launch, and tests that. |
 //! | [`fitting`] | | Says which arrays a kernel shares out among its grid. |
 //! | [`tiles`] | | Says what an image with tiles needs from its launch. |
+//! | `spirv` | `spirv` | Says what a shader needs from its device and its launch. |
 //! | [`marks`] | | Names the labels that tell the emulator what an instruction stands for. |
 //! | [`search_paths`] | | Lists the folders in which NVIDIA's software may be installed. |
 
@@ -27,6 +28,8 @@ pub mod panic_print;
 pub mod precondition;
 mod reader;
 pub mod search_paths;
+#[cfg(feature = "spirv")]
+pub mod spirv;
 pub mod tiles;
 
 pub use reader::*;

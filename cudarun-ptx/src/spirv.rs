@@ -1,0 +1,88 @@
+//! What the SPIR-V writer and the Vulkan back end agree on.
+//!
+//! A shader is a SPIR-V 1.5 module with one entry point, `main`, and no descriptors. It has the Vulkan memory model, and
+//! reaches global memory by buffer device addresses. Its workgroup has one axis, along which a block's threads lie in
+//! the order of their ranks. What it needs of a device is in its `OpCapability` instructions, and in its [`Shader`].
+
+/// One way to run a kernel.
+#[derive(Clone, Copy, Debug)]
+pub struct Shader<'a> {
+    /// The module, in little-endian words.
+    pub code: &'a [u8],
+    /// The bytes of its constant tables. They go in device memory, at [`constant::TABLES`].
+    pub tables: &'a [u8],
+    pub traits: Traits,
+}
+
+/// What a shader assumes, and what its launch must know.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traits {
+    /// Whether each warp must be a full subgroup of 32. The workgroup is then a multiple of 32, and the invocations
+    /// past the block's last thread end at once.
+    pub has_native_warps: bool,
+    /// Whether some invocations may end while others go on to a barrier, which Vulkan does not promise to allow.
+    pub ends_before_barriers: bool,
+    /// Whether it has a barrier over the grid, and so needs [`header::GRID_BARRIER`].
+    pub syncs_grid: bool,
+    /// Whether it has a loop. On a device that [cuts loops short](quirk::CUTS_LOOPS) it may then panic at [`CUT_SITE`].
+    pub has_loops: bool,
+    /// A block's shared memory as the kernel declares it, before any that a launch adds.
+    pub static_shared_bytes: u32,
+    /// What the shader adds to that for its own ends: for each workgroup, and for each of its invocations.
+    pub extra_shared_bytes: [u32; 2],
+    /// The size of its [block of arguments](header).
+    pub block_bytes: u32,
+    /// Where that block has the [extra parameter](crate::panic_print), if the shader may read it. A shader that has it
+    /// only because of its loops reads it only on a device that cuts them short.
+    pub report_offset: Option<u32>,
+}
+
+/// The start of a shader's *block of arguments*, as byte offsets. The kernel's parameters follow from
+/// [`BYTES`](header::BYTES) on, each at the offset that it has in PTX, counted from there.
+///
+/// A block of up to [`PUSHED`](header::PUSHED) bytes is the push constants. Of a larger one, the push constants have the
+/// first [`SPILLED`](header::SPILLED) bytes, and then the address of a copy of the whole, at a multiple of 16.
+pub mod header {
+    /// A `u32`: the x of the dispatch's first block. A grid that is too wide for one dispatch takes several.
+    pub const FIRST_BLOCK: usize = 0;
+    /// A `u32`: the grid's size along x.
+    pub const GRID_X: usize = 4;
+    /// A `u32`: the launch's bytes of dynamic shared memory.
+    pub const SHARED_BYTES: usize = 8;
+    /// A `u32` that is 0, which the driver's compiler cannot know.
+    pub const ZERO: usize = 12;
+    /// The header's size.
+    pub const BYTES: usize = 16;
+    /// A `u64` in the last 8 bytes of the block of a kernel that [syncs its grid](super::Traits::syncs_grid), counted from
+    /// the block's end: the address of 16 bytes that are zeros at the launch's start, and that no other launch is using.
+    pub const GRID_BARRIER: usize = 8;
+    /// The push constants that every device has.
+    pub const PUSHED: usize = 128;
+    /// Where the push constants have the address of a larger block.
+    pub const SPILLED: usize = PUSHED - 8;
+}
+
+/// The numbers of a shader's specialisation constants. Each is a `u32`, unless it says otherwise.
+pub mod constant {
+    /// The workgroup's size.
+    pub const INVOCATIONS: u32 = 0;
+    /// The block's size along x. Those along y and z follow.
+    pub const BLOCK: u32 = 1;
+    /// How many bytes of dynamic shared memory there is room for. It is a multiple of 16.
+    pub const SHARED_ROOM: u32 = 4;
+    /// The device's [quirks](super::quirk).
+    pub const QUIRKS: u32 = 5;
+    /// A `u64`: where [the tables](super::Shader::tables) are, at a multiple of 256.
+    pub const TABLES: u32 = 6;
+    /// The first of the `u64`s that hold the kernel's constants from outside its module.
+    pub const HANDED: u32 = 16;
+}
+
+/// The ways in which a device falls short of what a kernel means, as bits. A shader makes up for each.
+pub mod quirk {
+    /// It ends a thread's loops early once they have made some number of rounds in all, as Mesa's software driver does.
+    pub const CUTS_LOOPS: u32 = 1;
+}
+
+/// The site of the panic with which a shader says that its driver has cut a loop short. It has no values.
+pub const CUT_SITE: u32 = u32::MAX - 1;
