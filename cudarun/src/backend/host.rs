@@ -26,7 +26,6 @@ pub(crate) trait HostMemory {
     fn allocate_pinned(&self, bytes: usize) -> Result<Mapping>;
     /// Pinned zeros that are never freed, and that an emulated device does not count as its memory.
     fn allocate_board(&self, bytes: usize) -> Result<Mapping>;
-    fn allocate_managed(&self, bytes: usize) -> Result<Mapping>;
     /// The caller keeps the memory in place until it is unmapped.
     fn register(&self, host: usize, bytes: usize) -> Result<Mapping>;
     /// It is no longer in use. This may wait for the whole device.

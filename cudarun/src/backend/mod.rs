@@ -5,24 +5,32 @@
 
 mod attribute;
 mod choices;
+mod cuda;
 pub(crate) mod driver;
 #[cfg(feature = "emulator")]
 pub(crate) mod emulator;
 mod graphs;
 mod host;
 mod images;
+#[cfg(feature = "vulkan")]
+mod shaders;
 mod tensor_map;
 mod timing;
 mod virtual_memory;
+#[cfg(feature = "vulkan")]
+pub(crate) mod vulkan;
 
 use std::time::Duration;
 
 pub use attribute::Attribute;
 pub use choices::{Advice, FunctionAttribute, Limit, MemoryKind, Waiting};
+pub(crate) use cuda::Cuda;
 pub(crate) use graphs::{CaptureId, GraphId, Graphs, NodeId};
 pub(crate) use host::{HostKind, HostMemory, Mapping};
 pub use images::{AddressMode, Filter};
 pub(crate) use images::{ArrayCopy, ArrayId, ArrayLayout, ChannelClass, Images, Sampling};
+#[cfg(feature = "vulkan")]
+pub(crate) use shaders::Shaders;
 pub(crate) use tensor_map::{EncodedMap, MapLayout, Unmappable};
 pub(crate) use timing::{Side, Timing};
 pub(crate) use virtual_memory::VirtualMemory;
@@ -160,6 +168,14 @@ pub(crate) trait Backend: HostMemory + Graphs + Timing + Send + Sync {
         None
     }
 
+    /// What only CUDA has, or else the error for a use of `what`.
+    fn cuda(&self, what: &str) -> Result<&dyn Cuda>;
+
+    #[cfg(feature = "vulkan")]
+    fn shaders(&self) -> Option<&dyn Shaders> {
+        None
+    }
+
     fn images(&self) -> Option<&dyn Images> {
         None
     }
@@ -169,7 +185,7 @@ pub(crate) trait Backend: HostMemory + Graphs + Timing + Send + Sync {
     }
 
     fn name(&self) -> Result<String>;
-    /// The newest CUDA version that it supports, as major and minor.
+    /// The newest version of CUDA, or of Vulkan, that it supports, as major and minor.
     fn version(&self) -> Result<(u32, u32)>;
     fn attribute(&self, attribute: Attribute) -> Result<i32>;
     /// Free and total bytes.
@@ -177,8 +193,6 @@ pub(crate) trait Backend: HostMemory + Graphs + Timing + Send + Sync {
     /// The machine that it is in, and its number there. Devices of one machine can wait for each
     /// other's events, and copy each other's memory.
     fn place(&self) -> (usize, usize);
-    /// Lets this device's kernels reach another's memory, or returns false if they cannot.
-    fn enable_peer(&self, number: usize) -> Result<bool>;
 
     /// The highest priority. The lowest, and the usual one, is 0.
     fn max_priority(&self) -> Result<u32>;
@@ -199,14 +213,8 @@ pub(crate) trait Backend: HostMemory + Graphs + Timing + Send + Sync {
     /// Both events are timed and done. It is zero if `end` came first.
     fn elapsed(&self, start: EventId, end: EventId) -> Result<Duration>;
 
-    /// Whether `allocate_on` and `free_on` work.
-    fn has_ordered_memory(&self) -> bool;
-    /// Memory that may be used from this point of `stream` on.
-    fn allocate_on(&self, stream: StreamId, bytes: usize) -> Result<Address>;
-    /// Frees memory from `allocate_on` once `stream` reaches this point.
-    fn free_on(&self, stream: StreamId, address: Address) -> Result<()>;
     fn allocate(&self, bytes: usize) -> Result<Address>;
-    /// Frees either kind of memory, which is no longer in use. It may wait for the whole device.
+    /// Frees memory from here or from [`Cuda::allocate_on`], which is no longer in use. It may wait for the whole device.
     fn free(&self, address: Address) -> Result<()>;
 
     /// Copies after `stream`'s earlier work, and returns when all of it is done.
@@ -220,14 +228,6 @@ pub(crate) trait Backend: HostMemory + Graphs + Timing + Send + Sync {
     fn copy_rows(&self, stream: StreamId, rows: Rows) -> Result<()>;
     fn set(&self, stream: StreamId, to: Address, word: Word, count: usize) -> Result<()>;
 
-    /// Loads texts that have been through `ptx::to_ascii`, linking them if there are several.
-    fn load_ptx(&self, texts: &[&str]) -> Result<ModuleId>;
-    /// Loads a whole cubin or fatbin.
-    fn load_binary(&self, image: &[u8]) -> Result<ModuleId>;
-    /// Its work is done. It may wait for the whole device.
-    fn unload_module(&self, module: ModuleId) -> Result<()>;
-    /// Where a `.global` or `.const` variable is, if the module has it.
-    fn variable(&self, module: ModuleId, symbol: &str) -> Result<Option<Address>>;
     fn function(&self, module: ModuleId, symbol: &str) -> Result<Option<FunctionId>>;
     fn resources(&self, function: FunctionId) -> Result<Resources>;
     /// The block size, of at most `limit` threads, that keeps the most threads resident.
@@ -235,28 +235,6 @@ pub(crate) trait Backend: HostMemory + Graphs + Timing + Send + Sync {
     /// How many such blocks one multiprocessor holds at once.
     fn resident_blocks(&self, function: FunctionId, threads: u32, shared_bytes: u32)
     -> Result<u32>;
-    /// How many clusters of so many blocks the device holds at once.
-    fn resident_clusters(
-        &self,
-        function: FunctionId,
-        shape: &Shape,
-        blocks: [u32; 3],
-    ) -> Result<u32>;
-    /// A kernel's attribute, if it is one that the backend knows with no driver.
-    fn emulated_attribute(&self, _function: FunctionId, _which: FunctionAttribute) -> Option<i32> {
-        None
-    }
-    fn set_emulated_attribute(
-        &self,
-        _function: FunctionId,
-        _which: FunctionAttribute,
-        _value: i32,
-    ) {
-    }
-    /// Raises the kernel's limit on dynamic shared memory.
-    fn allow_shared_bytes(&self, function: FunctionId, bytes: u32) -> Result<()>;
-    /// It is only arithmetic, so it may run during a capture.
-    fn encode_tensor_map(&self, layout: &MapLayout) -> Result<EncodedMap>;
     fn launch(
         &self,
         stream: StreamId,

@@ -23,7 +23,7 @@ impl Gpu {
         }
         let cure = if !ours.is_in_same_machine(theirs) {
             "emulated devices are peers only if they come from one `EmulatorOptions::open_several`"
-        } else if ours.call(|backend| backend.enable_peer(theirs.place.1))? {
+        } else if ours.call(|backend| backend.cuda("peer access")?.enable_peer(theirs.place.1))? {
             other.context().open_reservations_to(ours.place.1)?;
             lock(&ours.peers).insert(theirs.place.1);
             return Ok(());

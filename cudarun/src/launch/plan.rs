@@ -125,8 +125,9 @@ impl<'a> Plan<'a> {
             let room = backend.attribute(Attribute::MAX_THREADS_PER_MULTIPROCESSOR)?;
             let fraction = (blocks * threads.next_multiple_of(32)) as f32 / room as f32;
             let cluster = plan.shape.mode.cluster.or(plan.spec.block.cluster);
-            let clusters =
-                cluster.map(|size| backend.resident_clusters(plan.loaded.id, &plan.shape, size));
+            let clusters = cluster.map(|size| {
+                backend.cuda("a cluster")?.resident_clusters(plan.loaded.id, &plan.shape, size)
+            });
             Ok(Occupancy {
                 blocks_per_multiprocessor: blocks,
                 fraction,
@@ -380,7 +381,9 @@ impl<'a> Plan<'a> {
         let is_usual = self.shape.shared_bytes + fixed <= device.limits.usual_shared_bytes;
         if !is_usual && !self.loaded.has_all_shared.load(Ordering::Acquire) {
             let most = device.limits.max_shared_bytes - fixed;
-            device.call(|backend| backend.allow_shared_bytes(self.loaded.id, most))?;
+            device.call(|backend| {
+                backend.cuda("more shared memory")?.allow_shared_bytes(self.loaded.id, most)
+            })?;
             self.loaded.has_all_shared.store(true, Ordering::Release);
         }
         Ok(())

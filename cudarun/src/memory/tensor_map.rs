@@ -91,7 +91,8 @@ impl<'a, T: DeviceCopy, const D: usize> ShapedView<'a, T, D> {
             let message = format!("{device} has no tensor maps, which need sm_90; pass a slice");
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        let encoded = device.call(|backend| backend.encode_tensor_map(&layout))?;
+        let encoded =
+            device.call(|backend| backend.cuda("a tensor map")?.encode_tensor_map(&layout))?;
         Ok(TensorMap { view: self, window, swizzle, encoded })
     }
 }

@@ -30,7 +30,7 @@ impl LoadedKernel {
                 let (device, what) =
                     (&self.module.tracker.device, format!("the attribute {attribute:?}"));
                 if let Some(value) =
-                    device.call(|it| Ok(it.emulated_attribute(self.id, attribute)))?
+                    device.call(|it| Ok(it.cuda(&what)?.emulated_attribute(self.id, attribute)))?
                 {
                     return Ok(value);
                 }
@@ -55,7 +55,9 @@ impl LoadedKernel {
         }
         let device = &self.module.tracker.device;
         let set = device.call(|backend| {
-            backend.set_emulated_attribute(self.id, attribute, value);
+            if let Ok(cuda) = backend.cuda("a hint") {
+                cuda.set_emulated_attribute(self.id, attribute, value);
+            }
             backend
                 .primary()
                 .map_or(Ok(()), |it| it.set_kernel_attribute(self.id, attribute, value))

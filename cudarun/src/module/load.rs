@@ -17,7 +17,7 @@ pub(crate) fn best(device: &Device, source: &Source<'_>) -> Result<Option<Module
                 registers::trim(device, &text, texts(device, &[&text], None)?)
             }
             Format::Native | Format::PackedPtx => {
-                device.call(|backend| backend.load_binary(image.bytes))
+                device.call(|backend| backend.cuda("machine code")?.load_binary(image.bytes))
             }
         }
     };
@@ -67,7 +67,7 @@ pub(crate) fn texts(
     let load = |texts: &[&str]| {
         device.call(|backend| match backend.primary() {
             Some(driver) => driver.load_texts(texts, max_registers),
-            None => backend.load_ptx(texts),
+            None => backend.cuda("PTX")?.load_ptx(texts),
         })
     };
     match load(&texts) {

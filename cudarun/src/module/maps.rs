@@ -29,7 +29,9 @@ impl Modules {
         match &mut slots[slot(layout)] {
             Some((known, map)) if known == layout => Ok(*map),
             slot => {
-                let map = self.device.call(|backend| backend.encode_tensor_map(layout))?;
+                let map = self
+                    .device
+                    .call(|backend| backend.cuda("a tensor map")?.encode_tensor_map(layout))?;
                 *slot = Some((*layout, map));
                 Ok(map)
             }

@@ -72,7 +72,9 @@ impl<T: DeviceCopy> Variable<T> {
         module: &Arc<LoadedModule>,
         symbol: &str,
     ) -> Result<Option<Self>> {
-        let address = context.device.call(|backend| backend.variable(module.id, symbol))?;
+        let address = context
+            .device
+            .call(|backend| backend.cuda("a module's variable")?.variable(module.id, symbol))?;
         Ok(address.map(|address| Self {
             context: context.clone(),
             module: module.clone(),

@@ -53,7 +53,9 @@ impl Device {
             driver_version,
             limits: Limits::query(&*backend, capability, driver_version)?,
             max_priority: backend.max_priority()?,
-            has_ordered_memory: backend.has_ordered_memory(),
+            has_ordered_memory: backend
+                .cuda("ordered memory")
+                .is_ok_and(|it| it.has_ordered_memory()),
             place: backend.place(),
             peers: Default::default(),
             captures: Mutex::default(),

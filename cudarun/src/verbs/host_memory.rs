@@ -25,7 +25,9 @@ impl Stream {
     pub fn managed<T: DeviceCopy>(&self, len: usize) -> Result<HostBuffer<T>> {
         let lack = "cannot share managed memory with a running host; use `pinned`";
         self.context().require(Attribute::CONCURRENT_MANAGED_ACCESS, lack)?;
-        self.context().zeroed_on_host(len, |backend, bytes| backend.allocate_managed(bytes))
+        self.context().zeroed_on_host(len, |backend, bytes| {
+            backend.cuda("managed memory")?.allocate_managed(bytes)
+        })
     }
 
     /// Takes the elements of `values`, and pins them where they lie. [`HostBuffer::into_vec`] gives them

@@ -8,8 +8,8 @@ use super::jit::{c_string, text_before_nul};
 use super::status::Status;
 use super::structs::Copy2D;
 use crate::backend::{
-    Address, Attribute, Backend, EncodedMap, EventId, EventKind, FunctionId, Images, MapLayout,
-    ModuleId, Resources, Rows, Shape, StreamId, VirtualMemory, Word,
+    Address, Attribute, Backend, Cuda, EventId, EventKind, FunctionId, Images, ModuleId, Resources,
+    Rows, Shape, StreamId, VirtualMemory, Word,
 };
 use crate::data::{Arguments, HostSink, HostSource};
 use crate::error::Result;
@@ -34,6 +34,10 @@ impl super::PrimaryContext {
 impl Backend for super::PrimaryContext {
     fn primary(&self) -> Option<&Self> {
         Some(self)
+    }
+
+    fn cuda(&self, _what: &str) -> Result<&dyn Cuda> {
+        Ok(self)
     }
 
     fn images(&self) -> Option<&dyn Images> {
@@ -70,10 +74,6 @@ impl Backend for super::PrimaryContext {
 
     fn place(&self) -> (usize, usize) {
         (0, self.ordinal)
-    }
-
-    fn enable_peer(&self, number: usize) -> Result<bool> {
-        self.reach(number)
     }
 
     // The driver counts priorities downwards from 0.
@@ -141,22 +141,6 @@ impl Backend for super::PrimaryContext {
         Ok(Duration::try_from_secs_f64(f64::from(milliseconds) / 1e3).unwrap_or_default())
     }
 
-    fn has_ordered_memory(&self) -> bool {
-        self.functions.cuMemAllocAsync.is_some()
-            && self.functions.cuMemFreeAsync.is_some()
-            && self.attribute(Attribute::MEMORY_POOLS_SUPPORTED).is_ok_and(|value| value != 0)
-    }
-
-    fn allocate_on(&self, stream: StreamId, bytes: usize) -> Result<Address> {
-        let mut address = 0;
-        enter!(self, cuMemAllocAsync(&mut address, bytes, Stream(stream.0)))?;
-        Ok(address)
-    }
-
-    fn free_on(&self, stream: StreamId, address: Address) -> Result<()> {
-        enter!(self, cuMemFreeAsync(address, Stream(stream.0)))
-    }
-
     fn allocate(&self, bytes: usize) -> Result<Address> {
         let mut address = 0;
         enter!(self, cuMemAlloc_v2(&mut address, bytes))?;
@@ -219,36 +203,6 @@ impl Backend for super::PrimaryContext {
         }
     }
 
-    fn load_ptx(&self, texts: &[&str]) -> Result<ModuleId> {
-        self.load_texts(texts, None)
-    }
-
-    fn load_binary(&self, image: &[u8]) -> Result<ModuleId> {
-        // The driver reads its headers as structs.
-        let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
-        let aligned: Vec<u64> = image.chunks(8).map(word).collect();
-        // SAFETY: the caller passes a whole cubin or fatbin.
-        unsafe { self.load_image(aligned.as_ptr().cast(), None) }
-    }
-
-    fn unload_module(&self, module: ModuleId) -> Result<()> {
-        enter!(self, cuModuleUnload(Module(module.0)))
-    }
-
-    fn variable(&self, module: ModuleId, symbol: &str) -> Result<Option<Address>> {
-        let (symbol, mut address, mut bytes) = (c_string(symbol)?, 0, 0);
-        let status = enter!(
-            self,
-            try_call!(cuModuleGetGlobal_v2(
-                &mut address,
-                &mut bytes,
-                Module(module.0),
-                symbol.as_ptr()
-            ))
-        )?;
-        Ok(self.answer("cuModuleGetGlobal", status, Status::NOT_FOUND)?.then_some(address))
-    }
-
     fn function(&self, module: ModuleId, symbol: &str) -> Result<Option<FunctionId>> {
         let (symbol, mut function) = (c_string(symbol)?, Function::default());
         let status = enter!(
@@ -280,15 +234,6 @@ impl Backend for super::PrimaryContext {
         Ok(block as u32)
     }
 
-    fn resident_clusters(
-        &self,
-        function: FunctionId,
-        shape: &Shape,
-        blocks: [u32; 3],
-    ) -> Result<u32> {
-        self.count_clusters(function, shape, blocks)
-    }
-
     fn resident_blocks(
         &self,
         function: FunctionId,
@@ -306,15 +251,6 @@ impl Backend for super::PrimaryContext {
             )
         )?;
         Ok(blocks as u32)
-    }
-
-    fn allow_shared_bytes(&self, function: FunctionId, bytes: u32) -> Result<()> {
-        let attribute = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-        enter!(self, cuFuncSetAttribute(Function(function.0), attribute, bytes as c_int))
-    }
-
-    fn encode_tensor_map(&self, layout: &MapLayout) -> Result<EncodedMap> {
-        self.encode_tiled(layout)
     }
 
     fn launch(

@@ -4,7 +4,7 @@ use super::Driver;
 use super::api::{self, Functions};
 use super::status::{Status, missing};
 use super::structs::AccessDescription;
-use crate::backend::Backend;
+use crate::backend::Cuda;
 use crate::error::Result;
 
 /// The primary context, which every CUDA library in the process shares. It is never released.

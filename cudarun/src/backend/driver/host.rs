@@ -75,12 +75,6 @@ impl HostMemory for PrimaryContext {
         Ok(mapping)
     }
 
-    fn allocate_managed(&self, bytes: usize) -> Result<Mapping> {
-        let mut address = 0;
-        enter!(self, cuMemAllocManaged(&mut address, bytes, CU_MEM_ATTACH_GLOBAL))?;
-        Ok(Mapping { kind: HostKind::Managed, address, host: Some(address as usize) })
-    }
-
     fn register(&self, host: usize, bytes: usize) -> Result<Mapping> {
         let host = ptr::with_exposed_provenance_mut(host);
         let flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;

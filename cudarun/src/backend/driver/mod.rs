@@ -56,6 +56,7 @@ macro_rules! enter {
 mod api;
 mod calls;
 mod context;
+mod cuda;
 mod foreign;
 mod fork;
 mod graphs;

@@ -2,17 +2,19 @@
 
 use std::time::Duration;
 
-use cudarun_emulator::tensor_map;
-
 use super::{Emulator, attributes, to_error};
 use crate::backend::{
-    Address, Attribute, Backend, EncodedMap, EventId, EventKind, FunctionAttribute, FunctionId,
-    Images, MapLayout, ModuleId, Resources, Rows, Shape, StreamId, VirtualMemory, Word,
+    Address, Attribute, Backend, Cuda, EventId, EventKind, FunctionId, Images, ModuleId, Resources,
+    Rows, Shape, StreamId, VirtualMemory, Word,
 };
 use crate::data::{Arguments, HostSink, HostSource};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 
 impl Backend for Emulator {
+    fn cuda(&self, _what: &str) -> Result<&dyn Cuda> {
+        Ok(self)
+    }
+
     fn images(&self) -> Option<&dyn Images> {
         Some(self)
     }
@@ -39,10 +41,6 @@ impl Backend for Emulator {
 
     fn place(&self) -> (usize, usize) {
         self.0.place()
-    }
-
-    fn enable_peer(&self, _number: usize) -> Result<bool> {
-        Ok(true)
     }
 
     // Priorities are only hints, so the hostile order ignores them.
@@ -100,19 +98,6 @@ impl Backend for Emulator {
         Ok(reached(end)?.saturating_duration_since(start))
     }
 
-    fn has_ordered_memory(&self) -> bool {
-        true
-    }
-
-    fn allocate_on(&self, stream: StreamId, bytes: usize) -> Result<Address> {
-        self.0.allocate_on(stream.0, bytes).map_err(to_error)
-    }
-
-    fn free_on(&self, stream: StreamId, address: Address) -> Result<()> {
-        self.0.free_on(stream.0, address);
-        Ok(())
-    }
-
     fn allocate(&self, bytes: usize) -> Result<Address> {
         self.0.allocate(bytes).map_err(to_error)
     }
@@ -153,26 +138,6 @@ impl Backend for Emulator {
         self.0.fill_on(stream.0, to, count * size, pattern).map_err(to_error)
     }
 
-    fn load_ptx(&self, texts: &[&str]) -> Result<ModuleId> {
-        self.0.load_module(texts).map(ModuleId).map_err(to_error)
-    }
-
-    fn load_binary(&self, _image: &[u8]) -> Result<ModuleId> {
-        Err(Error::new(
-            ErrorKind::Unsupported,
-            "the emulator runs PTX, not machine code; give it the PTX",
-        ))
-    }
-
-    fn unload_module(&self, module: ModuleId) -> Result<()> {
-        self.0.unload_module(module.0);
-        Ok(())
-    }
-
-    fn variable(&self, module: ModuleId, symbol: &str) -> Result<Option<Address>> {
-        Ok(self.0.variable(module.0, symbol))
-    }
-
     fn function(&self, module: ModuleId, symbol: &str) -> Result<Option<FunctionId>> {
         Ok(self.0.function(module.0, symbol).map_err(to_error)?.map(FunctionId))
     }
@@ -187,25 +152,6 @@ impl Backend for Emulator {
         Ok(self.0.settings().model.blocks_that_fit(threads, shared))
     }
 
-    fn resident_clusters(
-        &self,
-        function: FunctionId,
-        shape: &Shape,
-        blocks: [u32; 3],
-    ) -> Result<u32> {
-        self.count_clusters(function, shape, blocks)
-    }
-
-    fn emulated_attribute(&self, function: FunctionId, which: FunctionAttribute) -> Option<i32> {
-        self.cluster_attribute(function, which)
-    }
-
-    fn set_emulated_attribute(&self, function: FunctionId, which: FunctionAttribute, value: i32) {
-        if which == FunctionAttribute::NON_PORTABLE_CLUSTER_SIZE_ALLOWED {
-            self.0.allow_large_clusters(function.0, value != 0);
-        }
-    }
-
     fn resources(&self, function: FunctionId) -> Result<Resources> {
         let cudarun_emulator::Resources {
             max_block_threads,
@@ -218,26 +164,6 @@ impl Backend for Emulator {
 
     fn best_block(&self, function: FunctionId, limit: u32) -> Result<u32> {
         Ok(self.0.resources(function.0).max_block_threads.min(limit))
-    }
-
-    fn allow_shared_bytes(&self, _function: FunctionId, _bytes: u32) -> Result<()> {
-        Ok(())
-    }
-
-    fn encode_tensor_map(&self, layout: &MapLayout) -> Result<EncodedMap> {
-        let rank = usize::from(layout.rank);
-        let tiled = tensor_map::Tiled {
-            data_type: layout.data_type.into(),
-            address: layout.address,
-            dimensions: &layout.sizes[..rank],
-            strides: &layout.strides[..rank - 1],
-            box_dimensions: &layout.window[..rank],
-            element_strides: &layout.window.map(|_| 1)[..rank],
-            swizzle: layout.swizzle.into(),
-            l2_promotion: MapLayout::L2_PROMOTION.into(),
-            ..Default::default()
-        };
-        tensor_map::encode_tiled(&tiled).map_err(to_error)
     }
 
     fn launch(

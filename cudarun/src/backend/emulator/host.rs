@@ -6,7 +6,7 @@ use crate::data::{HostSink, HostSource};
 use crate::error::Result;
 
 impl Emulator {
-    fn map(&self, kind: HostKind, bytes: usize) -> Result<Mapping> {
+    pub(super) fn map(&self, kind: HostKind, bytes: usize) -> Result<Mapping> {
         let address = self.0.allocate_zeroed(bytes).map_err(to_error)?;
         Ok(Mapping { kind, address, host: None })
     }
@@ -30,10 +30,6 @@ impl HostMemory for Emulator {
     fn allocate_board(&self, bytes: usize) -> Result<Mapping> {
         let address = self.0.allocate_uncounted(bytes).map_err(to_error)?;
         Ok(Mapping { kind: HostKind::Pinned, address, host: None })
-    }
-
-    fn allocate_managed(&self, bytes: usize) -> Result<Mapping> {
-        self.map(HostKind::Managed, bytes)
     }
 
     fn register(&self, _host: usize, bytes: usize) -> Result<Mapping> {

@@ -3,6 +3,7 @@
 mod attributes;
 mod calls;
 mod clusters;
+mod cuda;
 mod graphs;
 mod host;
 mod images;

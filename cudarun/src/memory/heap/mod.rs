@@ -123,7 +123,8 @@ impl Heap {
             let address = self.device.call(|backend| backend.allocate(bytes))?;
             return Ok((Origin::Plain, address, AccessHistory::default()));
         }
-        let address = queue.call(|backend, stream| backend.allocate_on(stream, bytes))?;
+        let address = queue
+            .call(|backend, stream| backend.cuda("ordered memory")?.allocate_on(stream, bytes))?;
         Ok((Origin::Ordered, address, AccessHistory::written_on(queue)))
     }
 

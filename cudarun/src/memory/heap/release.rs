@@ -62,7 +62,7 @@ impl Heap {
             (Some(only), None) if Arc::ptr_eq(&only.device, &self.device) => only.clone(),
             _ => self.collect(history)?,
         };
-        queue.call(|backend, stream| backend.free_on(stream, address))?;
+        queue.call(|backend, stream| backend.cuda("ordered memory")?.free_on(stream, address))?;
         lock(&self.frees).record(&queue, Access::Read, queue.epoch());
         Ok(())
     }
@@ -121,7 +121,10 @@ impl Heap {
         let (origin, range @ (address, bytes)) = match retired {
             Retired::Memory(origin, range) => (origin, range),
             Retired::Module(id) => {
-                if !self.device.call_unless_capturing(|backend| backend.unload_module(id))? {
+                if !self
+                    .device
+                    .call_unless_capturing(|backend| backend.cuda("PTX")?.unload_module(id))?
+                {
                     self.retire_module(id, AccessHistory::default());
                 }
                 return Ok(());
