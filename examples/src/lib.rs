@@ -11,6 +11,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../../cudarun/README.md")]
     struct PackageReadme;
+    #[doc = include_str!("../../docs/getting-started.md")]
+    struct GettingStarted;
     #[doc = include_str!("../../docs/cuda-cpp.md")]
     struct CudaCpp;
     #[doc = include_str!("../../docs/declarations.md")]
