@@ -46,6 +46,9 @@ pub struct Emitted {
     /// The module's `.version` and `.target`.
     pub version: Version,
     pub target: Target,
+    /// In the first image of a set: the same code for Vulkan, best first, or why there is none.
+    #[cfg(feature = "spirv")]
+    pub shaders: Option<Result<Vec<super::spirv::Module>, String>>,
 }
 
 /// Why there is no PTX.
@@ -187,6 +190,8 @@ fn for_each_architecture(
     options: &Options,
     count: usize,
 ) -> Result<Vec<Emitted>, Error> {
+    #[cfg(feature = "spirv")]
+    let shaders = super::spirv::shaders(function.clone(), options);
     let unfinished = passes::depend_on_architecture(&function).then(|| function.clone());
     let (mut images, mut next) = (Vec::<Emitted>::new(), Some(options.target));
     while let Some(target) = next.filter(|_| images.len() < count) {
@@ -206,6 +211,8 @@ fn for_each_architecture(
         // A kernel that is tied to one architecture or family has PTX of its own that no other takes.
         next = architecture.next().filter(|_| options.target.suffix.is_none());
     }
+    #[cfg(feature = "spirv")]
+    images[0].shaders.replace(shaders);
     Ok(images)
 }
 

@@ -1,4 +1,4 @@
-//! The compiler from Rust to PTX.
+//! The compiler from Rust to PTX and SPIR-V.
 
 mod analysis;
 pub mod backend;
@@ -7,4 +7,6 @@ pub mod front;
 pub mod ir;
 mod limits;
 mod passes;
+#[cfg(feature = "spirv")]
+pub mod spirv;
 mod write;

@@ -156,6 +156,8 @@ pub fn write(
         ptx: writer.module(),
         target: writer.target,
         version: writer.version,
+        #[cfg(feature = "spirv")]
+        shaders: None,
     }
 }
 

@@ -2,6 +2,8 @@
 //! it is in that row: the front end, the verifier, the passes and the writer ask it.
 
 mod fold;
+#[cfg(feature = "spirv")]
+pub mod spirv;
 mod table;
 
 use cudarun_ptx::{Target, Version};
@@ -32,6 +34,8 @@ pub struct Row {
     /// The oldest version of PTX that has it.
     pub isa: (u32, u32),
     pub ptx: Ptx,
+    #[cfg(feature = "spirv")]
+    pub spirv: spirv::Spirv,
 }
 
 /// Gives the result's bits from the first operand's type and the bits of all operands.
@@ -110,7 +114,7 @@ pub enum Cost {
     Slow,
 }
 
-/// How the PTX writer spells a row. Another writer gets a field of its own beside this one.
+/// How the PTX writer spells a row.
 ///
 /// `$0`, `$1` and so on are the results and then the operands, and `$r1` is never a literal. A pointer is a generic address,
 /// but `$a1` is one in shared memory and `$g1` one in global memory. `$b`, `$s` and `$u` are the type `T` as bits,

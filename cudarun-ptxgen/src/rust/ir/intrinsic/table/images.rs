@@ -8,15 +8,18 @@ rows! {
         form: Only, reads: Texels, writes: Nothing, convergence: Convergence::None,
         uniformity: ByOperands, bounds: Any, cost: Slow, sm: 30, isa: (3, 1),
         fold: None, ptx: Image,
+        spirv: Lacking("a texture or a surface"),
     }
     LoadSurface = "load_surface" [] (I64, I32, I32, I32, I64, I64, I64) -> (I32, I32, I32, I32) {
         form: Only, reads: Texels, writes: Nothing, convergence: Convergence::None,
         uniformity: Never, bounds: Any, cost: Slow, sm: 30, isa: (3, 1),
         fold: None, ptx: Image,
+        spirv: Lacking("a texture or a surface"),
     }
     StoreSurface = "store_surface" [] (I64, I32, I32, I32, I64, I64, I64, I32, I32, I32, I32) -> () {
         form: Only, reads: Nothing, writes: Texels, convergence: Convergence::None,
         uniformity: Never, bounds: Any, cost: Slow, sm: 30, isa: (3, 1),
         fold: None, ptx: Image,
+        spirv: Lacking("a texture or a surface"),
     }
 }

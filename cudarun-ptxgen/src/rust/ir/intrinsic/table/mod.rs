@@ -28,7 +28,11 @@ macro_rules! table {
     ([] $(
         $(#[$doc:meta])*
         $variant:ident = $name:literal [$($ty:ident),*] ($($operand:ident),*) -> ($($result:ident),*)
-        { $($field:ident: $value:expr,)* }
+        {
+            form: $form:expr, reads: $reads:expr, writes: $writes:expr, convergence: $convergence:expr,
+            uniformity: $uniformity:expr, bounds: $bounds:expr, cost: $cost:expr, sm: $sm:expr, isa: $isa:expr,
+            fold: $fold:expr, ptx: $ptx:expr, spirv: $spirv:expr,
+        }
     )*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Intrinsic {
@@ -44,7 +48,15 @@ macro_rules! table {
                     types: &[$(Type::$ty),*],
                     operands: &[$(table!(@slot $operand)),*],
                     results: &[$(table!(@slot $result)),*],
-                    $($field: $value,)*
+                    form: $form, reads: $reads, writes: $writes, convergence: $convergence,
+                    uniformity: $uniformity, bounds: $bounds, cost: $cost, sm: $sm, isa: $isa,
+                    fold: $fold, ptx: $ptx,
+                    #[cfg(feature = "spirv")]
+                    spirv: {
+                        #[allow(unused_imports, reason = "each row uses few of them")]
+                        use super::spirv::names::*;
+                        $spirv
+                    },
                 }),*];
                 &ROWS[self as usize]
             }

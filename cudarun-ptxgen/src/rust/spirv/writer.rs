@@ -1,0 +1,166 @@
+//! Writes one function as a module.
+
+use std::cell::RefCell;
+
+use cudarun_ptx::spirv::Traits;
+use spirv::Op as Code;
+
+use super::assembler::Assembler;
+use super::collectives::Arranged;
+use super::control::Flow;
+use super::launch::Block;
+use super::memory::Layout;
+use super::reports::Panic;
+use super::value::Val;
+use super::{Module, Profile, integers};
+use crate::rust::analysis::{Acquires, Defs, PointsTo, Space};
+use crate::rust::ir::{Function, Kind, Op, Reg, Type, Unary, Value};
+
+/// What all functions of a module share.
+pub struct Shader<'a> {
+    pub arranged: &'a Arranged,
+    pub profile: Profile,
+    pub block: Block,
+    pub layout: Layout,
+}
+
+/// The state of one function: the kernel, or a routine that it calls.
+pub struct Writer<'a> {
+    pub out: &'a Assembler,
+    pub shader: &'a Shader<'a>,
+    pub function: &'a Function,
+    pub defs: Defs,
+    pub points_to: PointsTo,
+    pub acquires: Acquires,
+    pub is_used: Vec<bool>,
+    values: RefCell<Vec<Option<Val<'a>>>>,
+    pub flow: Flow<'a>,
+    /// Where the kernel notes a panic, if it can have one.
+    pub panic: Option<Panic<'a>>,
+}
+
+pub fn write(arranged: &Arranged, profile: Profile) -> Module {
+    let Arranged { ref function, has_native_warps, ends_before_barriers, syncs_grid, .. } =
+        *arranged;
+    let (block, layout) = (Block::of(function, syncs_grid), Layout::of(function));
+    let (out, shader) = (Assembler::default(), Shader { arranged, profile, block, layout });
+    let main = out.function(&[], |_| {
+        let mut writer = Writer::new(&out, &shader, function);
+        writer.panic = shader.block.report.map(|_| Panic::new(&out));
+        writer.declare_workgroup();
+        if has_native_warps {
+            out.when(writer.is_filler(), || out.close(Code::Return, &[]));
+        }
+        writer.load_params();
+        writer.body();
+        writer.report_panic();
+        None
+    });
+    let Shader { block, layout, .. } = shader;
+    let traits = Traits {
+        has_native_warps,
+        ends_before_barriers,
+        syncs_grid,
+        has_loops: block.has_loops,
+        static_shared_bytes: layout.shared_bytes.saturating_sub(arranged.extra_shared_bytes[0]),
+        extra_shared_bytes: arranged.extra_shared_bytes,
+        block_bytes: block.bytes,
+        report_offset: block.report,
+    };
+    Module { words: out.finish(main), tables: layout.tables, traits }
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(out: &'a Assembler, shader: &'a Shader<'a>, function: &'a Function) -> Self {
+        let points_to = PointsTo::of(function);
+        Self {
+            out,
+            shader,
+            function,
+            defs: Defs::of(function),
+            acquires: Acquires::of(function, &points_to),
+            points_to,
+            is_used: function.used_regs(),
+            values: RefCell::new(vec![None; function.regs.len()]),
+            flow: Flow::new(out, function),
+            panic: None,
+        }
+    }
+
+    pub fn define(&self, reg: Reg, value: Val<'a>) {
+        self.values.borrow_mut()[reg.index()] = Some(value);
+    }
+
+    /// A pointer comes as an address in its own space.
+    pub fn register(&self, reg: Reg) -> Val<'a> {
+        self.values.borrow()[reg.index()].expect("the verifier has seen its definition")
+    }
+
+    /// A pointer comes as a generic address.
+    pub fn operand(&self, value: Value) -> Val<'a> {
+        match value {
+            _ if self.function.type_of(value) == Type::Ptr => self.pointer(value, Space::Generic),
+            Value::Const(ty, bits) => self.out.constant(ty, bits),
+            _ => self.register(value.reg().expect("an address is a pointer")),
+        }
+    }
+
+    /// `value`, in the form that `to` holds.
+    pub fn operand_for(&self, to: Reg, value: Value) -> Val<'a> {
+        match self.function.regs[to.index()] {
+            Type::Ptr => self.pointer(value, self.points_to.space(Value::Reg(to))),
+            _ => self.operand(value),
+        }
+    }
+
+    /// Any but those with a body.
+    pub fn statement(&self, kind: &Kind) {
+        match *kind {
+            Kind::Let(to, op) => self.define(to, self.op(to, op)),
+            Kind::Load { to, cell, at } => self.load(&[to], cell, at, Value::TRUE),
+            Kind::LoadMany { ref to, cell, at, guard } => self.load(to, cell, at, guard),
+            Kind::Store { cell, at, value } => self.store(cell, at, &[value], Value::TRUE),
+            Kind::StoreMany { cell, at, ref values, guard } => self.store(cell, at, values, guard),
+            Kind::Call(ref call) => {
+                let to = call.results.first().copied();
+                if let (Some(value), Some(to)) = (self.row(call.intrinsic, to, &call.operands), to)
+                {
+                    self.define(to, value);
+                }
+            }
+            Kind::Check(ref check) => self.check(check),
+            Kind::Print { site, ref values } => self.print(site, values),
+            Kind::Cold => {}
+            Kind::Asm(_) | Kind::If { .. } | Kind::Block { .. } => {
+                unreachable!("it is no statement")
+            }
+        }
+    }
+
+    fn op(&self, to: Reg, op: Op) -> Val<'a> {
+        match op {
+            Op::Unary(op, a) => {
+                let a = self.operand(a);
+                let gives_float = self.function.regs[to.index()].is_float();
+                match op {
+                    Unary::Bitcast(ty) => a.bitcast(ty),
+                    _ if a.ty.is_float() || gives_float => self.float_unary(op, a),
+                    _ => integers::unary(op, a),
+                }
+            }
+            Op::Binary(op, a, b) => match (self.operand(a), self.operand(b)) {
+                (x, y) if x.ty.is_float() => self.float_binary(op, x, y),
+                (x, y) => integers::binary(op, x, y, b.bits()),
+            },
+            Op::Select(Value::TRUE, a, _) => self.operand_for(to, a),
+            Op::Select(which, a, b) => {
+                self.operand(which).select(self.operand_for(to, a), self.operand_for(to, b))
+            }
+            Op::Offset(at, bytes) => self.offset(to, at, bytes),
+            Op::Intrinsic(intrinsic, operands) => {
+                let operands = &operands[..intrinsic.row().operands.len()];
+                self.row(intrinsic, Some(to), operands).expect("an operation has a result")
+            }
+        }
+    }
+}
