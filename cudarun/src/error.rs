@@ -10,7 +10,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// No NVIDIA driver is installed.
+    /// No NVIDIA driver is installed, or no Vulkan driver for a call that asks for one.
     NoDriver,
     /// The driver works, but the requested device does not exist.
     NoDevice,

@@ -3,7 +3,7 @@
 //! [`macro@kernel`] compiles a Rust function to PTX, and [`device`] has what it can call.
 //! [`macro@kernels`] checks a foreign kernel's declaration against its PTX or CUDA C++ at compile time, embeds
 //! the code and writes a launcher. The NVIDIA driver is loaded at run time, and with no GPU the kernels
-//! run on a CPU emulator.
+//! run on a CPU emulator. With the feature `vulkan`, kernels in Rust run on other makers' GPUs too.
 //!
 //! ```
 //! use cudarun::prelude::*;
@@ -40,6 +40,7 @@
 //! |---|---|
 //! | `compiler`, a default | kernels written in Rust |
 //! | `emulator`, a default | `Gpu::emulated`, and the fallback of [`Gpu::auto`] |
+//! | `vulkan` | `Gpu::vulkan`, which runs kernels written in Rust on any GPU with a Vulkan driver |
 //! | `half` | `f16` and `bf16`, from the `half` crate |
 //! | `bytemuck` | any `Pod` type in buffers, and that crate's casts in kernels |
 //! | `glam`, `num-complex` | the types of that crate, in buffers and in kernels |
@@ -149,6 +150,8 @@ pub use data::{DeviceCopy, DevicePtr};
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "emulator")]
 pub use gpu::EmulatorOptions;
+#[cfg(feature = "vulkan")]
+pub use gpu::VulkanDevice;
 pub use gpu::{Gpu, MemoryInfo, PciAddress, PointerInfo, Uuid};
 pub use graph::Graph;
 pub use launch::{Extent, Launch, Occupancy};
@@ -169,6 +172,7 @@ pub use memory::{
     TensorMapMut, View, ViewMut,
 };
 pub use module::{Kernel, Symbol, Variable};
+pub use ordering::DeviceKind;
 pub use packing::Input;
 pub use stream::Stream;
 pub use verbs::{Done, Download, Event};

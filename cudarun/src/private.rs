@@ -12,6 +12,8 @@ pub use crate::launch::{
 };
 #[cfg(feature = "cli")]
 pub use crate::libraries::detect;
+#[cfg(feature = "vulkan")]
+pub use crate::module::Shaders;
 pub use crate::module::{
     BlockRule, Format, Image, Marked, Registered, Source, Spec, TileForm, compiled_images,
     compiled_ptx, general, symbol,
@@ -23,7 +25,30 @@ pub use crate::texture::views::ImageArg;
 pub use crate::tune::no_candidate;
 pub use cudarun_ptx::fitting::{Cover, Work};
 pub use cudarun_ptx::precondition::Step;
+#[cfg(feature = "vulkan")]
+pub use cudarun_ptx::spirv;
 pub use cudarun_ptx::tiles;
+
+pub use crate::__with_shaders as with_shaders;
+
+#[cfg(feature = "vulkan")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_shaders {
+    ($kernel:expr, $shaders:block) => {
+        $kernel.with_shaders($shaders)
+    };
+}
+
+/// The macros still have the feature if only a build script or another macro's crate asks for it.
+#[cfg(not(feature = "vulkan"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_shaders {
+    ($kernel:expr, $shaders:tt) => {
+        $kernel
+    };
+}
 
 /// What `cudarun-cudarc` and `cudarun-candle` are built on.
 pub mod adapter {

@@ -286,11 +286,12 @@ fn description(
     let syncing = every_image().any(|image| image.syncs_grid).then(|| quote!(.syncing_grid()));
     let confined = built.is_confined.then(|| quote!(.confined()));
     let kernel = |images: &[Emitted], mark: String| {
-        let reporting = images.first().is_some_and(|it| it.reports).then(|| {
+        let reporting = images.first().filter(|it| has_sites(it)).map(|first| {
             let prints = built.sites.iter().any(|(_, message)| !message.is_panic);
-            quote!(.reporting(__SITES, #prints))
+            let sites = if first.reports { quote!(__SITES) } else { quote!(&[]) };
+            quote!(.reporting(#sites, #prints))
         });
-        let images = images.iter().map(|image| {
+        let embedded = images.iter().map(|image| {
             let [mark, ptx] = [&mark, &image.ptx].map(|text| Literal::byte_string(text.as_bytes()));
             let (target, filling) =
                 (image.target.to_string(), outside::filling(&image.ptx, &built.handed));
@@ -300,19 +301,24 @@ fn description(
                 bytes: const { &#private::Marked::new(#mark, #ptx) #filling }.body(),
             })
         });
-        quote! {{
-            static __SOURCE: #private::Source<'static> = #private::Source {
-                path: #file,
-                images: &[#(#images),*],
-                max_param_bytes: #param_bytes,
-                has_variables: false,
-            };
+        let kernel = quote! {
             #private::Spec::new(#label, __PARAMS, #block, true)
                 #reporting
                 #covering
                 #syncing
                 #confined
                 .into_kernel(::core::module_path!(), #symbol, &__SOURCE)
+        };
+        #[cfg(feature = "vulkan")]
+        let kernel = super::shaders::attach(kernel, images, &mark, &built.handed);
+        quote! {{
+            static __SOURCE: #private::Source<'static> = #private::Source {
+                path: #file,
+                images: &[#(#embedded),*],
+                max_param_bytes: #param_bytes,
+                has_variables: false,
+            };
+            #kernel
         }}
     };
     let mark = format!("{label} in {file}");
@@ -330,7 +336,7 @@ fn description(
             }
         }
     };
-    let sites = every_image().any(|image| image.reports).then(|| {
+    let sites = every_image().any(has_sites).then(|| {
         let table = sites::table(built);
         quote!(const __SITES: &[#private::Site] = #table;)
     });
@@ -340,6 +346,15 @@ fn description(
         #sites
         #first
     }}
+}
+
+/// Whether it can panic or print on some device.
+fn has_sites(image: &Emitted) -> bool {
+    #[cfg(feature = "vulkan")]
+    if super::shaders::report(image) {
+        return true;
+    }
+    image.reports
 }
 
 /// A step is only numbers, so it prints as Rust.

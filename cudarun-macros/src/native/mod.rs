@@ -14,6 +14,8 @@ mod launcher;
 mod macros;
 mod options;
 mod outside;
+#[cfg(feature = "vulkan")]
+mod shaders;
 mod shaped;
 mod sites;
 mod source;

@@ -121,15 +121,20 @@ pub fn imported_hints(attrs: &[Attribute]) -> Option<TypeHints> {
     }))
 }
 
+/// The `u64` with this number. Each of `values` has two.
+pub fn word(values: &[TokenStream], number: usize) -> TokenStream {
+    let (bits, shift) = (&values[number / 2], 64 * (number % 2));
+    quote!((#bits >> #shift) as ::core::primitive::u64)
+}
+
 /// The call that fills in a `Marked` of this PTX, if it needs one. `values` has each constant's bits.
 pub fn filling(ptx: &str, values: &[TokenStream]) -> Option<TokenStream> {
     let words = ptx.match_indices(PLACEHOLDER).map(|(end, _)| {
         let number =
             ptx[end + PLACEHOLDER.len()..].split_whitespace().next().and_then(|it| it.parse().ok());
-        let (start, word): (_, usize) =
-            (end - 16, number.expect("no pass computes a word's number"));
-        let (bits, shift) = (&values[word / 2], 64 * (word % 2));
-        quote!((#start, (#bits >> #shift) as ::core::primitive::u64))
+        let (start, word) =
+            (end - 16, word(values, number.expect("no pass computes a word's number")));
+        quote!((#start, #word))
     });
     let words: Vec<_> = words.collect();
     (!words.is_empty()).then(|| quote!(.with_words(&[#(#words),*])))

@@ -96,7 +96,8 @@ impl<T: Element> Tensor<T> {
             data: data as *mut c_void,
             device: DLDevice {
                 device_type: memory as i32,
-                device_id: device.ordinal.filter(|_| memory == Memory::Device).unwrap_or(0) as i32,
+                device_id: device.ordinal().filter(|_| memory == Memory::Device).unwrap_or(0)
+                    as i32,
             },
             ndim: shape.len() as i32,
             dtype: DLDataType::of::<T>(),

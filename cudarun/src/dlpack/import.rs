@@ -133,7 +133,7 @@ fn check_device(tensor: &DLTensor, stream: &Stream) -> Result<Memory> {
     };
     device.primary("DLPack")?;
     // Pinned and managed memory belong to no one GPU.
-    if memory == Memory::Device && device.ordinal != usize::try_from(device_id).ok() {
+    if memory == Memory::Device && device.ordinal() != usize::try_from(device_id).ok() {
         return Err(Error::invalid(format!(
             "it is on GPU {device_id}, but the stream is on {device}; open that one"
         )));

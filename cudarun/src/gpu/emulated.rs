@@ -7,6 +7,7 @@ use super::Gpu;
 use crate::backend::emulator::{Emulator, Model, Profile, Settings};
 use crate::env::{self, refuse};
 use crate::error::{Error, ErrorKind, Result};
+use crate::ordering::DeviceKind;
 use crate::stream::{Machine, OpenDevice};
 
 /// The settings of an emulated device, where those of [`Gpu::emulated`] do not suit.
@@ -109,7 +110,7 @@ impl EmulatorOptions {
                     "the emulator cannot pose as compute capability {asked}; choose {known}"
                 )));
             }
-            machine.open(Box::new(emulator), None)
+            machine.open(Box::new(emulator), DeviceKind::Emulator, 0)
         })
     }
 

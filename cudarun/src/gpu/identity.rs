@@ -141,11 +141,15 @@ impl Gpu {
     /// The device's UUID, or that of its MIG instance. The emulator has none, and is [`ErrorKind::Unsupported`].
     #[doc(alias = "cuDeviceGetUuid")]
     pub fn uuid(&self) -> Result<Uuid> {
+        #[cfg(feature = "vulkan")]
+        if let Some(device) = self.vulkan_device() {
+            return Ok(device.uuid);
+        }
         let device = &self.context().device;
         device.call_primary("a UUID", |_| uuid_of(device.place.1))
     }
 
-    /// Where the device is on the bus. The emulator is on none, and is [`ErrorKind::Unsupported`].
+    /// Where the device is on the bus. On the emulator and through Vulkan it is [`ErrorKind::Unsupported`].
     #[doc(alias = "cuDeviceGetPCIBusId")]
     pub fn pci_address(&self) -> Result<PciAddress> {
         let device = &self.context().device;
@@ -168,9 +172,10 @@ impl Gpu {
         open_named(&address.to_string(), |ordinal| Ok(pci_address_of(ordinal)?.to_string()))
     }
 
-    /// `None` if `name` is no number, UUID or PCI address.
+    /// `None` if `name` is no number, UUID, PCI address or `vulkan:` with a number.
     pub(super) fn open_by_any_name(name: &str) -> Option<Result<Self>> {
         (name.parse().ok().map(Self::open))
+            .or_else(|| name.strip_prefix("vulkan:")?.parse().ok().map(Self::vulkan))
             .or_else(|| Uuid::parse(name).map(Self::open_by_uuid))
             .or_else(|| PciAddress::parse(name).map(Self::open_by_pci_address))
     }

@@ -80,7 +80,11 @@ impl Kernel {
     /// Loads each form that a launch on `gpu` may need, but none that is for another kind of GPU.
     pub(super) fn preload(&self, gpu: &Gpu) -> Result<()> {
         if self.tile_forms.is_empty() {
-            let own = self.load(gpu.modules()).map(drop);
+            let is_vulkan = gpu.context().device.is_vulkan();
+            let own = match self.load(gpu.modules()) {
+                Err(error) if is_vulkan && error.kind() == ErrorKind::Unsupported => Ok(()),
+                loaded => loaded.map(drop),
+            };
             return own.and(self.fallback.map_or(Ok(()), |(_, general)| general.preload(gpu)));
         }
         match tiles::fastest(self, &gpu.over(1)) {

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex};
 use crate::backend::Attribute;
 use crate::backend::driver::{Driver, PrimaryContext};
 use crate::error::{Error, ErrorKind, Result};
-use crate::ordering::{Device, Queue};
+use crate::ordering::{Device, DeviceKind, Queue};
 use crate::stream::{Machine, OpenDevice, Stream};
 use crate::{Kernel, env, lock, profile};
 
@@ -31,7 +31,7 @@ pub struct MemoryInfo {
 }
 
 impl Gpu {
-    /// How many real devices there are.
+    /// How many GPUs the CUDA driver shows.
     ///
     /// # Errors
     ///
@@ -44,7 +44,7 @@ impl Gpu {
         }
     }
 
-    /// Opens a real device, counting from 0.
+    /// Opens an NVIDIA GPU through CUDA, counting from 0.
     ///
     /// The driver is loaded on first use, from the path in `CUDARUN_DRIVER` if that is set.
     ///
@@ -73,7 +73,7 @@ impl Gpu {
             Some(open) => open.clone(),
             None => {
                 let open = PrimaryContext::open(driver, ordinal)
-                    .and_then(|primary| MACHINE.open(Box::new(primary), Some(ordinal)))
+                    .and_then(|primary| MACHINE.open(Box::new(primary), DeviceKind::Cuda, ordinal))
                     .map_err(|error| error.context(format!("cannot open GPU {ordinal}")))?;
                 opened.insert(ordinal, open.clone());
                 open
@@ -83,21 +83,33 @@ impl Gpu {
         Self::on(open)
     }
 
-    /// Opens the device that `CUDARUN_DEVICE` names, by its number, UUID or PCI address or as `emulator`, or else GPU 0.
+    /// Opens the device that `CUDARUN_DEVICE` names, or else GPU 0. The name is a GPU's number, UUID or PCI address,
+    /// `emulator`, `vulkan`, or `vulkan:1` and so on.
     ///
-    /// If there is no driver or no GPU it opens the emulator, and says so once on stderr. A driver that
+    /// If CUDA has no driver or no GPU, and the feature `vulkan` is on, it opens the first Vulkan GPU that has what cudarun
+    /// needs. It passes over Vulkan's software drivers, and the GPUs that `CUDA_VISIBLE_DEVICES` hides.
+    ///
+    /// Failing that it opens the emulator, and says so once on stderr. A driver that
     /// is there but broken is an error. All calls share one emulated device, as they would GPU 0, and
     /// `CUDARUN_CHECKS`, `CUDARUN_STEP_LIMIT` and `CUDARUN_COMPUTE_CAPABILITY` set it up.
     pub fn auto() -> Result<Self> {
         match env::device().as_deref() {
             None => Self::open(0).or_else(|error| match error.kind() {
-                ErrorKind::NoDriver | ErrorKind::NoDevice => Self::fall_back(error),
+                ErrorKind::NoDriver | ErrorKind::NoDevice => {
+                    #[cfg(feature = "vulkan")]
+                    if let Some(gpu) = Self::first_vulkan_gpu(&error)? {
+                        return Ok(gpu);
+                    }
+                    Self::fall_back(error)
+                }
                 _ => Err(error),
             }),
             Some("emulator") => Self::shared_emulator(),
+            Some("vulkan") => Self::vulkan(0),
             Some(name) => Self::open_by_any_name(name).unwrap_or_else(|| {
                 let cure =
-                    "a GPU's number, such as 0, to its UUID or PCI address, or to `emulator`";
+                    "a GPU's number, such as 0, to its UUID or PCI address, to `emulator`, or to \
+                            `vulkan` or `vulkan:1`";
                 Err(env::refuse("CUDARUN_DEVICE", name, cure))
             }),
         }
@@ -112,6 +124,13 @@ impl Gpu {
     pub(crate) fn shared_emulator() -> Result<Self> {
         let message = "CUDARUN_DEVICE names the emulator, which this program was built without; \
                        turn on cudarun's `emulator` feature";
+        Err(Error::new(ErrorKind::Unsupported, message))
+    }
+
+    #[cfg(not(feature = "vulkan"))]
+    pub(super) fn vulkan(_number: usize) -> Result<Self> {
+        let message = "CUDARUN_DEVICE names Vulkan, which this program was built without; \
+                       turn on cudarun's `vulkan` feature";
         Err(Error::new(ErrorKind::Unsupported, message))
     }
 
@@ -131,15 +150,29 @@ impl Gpu {
 
     /// Whether this is the CPU emulator and not a real device.
     pub fn is_emulated(&self) -> bool {
-        self.device().ordinal.is_none()
+        self.device().is_emulated()
     }
 
-    /// The major and minor compute capability: `(9, 0)` for sm_90.
+    /// Whether its kernels run on the CPU: it is the emulator, or one of Vulkan's software drivers. Keep its work small.
+    pub fn is_software(&self) -> bool {
+        #[cfg(feature = "vulkan")]
+        if let Some(device) = self.vulkan_device() {
+            return !device.is_gpu;
+        }
+        self.is_emulated()
+    }
+
+    /// What runs its kernels.
+    pub fn kind(&self) -> DeviceKind {
+        self.device().kind
+    }
+
+    /// The major and minor compute capability: `(9, 0)` for sm_90. A Vulkan device gives `(7, 0)`, whose features it offers.
     pub fn compute_capability(&self) -> (u32, u32) {
         self.device().capability
     }
 
-    /// The newest CUDA version that the driver supports: `(13, 0)` for 13.0.
+    /// The newest CUDA version that the driver supports: `(13, 0)` for 13.0. A Vulkan device gives Vulkan's.
     pub fn driver_version(&self) -> (u32, u32) {
         self.device().driver_version
     }
@@ -186,7 +219,8 @@ impl Gpu {
 
     /// Loads every kernel linked into the program, so that no launch pays for compiling one.
     ///
-    /// Kernels built for another kind of GPU are left out. If one fails to load the rest are still
+    /// Kernels built for another kind of GPU are left out, as are those that a Vulkan device cannot run.
+    /// If one fails to load the rest are still
     /// loaded, and the first error is returned.
     pub fn preload(&self) -> Result<()> {
         Kernel::all().map(|kernel| kernel.preload(self)).fold(Ok(()), Result::and)

@@ -21,7 +21,9 @@ impl Gpu {
         if Arc::ptr_eq(ours, theirs) {
             return ours.ready();
         }
-        let cure = if !ours.is_in_same_machine(theirs) {
+        let cure = if ours.is_vulkan() || theirs.is_vulkan() {
+            "a Vulkan device has no peers, so bring buffers over with `to_vec` and `upload`"
+        } else if !ours.is_in_same_machine(theirs) {
             "emulated devices are peers only if they come from one `EmulatorOptions::open_several`"
         } else if ours.call(|backend| backend.cuda("peer access")?.enable_peer(theirs.place.1))? {
             other.context().open_reservations_to(ours.place.1)?;

@@ -12,7 +12,7 @@ use crate::error::Result;
 pub struct PointerInfo {
     /// Where it is.
     pub kind: MemoryKind,
-    /// The number of the GPU that it was allocated for, or `None` on the emulator.
+    /// The number of the GPU that it was allocated for, or `None` on the emulator and through Vulkan.
     pub ordinal: Option<usize>,
     /// The start of the whole buffer, or else of the driver's allocation.
     pub start: DevicePtr<u8>,
@@ -43,7 +43,7 @@ impl Gpu {
         if let Some(memory) = memory.filter(|it| address - it.address < it.usable_bytes() as u64) {
             return Ok(Some(PointerInfo {
                 kind: memory.kind()?,
-                ordinal: memory.context.device.ordinal,
+                ordinal: memory.context.device.ordinal(),
                 start: DevicePtr::from_address(memory.address),
                 bytes: memory.usable_bytes(),
                 is_buffer: true,

@@ -10,9 +10,9 @@ use crate::ordering::Queue;
 use crate::{Gpu, Stream};
 
 impl Gpu {
-    /// The number that [`Gpu::open`] takes, or `None` for the emulator.
+    /// The number that [`Gpu::open`] takes, or `None` for the emulator and for a Vulkan device.
     pub fn ordinal(&self) -> Option<usize> {
-        self.context().device.ordinal
+        self.context().device.ordinal()
     }
 
     /// The device's primary `CUcontext`, which stays valid until the process ends.

@@ -48,7 +48,7 @@ impl Gpu {
     /// # Errors
     ///
     /// [`ErrorKind::InvalidModule`], with the compiler's messages; [`ErrorKind::Unsupported`] if the code
-    /// is for another GPU; or [`ErrorKind::NoLibrary`] if it is CUDA C++ and no NVRTC suits the device.
+    /// is for another GPU, or this is a Vulkan device; or [`ErrorKind::NoLibrary`] if it is CUDA C++ and no NVRTC suits the device.
     #[doc(alias = "cuModuleLoadData")]
     pub fn load(&self, code: &Code) -> Result<Module> {
         self.link(std::slice::from_ref(code))
@@ -58,6 +58,9 @@ impl Gpu {
     #[doc(alias = "cuLinkComplete")]
     pub fn link(&self, parts: &[Code]) -> Result<Module> {
         let (context, device) = (self.context(), &*self.context().device);
+        if device.is_vulkan() {
+            device.primary("code that is loaded at run time")?;
+        }
         if let Some(option) = parts.iter().find_map(|code| code.misplaced) {
             return misuse(format!("`Code::{option}` is only for CUDA C++; remove it"));
         }

@@ -225,8 +225,8 @@ impl<'a> Plan<'a> {
         };
         // SAFETY: the caller's promise, and the precondition of the plan's code holds.
         unsafe {
-            match plan.spec.sites {
-                [] => plan.launch(&values[..values.len() - 1], claims),
+            match (plan.spec.sites, plan.loaded.shader_sites()) {
+                ([], None) => plan.launch(&values[..values.len() - 1], claims),
                 _ => plan.launch_reporting(values, claims),
             }
         }
@@ -272,7 +272,8 @@ impl<'a> Plan<'a> {
             Some(channel) if !self.spec.prints || channel.has_log() => channel,
             _ => self.open_channel().map_err(|error| self.cannot_launch(error))?,
         };
-        let number = || faults::register(self.spec.name, self.spec.sites);
+        let sites = || self.loaded.shader_sites().unwrap_or(self.spec.sites);
+        let number = || faults::register(self.spec.name, sites());
         let extra = channel.param(*self.loaded.reporter.get_or_init(number)).map(Cell::new);
         values[self.spec.params.len()] = extra.as_ptr().cast();
         // SAFETY: the caller's promise, and a cell is laid out as its value.

@@ -72,7 +72,7 @@ impl Allocation {
             }
             Origin::Host { .. } | Origin::Staging(_) => MemoryKind::Pinned,
             Origin::Custom(_) | Origin::Foreign(_) | Origin::Borrowed
-                if self.context.device.ordinal.is_some() =>
+                if self.context.device.ordinal().is_some() =>
             {
                 let device = &self.context.device;
                 let block =

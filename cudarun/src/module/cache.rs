@@ -25,12 +25,25 @@ pub(crate) struct Modules {
     pub tuned: Mutex<HashMap<u64, usize>>,
     /// Held while trials run, so that one thread's do not slow another's.
     pub timing: Mutex<()>,
+    /// Held while a kernel's shaders load, so that they load once.
+    #[cfg(feature = "vulkan")]
+    pub(super) loading_shaders: Mutex<()>,
 }
 
 impl Modules {
     pub fn new(device: Arc<Device>) -> Self {
         let (modules, functions, refused, maps, tuned, timing) = Default::default();
-        Self { device, modules, functions, refused, maps, tuned, timing }
+        Self {
+            device,
+            modules,
+            functions,
+            refused,
+            maps,
+            tuned,
+            timing,
+            #[cfg(feature = "vulkan")]
+            loading_shaders: Mutex::default(),
+        }
     }
 
     /// `None` if `source` was not built for this device.

@@ -21,6 +21,8 @@ pub struct Kernel {
     pub(crate) fallbacks: AtomicU64,
     /// Its forms if it uses tiles, slowest first.
     pub(crate) tile_forms: &'static [TileForm],
+    #[cfg(feature = "vulkan")]
+    pub(super) shaders: Option<&'static super::Shaders>,
     /// Its place in each device's table.
     index: OnceLock<usize>,
 }
@@ -44,6 +46,8 @@ impl Spec<'static> {
             fallback: None,
             fallbacks: AtomicU64::new(0),
             tile_forms: &[],
+            #[cfg(feature = "vulkan")]
+            shaders: None,
             index: OnceLock::new(),
         }
     }
@@ -183,6 +187,11 @@ impl Kernel {
     #[cold]
     pub(crate) fn load<'a>(&self, modules: &'a Modules) -> Result<Option<&'a LoadedKernel>> {
         let slot = self.slot(modules)?;
+        #[cfg(feature = "vulkan")]
+        if modules.device.is_vulkan() {
+            self.load_shaders(modules, slot).map_err(|error| self.cannot_load(error))?;
+            return Ok(slot.get());
+        }
         let find = || match modules.module(self.source)? {
             Some(module) if slot.get().is_none() => module.function(self.symbol, &self.spec.block),
             _ => Ok(None),

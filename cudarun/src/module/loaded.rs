@@ -7,6 +7,7 @@ use super::{BlockRule, Fingerprint, Source};
 use crate::backend::{FunctionId, ModuleId, Resources};
 use crate::error::Result;
 use crate::memory::Context;
+use crate::ordering::faults::Site;
 use crate::ordering::{AccessHistory, Device, Resource, UsageTracker};
 
 /// Larger blocks reach no higher occupancy on most kernels, and spread small launches over fewer
@@ -26,6 +27,9 @@ pub(crate) struct LoadedModule {
 pub(crate) enum Origin {
     /// It stays loaded.
     Embedded(&'static Source<'static>),
+    /// So do these.
+    #[cfg(feature = "vulkan")]
+    Shaders(&'static super::Shaders),
     /// It goes to that context to be unloaded.
     #[cfg_attr(not(feature = "jit"), allow(dead_code))]
     Made(Arc<Context>, Fingerprint),
@@ -45,12 +49,31 @@ pub(crate) struct LoadedKernel {
     pub reporter: OnceLock<u64>,
     /// The shared memory that its tiles get, if a launch does not say, and how many such blocks the device holds.
     pub tile_shares: OnceLock<(u32, u32)>,
+    /// See [`LoadedKernel::shader_sites`].
+    #[cfg(feature = "vulkan")]
+    pub(super) shader_sites: Option<&'static [Site]>,
+}
+
+impl LoadedKernel {
+    /// Its sites, if it is a shader that needs the extra parameter for panics and prints. Its PTX may not.
+    #[inline]
+    pub fn shader_sites(&self) -> Option<&'static [Site]> {
+        #[cfg(feature = "vulkan")]
+        return self.shader_sites;
+        #[cfg(not(feature = "vulkan"))]
+        None
+    }
 }
 
 impl LoadedModule {
     pub fn new(id: ModuleId, device: &Arc<Device>, origin: Origin) -> Arc<Self> {
         let tracker = UsageTracker::new(device, AccessHistory::default());
-        let is_tracked = !matches!(origin, Origin::Embedded(source) if !source.has_variables);
+        let is_tracked = match origin {
+            Origin::Embedded(source) => source.has_variables,
+            #[cfg(feature = "vulkan")]
+            Origin::Shaders(_) => false,
+            Origin::Made(..) => true,
+        };
         Arc::new(Self { id, tracker, is_tracked, origin, fingerprint: OnceLock::new() })
     }
 
@@ -60,6 +83,8 @@ impl LoadedModule {
             Origin::Embedded(Source { images, .. }) => {
                 images.iter().fold(Fingerprint::default(), |all, image| all.and(image.bytes))
             }
+            #[cfg(feature = "vulkan")]
+            Origin::Shaders(shaders) => shaders.fingerprint(),
             Origin::Made(_, fingerprint) => fingerprint,
         })
     }
@@ -88,6 +113,8 @@ impl LoadedModule {
                 has_all_shared,
                 reporter: OnceLock::new(),
                 tile_shares: OnceLock::new(),
+                #[cfg(feature = "vulkan")]
+                shader_sites: None,
             }))
         })
     }

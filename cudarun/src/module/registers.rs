@@ -17,7 +17,7 @@ const MAX_CUT: u32 = 8;
 
 /// `first` is what `text` became. The module that loses stays loaded, since unloading may wait for the whole device.
 pub(super) fn trim(device: &Device, text: &str, first: ModuleId) -> Result<ModuleId> {
-    let Some(kernel) = FreeRegisters::find(text).filter(|_| device.ordinal.is_some()) else {
+    let Some(kernel) = FreeRegisters::find(text).filter(|_| device.ordinal().is_some()) else {
         return Ok(first);
     };
     let function = |module| device.call(|backend| backend.function(module, kernel.name));

@@ -72,7 +72,10 @@ impl<const LABEL: usize, const BODY: usize> Marked<LABEL, BODY> {
 impl Source<'_> {
     /// The images that `device` can run, best first: the newest architecture, and machine code before PTX.
     pub(crate) fn candidates(&self, device: &Device) -> Vec<&Image<'_>> {
-        let is_emulated = device.ordinal.is_none();
+        if device.is_vulkan() {
+            return Vec::new();
+        }
+        let is_emulated = device.is_emulated();
         let rank = |image: &Image<'_>| {
             let target = Target::parse(image.target)?;
             let runs = match image.format {
@@ -110,9 +113,11 @@ impl Source<'_> {
                 "it is not in the build for {}, which is the one that suits {device}",
                 best.target
             ),
-            None if device.ordinal.is_none() => {
-                "it is machine code, and the emulator needs PTX".into()
-            }
+            None if device.is_vulkan() => format!(
+                "it is PTX or CUDA C++, and {device} runs only kernels written in Rust; write it with \
+                 `#[kernel]`, or open an NVIDIA GPU with `Gpu::open`"
+            ),
+            None if device.is_emulated() => "it is machine code, and the emulator needs PTX".into(),
             None => format!(
                 "it was built for {built}, and {device} is sm_{major}{minor}; build it for that architecture, \
                  or as PTX for an older one"

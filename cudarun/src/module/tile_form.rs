@@ -40,7 +40,7 @@ impl TileForm {
         if refusal.get().is_some() {
             return Ok(None);
         }
-        let is_real = modules.device.ordinal.is_some();
+        let is_real = !modules.device.is_emulated();
         let is_refusal = |kind| match kind {
             ErrorKind::Unsupported => true,
             // What the emulator finds wrong with the code is worth hearing.

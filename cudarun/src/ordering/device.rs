@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::Limits;
 use super::faults::{ChannelPool, Ledger};
+use super::{DeviceKind, Limits};
 use crate::backend::{Address, Attribute, Backend, driver};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lock;
 
 pub(crate) struct Device {
     backend: Box<dyn Backend>,
-    /// `None` for an emulated device.
-    pub ordinal: Option<usize>,
+    pub kind: DeviceKind,
+    /// What it was opened by, among the devices of its kind.
+    pub number: usize,
     pub name: String,
     pub capability: (u32, u32),
     pub driver_version: (u32, u32),
@@ -38,7 +39,8 @@ impl Device {
     /// All the devices of one machine have the same `ledger`.
     pub fn new(
         backend: Box<dyn Backend>,
-        ordinal: Option<usize>,
+        kind: DeviceKind,
+        number: usize,
         ledger: Arc<Ledger>,
     ) -> Result<Self> {
         let capability = (
@@ -47,7 +49,8 @@ impl Device {
         );
         let driver_version = backend.version()?;
         Ok(Self {
-            ordinal,
+            kind,
+            number,
             name: backend.name()?,
             capability,
             driver_version,
@@ -68,10 +71,26 @@ impl Device {
         })
     }
 
+    #[inline]
+    pub fn is_emulated(&self) -> bool {
+        self.kind == DeviceKind::Emulator
+    }
+
+    #[inline]
+    pub fn is_vulkan(&self) -> bool {
+        cfg!(feature = "vulkan") && self.kind == DeviceKind::Vulkan
+    }
+
+    /// Its number, if it is one of the CUDA driver's.
+    #[inline]
+    pub fn ordinal(&self) -> Option<usize> {
+        (self.kind == DeviceKind::Cuda).then_some(self.number)
+    }
+
     /// Fails if the device can no longer be used. It comes before taking any lock.
     #[inline]
     pub fn ready(&self) -> Result<()> {
-        if self.ordinal.is_some() {
+        if !self.is_emulated() {
             driver::check_not_forked()?;
         }
         match self.fault.get() {
@@ -90,9 +109,15 @@ impl Device {
     pub fn primary(&self, what: &str) -> Result<&driver::PrimaryContext> {
         self.ready()?;
         self.backend.primary().ok_or_else(|| {
-            let message = format!(
-                "{what} needs a real GPU, and this is the emulator; open one with `Gpu::open`"
-            );
+            let message = if self.is_vulkan() {
+                format!(
+                    "{what} needs CUDA, and this is {self}; open an NVIDIA GPU with `Gpu::open`"
+                )
+            } else {
+                format!(
+                    "{what} needs a real GPU, and this is the emulator; open one with `Gpu::open`"
+                )
+            };
             Error::new(ErrorKind::Unsupported, message)
         })
     }
@@ -170,9 +195,11 @@ fn failed_earlier(first: &Error) -> Error {
 
 impl std::fmt::Display for Device {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.ordinal {
-            Some(ordinal) => write!(f, "GPU {ordinal} ({})", self.name),
-            None => write!(f, "an emulated device"),
+        let Self { number, name, .. } = self;
+        match self.kind {
+            DeviceKind::Cuda => write!(f, "GPU {number} ({name})"),
+            DeviceKind::Vulkan => write!(f, "Vulkan device {number} ({name})"),
+            DeviceKind::Emulator => write!(f, "an emulated device"),
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::memory::{CacheUser, Context, PointerMap};
 use crate::module::Modules;
 use crate::ordering::faults::Ledger;
-use crate::ordering::{Claim, Command, Device, Queue, capturing};
+use crate::ordering::{Claim, Command, Device, DeviceKind, Queue, capturing};
 
 /// What all the streams of one device share.
 #[derive(Clone)]
@@ -29,8 +29,13 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    pub fn open(&self, backend: Box<dyn Backend>, ordinal: Option<usize>) -> Result<OpenDevice> {
-        let device = Device::new(backend, ordinal, self.ledger.clone())?;
+    pub fn open(
+        &self,
+        backend: Box<dyn Backend>,
+        kind: DeviceKind,
+        number: usize,
+    ) -> Result<OpenDevice> {
+        let device = Device::new(backend, kind, number, self.ledger.clone())?;
         let context = Context::new(device, self.pointer_map.clone())?;
         Ok(OpenDevice { modules: Arc::new(Modules::new(context.device.clone())), context })
     }

@@ -151,7 +151,7 @@ impl Stream {
             });
         };
         let device = &self.context().device;
-        if device.ordinal.is_none() {
+        if device.is_emulated() {
             return timing::measure(self, &all).map(|_| first);
         }
         let entry = Entry::new(device, key, &all)?;

@@ -36,6 +36,16 @@ fn shown(text: &str) -> String {
     text.chars().take(MOST_CHARACTERS).map(visible).collect()
 }
 
+fn driver(device: &Device) -> Result<String> {
+    let (major, minor) = device.driver_version;
+    #[cfg(feature = "vulkan")]
+    if device.is_vulkan() {
+        let driver = &crate::backend::vulkan::devices()?[device.number].driver;
+        return Ok(format!("Vulkan {major}.{minor}, {}", shown(driver)));
+    }
+    Ok(format!("CUDA {major}.{minor}"))
+}
+
 impl<'a> Entry<'a> {
     /// `None` if answers are not to be kept.
     pub fn new(device: &Device, key: &str, candidates: &'a [Candidate]) -> Result<Option<Self>> {
@@ -44,9 +54,9 @@ impl<'a> Entry<'a> {
         let all = candidates.iter().fold(Fingerprint::default().and(key.as_bytes()), |all, it| {
             all.and(it.name.as_bytes()).and_word(it.trial.as_ref().map_or(0, |it| it.code().0))
         });
-        let (name, key, (major, minor)) = (shown(&device.name), shown(key), device.driver_version);
+        let (name, key, driver) = (shown(&device.name), shown(key), driver(device)?);
         let question = format!(
-            "{FORMAT}\ngpu: {name}, with {count} multiprocessors\ndriver: CUDA {major}.{minor}\n\
+            "{FORMAT}\ngpu: {name}, with {count} multiprocessors\ndriver: {driver}\n\
              key: {key}\nfingerprint: {:016x}\n",
             all.0
         );

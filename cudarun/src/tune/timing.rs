@@ -58,7 +58,7 @@ fn race(stream: &Stream, undo: &Trial, runners: &mut [Runner<'_>]) -> Result<()>
         let first = run(stream, undo, &mut [runner], 1);
         first.map_err(|error| error.context(format!("a trial of {name} failed")))?;
     }
-    if stream.context().device.ordinal.is_none() {
+    if stream.context().device.is_emulated() {
         return Ok(());
     }
     // A graph's first launch takes longer.

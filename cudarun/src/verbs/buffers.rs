@@ -51,7 +51,7 @@ impl Stream {
         if !T::LAYOUT.has_padding || to.is_empty() {
             return Ok(());
         }
-        if self.context().device.ordinal.is_some() {
+        if !self.context().device.is_emulated() {
             return self.zero(to);
         }
         // The emulator must still see that the fields have no values.

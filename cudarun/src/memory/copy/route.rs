@@ -40,7 +40,7 @@ impl Allocation {
     /// A graph's copies never block, and have no peer form.
     pub fn side<'a>(&'a self, device: &'a Arc<Device>, is_captured: bool) -> Result<Side<'a>> {
         let home = &self.tracker.device;
-        if home.ordinal.is_none() || device.ordinal.is_none() {
+        if home.ordinal().is_none() || device.ordinal().is_none() {
             return Ok(Side::Plain(home));
         }
         let is_apart = || !Arc::ptr_eq(home, device) && !device.has_peer(home);

@@ -125,7 +125,7 @@ impl<T: DeviceCopy> Slice<T> {
     fn download(&self, to: HostSink<'_>) -> Result<()> {
         let Some(Allocation { context, tracker, .. }) = self.memory() else { return Ok(()) };
         // The emulator's reports name the memory that the host reads.
-        let may_bounce = self.size() <= LARGEST_BOUNCE && context.device.ordinal.is_some();
+        let may_bounce = self.size() <= LARGEST_BOUNCE && !context.device.is_emulated();
         tracker.transfer(&context.idle_queues, Transfer::Read, |queue| {
             match self.parallel(context) {
                 Some(parallel) => queue.sync().and_then(|_| parallel.download(self.address(), to)),

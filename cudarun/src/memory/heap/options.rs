@@ -51,7 +51,7 @@ pub(super) struct Settings {
 impl Settings {
     /// The emulator's checks need each buffer to be an allocation of its own.
     pub fn usual(device: &Device) -> Self {
-        let source = if device.ordinal.is_some() { Source::Pool } else { Source::Driver };
+        let source = if device.is_emulated() { Source::Driver } else { Source::Pool };
         Self { source, limit: usize::MAX, headroom: 0 }
     }
 }
@@ -59,7 +59,7 @@ impl Settings {
 /// Twelve fill a PCIe 5 link. The emulator has no link to fill.
 pub(super) fn usual_copy_threads(device: &Device) -> usize {
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    if device.ordinal.is_some() { (cores * 3).div_ceil(4).min(12) } else { 1 }
+    if device.is_emulated() { 1 } else { (cores * 3).div_ceil(4).min(12) }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -101,6 +101,15 @@ impl Record {
         let (kernel, site) = self.origin();
         let index = |at| (self.word(at), self.word(at + 4), self.word(at + 8));
         let (thread, block) = (index(record::THREAD), index(record::BLOCK));
+        #[cfg(feature = "vulkan")]
+        if self.word(record::SITE) == cudarun_ptx::spirv::CUT_SITE {
+            let message = format!(
+                "kernel `{kernel}` was cut short in thread {thread:?} of block {block:?}: this software \
+                 driver ends a thread's loops once they have made 65,535 rounds in all; spread the work \
+                 over more threads or launches, or use a GPU or the emulator"
+            );
+            return Error::new(ErrorKind::Unsupported, message);
+        }
         let place = site.map_or_else(
             || format!("an unknown site ({})", self.word(record::SITE)),
             |Site { file, line, column, .. }| format!("{file}:{line}:{column}"),

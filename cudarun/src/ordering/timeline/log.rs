@@ -135,8 +135,16 @@ mod tests {
             profiler: None,
         };
         let emulator = Emulator::machine(settings).next().unwrap();
-        let (device, mut log) =
-            (Device::new(Box::new(emulator), None, Arc::default()).unwrap(), Log::new(0, true));
+        let (device, mut log) = (
+            Device::new(
+                Box::new(emulator),
+                crate::ordering::DeviceKind::Emulator,
+                0,
+                Arc::default(),
+            )
+            .unwrap(),
+            Log::new(0, true),
+        );
         for name in (0..MOST_ROWS + 3).map(|number| number.to_string()) {
             log.count(Label::new(Kind::Kernel, &name, Detail::None));
         }
