@@ -6,3 +6,5 @@ mod handles;
 mod processes;
 mod queries;
 mod shaped;
+#[path = "../vulkan/twins.rs"]
+mod twins;

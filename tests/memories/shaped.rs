@@ -3,8 +3,9 @@
 use cudarun::prelude::*;
 use cudarun::{ErrorKind, Result};
 use cudarun_tests::assert_fails;
-use cudarun_tests::reporting::{FATAL, increment};
 use cudarun_tests::strided::check_random_copies;
+
+use crate::twins::{FATAL, increment};
 
 #[test]
 fn random_views_are_copied_as_a_loop_would() -> Result<()> {

@@ -3,7 +3,8 @@
 use cudarun::prelude::*;
 use cudarun::{ErrorKind, Graph, Result};
 use cudarun_tests::assert_fails;
-use cudarun_tests::plain::{next_ticket, poke, saxpy, square};
+
+use crate::twins::{next_ticket, poke, saxpy, square};
 
 #[kernels]
 pub mod steps {

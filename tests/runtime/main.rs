@@ -5,3 +5,5 @@ mod branches;
 mod in_place;
 mod profile;
 mod program_profile;
+#[path = "../vulkan/twins.rs"]
+mod twins;

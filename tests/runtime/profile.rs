@@ -9,10 +9,10 @@ use cudarun::profile::{Kind, Profile, Profiler, record};
 use cudarun::{ErrorKind, nvtx};
 use cudarun_tests::assert_fails;
 use cudarun_tests::isolate::isolated;
-use cudarun_tests::plain::{fill, saxpy, slow_copy, square};
 use serde_json::Value;
 
 use crate::branches::steps::mix;
+use crate::twins::{fill, saxpy, slow_copy, square};
 
 #[kernels]
 mod other {

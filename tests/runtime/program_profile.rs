@@ -5,10 +5,10 @@ use std::process::Command;
 
 use cudarun::Result;
 use cudarun::prelude::*;
-use cudarun_tests::plain::square;
 use cudarun_tests::project::Outcome;
 
 use crate::profile::read_trace;
+use crate::twins::square;
 
 const ENDING: &str = "CUDARUN_TEST_ENDING";
 

@@ -5,7 +5,8 @@ use std::ops::Bound;
 use cudarun::prelude::*;
 use cudarun::{ErrorKind, Result};
 use cudarun_tests::assert_fails;
-use cudarun_tests::plain::{Empty, Padded, Wide, saxpy};
+
+use crate::twins::{Empty, Padded, Wide, saxpy};
 
 #[test]
 fn values_survive_the_round_trip() -> Result<()> {

@@ -3,7 +3,8 @@
 use cudarun::prelude::*;
 use cudarun::{ErrorKind, MemoryOptions, Result};
 use cudarun_tests::assert_fails;
-use cudarun_tests::plain::*;
+
+use crate::twins::*;
 
 fn numbered(len: usize, first: u32) -> Vec<[u32; 3]> {
     (first..).take(len).map(|number| [number, !number, number.reverse_bits()]).collect()

@@ -1,13 +1,15 @@
 use cudarun::prelude::*;
-use cudarun::{Attribute, Kernel, Result};
-use cudarun_tests::plain::square;
+use cudarun::{Attribute, DeviceKind, Kernel, Result};
+
+use crate::twins::square;
 
 #[test]
 fn a_device_describes_itself() -> Result<()> {
     let gpu = Gpu::auto()?;
     let memory = gpu.memory()?;
     assert!(!gpu.name().is_empty() && 0 < memory.free && memory.free <= memory.total);
-    assert!(gpu.driver_version() >= (11, 4));
+    let oldest = if gpu.kind() == DeviceKind::Vulkan { (1, 2) } else { (11, 4) };
+    assert!(gpu.driver_version() >= oldest);
     assert_eq!(gpu.attribute("warp_size".parse()?)?, 32);
     assert_eq!(
         gpu.attribute(Attribute::COMPUTE_CAPABILITY_MAJOR)? as u32,

@@ -7,7 +7,8 @@ use cudarun::prelude::*;
 use cudarun::{ErrorKind, Result};
 use cudarun_tests::assert_fails;
 use cudarun_tests::executor::block_on;
-use cudarun_tests::plain::*;
+
+use crate::twins::*;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 

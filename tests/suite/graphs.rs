@@ -8,7 +8,8 @@ use cudarun::prelude::*;
 use cudarun::{Error, ErrorKind, Result};
 use cudarun_tests::assert_fails;
 use cudarun_tests::executor::block_on;
-use cudarun_tests::plain::*;
+
+use crate::twins::*;
 
 #[test]
 fn a_capture_runs_nothing_and_each_replay_sees_the_latest_input() -> Result<()> {

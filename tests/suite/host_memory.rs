@@ -3,7 +3,8 @@
 use cudarun::prelude::*;
 use cudarun::{Attribute, EmulatorOptions, ErrorKind, HostBuffer, Result};
 use cudarun_tests::assert_fails;
-use cudarun_tests::plain::*;
+
+use crate::twins::*;
 
 const LEN: usize = 64;
 

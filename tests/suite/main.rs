@@ -26,4 +26,6 @@ mod run_time;
 mod rust_panics;
 mod shapes;
 mod streams;
+#[path = "../vulkan/twins.rs"]
+mod twins;
 mod wide_moves;

@@ -1,11 +1,11 @@
 //! Who hears of a kernel's panic, and who does not.
 
 use cudarun::prelude::*;
-use cudarun::{ErrorKind, Result};
+use cudarun::{DeviceKind, ErrorKind, Result};
 use cudarun_tests::assert_fails;
 use cudarun_tests::executor::block_on;
-use cudarun_tests::plain::slow_copy;
-use cudarun_tests::reporting::*;
+
+use crate::twins::*;
 
 const LEN: usize = 200;
 
@@ -37,12 +37,15 @@ fn sync_reports_a_panic_once_and_the_next_launch_works() -> Result<()> {
     let (input, mut output) = (gpu.filled(LEN, 1)?, gpu.zeros(LEN)?);
     for _ in 0..3 {
         spoiled(&gpu)?;
-        let error = gpu.sync().unwrap_err();
-        assert_eq!(
-            error.to_string(),
-            "kernel `increment` panicked at src/steps.rs:12:9, in thread (5, 0, 0) of block (2, 0, 0): \
-             element 133 of 200 overflows"
+        let error = gpu.sync().unwrap_err().to_string();
+        let (place, rest) = error.split_once(", ").unwrap();
+        let file =
+            if gpu.kind() == DeviceKind::Vulkan { "twins.rs:" } else { " src/steps.rs:12:9" };
+        assert!(
+            place.starts_with("kernel `increment` panicked at ") && place.contains(file),
+            "{error}"
         );
+        assert_eq!(rest, "in thread (5, 0, 0) of block (2, 0, 0): element 133 of 200 overflows");
         gpu.sync()?;
         increment(gpu.over(LEN), &input, &mut output)?;
         assert_eq!(output.to_vec()?, [2; LEN]);

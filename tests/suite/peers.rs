@@ -3,8 +3,8 @@
 use cudarun::prelude::*;
 use cudarun::{EmulatorOptions, ErrorKind, Result};
 use cudarun_tests::assert_fails;
-use cudarun_tests::plain::square;
-use cudarun_tests::reporting::{FATAL, increment};
+
+use crate::twins::{FATAL, increment, square};
 
 fn two() -> Result<[Gpu; 2]> {
     Ok(EmulatorOptions::new().open_several(2)?.try_into().unwrap())

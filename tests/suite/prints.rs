@@ -5,7 +5,8 @@ use cudarun::prelude::*;
 use cudarun_ptx::panic_print::ring;
 use cudarun_tests::executor::block_on;
 use cudarun_tests::isolate::output_of;
-use cudarun_tests::reporting::say;
+
+use crate::twins::say;
 
 fn say_one(stream: &Stream, number: u32) -> Result<Buffer<u32>> {
     let mut echo = stream.zeros(1)?;

@@ -3,7 +3,8 @@
 use cudarun::prelude::*;
 use cudarun::{Attribute, ErrorKind, Result};
 use cudarun_tests::assert_fails;
-use cudarun_tests::plain::*;
+
+use crate::twins::*;
 
 #[test]
 fn grid_is_exact_for_any_integer_type() -> Result<()> {
@@ -96,7 +97,7 @@ fn shared_memory_is_opted_into_up_to_the_limit() -> Result<()> {
     let gpu = Gpu::auto()?;
     let most = gpu.attribute(Attribute::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as usize - STATIC_BYTES;
     // The second is over 48 KiB only with the static part.
-    for bytes in [400, (48 << 10) - 4, most] {
+    for bytes in [400, most.min((48 << 10) - 4), most] {
         let values: Vec<u32> = (0..bytes as u32 / 4).collect();
         let mut x = gpu.upload(&values)?;
         reverse(gpu.grid(1, 256).shared_bytes(bytes), &mut x)?;

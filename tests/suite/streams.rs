@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use cudarun::Result;
 use cudarun::prelude::*;
-use cudarun_tests::plain::*;
+
+use crate::twins::*;
 
 /// Long enough that, on a GPU, work which failed to wait would finish first.
 const SLOW: u32 = 5_000;

@@ -5,11 +5,10 @@ use std::sync::{Arc, Mutex};
 use cudarun::prelude::*;
 use cudarun::{Download, ErrorKind, Graph, Result};
 use cudarun_tests::executor::block_on;
-use cudarun_tests::plain::slow_copy;
 use cudarun_tests::random::Random;
-use cudarun_tests::reporting::{FATAL, increment};
 
 use super::world::{Cell, Expected, Memory, Shared, World, lock_both};
+use crate::twins::{FATAL, increment, slow_copy};
 
 pub struct Actor<'a> {
     world: &'a World<'a>,

@@ -2,7 +2,7 @@
 
 use cudarun::__private::detect::{self, Finding};
 use cudarun::jit::Code;
-use cudarun::{ErrorKind, Gpu};
+use cudarun::{ErrorKind, Gpu, VulkanDevice, kernel};
 use cudarun_ptxgen::cpp::{Compiler, INSTALL, OutputKind, Source, Unit, env};
 use lexopt::Parser;
 
@@ -41,6 +41,10 @@ pub fn run(mut parser: Parser) -> Outcome {
     let mut checklist = Checklist::default();
     print("To run kernels\n")?;
     devices(&mut checklist)?;
+    print(
+        "\nTo run kernels in Rust through Vulkan (a program needs cudarun's `vulkan` feature)\n",
+    )?;
+    vulkan_devices(&mut checklist)?;
     print("\nTo compile CUDA C++ (PTX files and prepared kernels need none)\n")?;
     compilers(&mut checklist)?;
     print("\nTo call NVIDIA's libraries (a program needs only those that it calls)\n")?;
@@ -52,7 +56,8 @@ pub fn run(mut parser: Parser) -> Outcome {
 }
 
 fn devices(checklist: &mut Checklist) -> Outcome {
-    const FALLBACK: &str = "Until then, `Gpu::auto` runs kernels on the CPU emulator.";
+    const FALLBACK: &str =
+        "Until then, `Gpu::auto` takes a Vulkan GPU if it can, or else the CPU emulator.";
     let count = match Gpu::count() {
         Ok(0) => return checklist.say(
             Verdict::Absent,
@@ -97,6 +102,68 @@ fn try_device(ordinal: usize) -> Outcome<String> {
          free; a kernel ran",
         driver.0, driver.1
     ))
+}
+
+fn vulkan_devices(checklist: &mut Checklist) -> Outcome {
+    let devices = match Gpu::vulkan_devices() {
+        Ok(devices) if devices.is_empty() => {
+            return checklist
+                .say(Verdict::Absent, "Vulkan shows no device; install your GPU's driver");
+        }
+        Ok(devices) => devices,
+        Err(error) if matches!(error.kind(), ErrorKind::NoDriver | ErrorKind::NoDevice) => {
+            return checklist.say(Verdict::Absent, &error.to_string());
+        }
+        Err(error) => return checklist.say(Verdict::Broken, &error.to_string()),
+    };
+    for VulkanDevice {
+        number,
+        name,
+        driver,
+        version,
+        is_gpu,
+        lacks_required,
+        lacks_optional,
+        ..
+    } in devices
+    {
+        let (verdict, finding) = match lacks_required.is_empty().then(|| try_vulkan(number)) {
+            None => (
+                Verdict::Absent,
+                format!("cudarun needs what it lacks: {}", lacks_required.join(", ")),
+            ),
+            Some(Ok(text)) => (Verdict::Fine, text),
+            Some(Err(error)) => (Verdict::Broken, error.to_string()),
+        };
+        let (major, minor) = version;
+        let mut text =
+            format!("vulkan:{number} ({name}): Vulkan {major}.{minor}, {driver}; {finding}");
+        if !is_gpu {
+            text +=
+                "\nIt runs on the CPU, so `Gpu::auto` takes it only if CUDARUN_DEVICE names it.";
+        }
+        if !lacks_optional.is_empty() {
+            text +=
+                &format!("\nIt lacks what only some kernels need: {}.", lacks_optional.join(", "));
+        }
+        checklist.say(verdict, &text)?;
+    }
+    Ok(())
+}
+
+fn try_vulkan(number: usize) -> Outcome<String> {
+    #[kernel(block = 1)]
+    fn probe(out: &mut [u32]) {
+        out[0] = 42;
+    }
+
+    let gpu = Gpu::vulkan(number)?;
+    let mut out = gpu.zeros(1)?;
+    probe(gpu.over(1), &mut out)?;
+    if out.to_vec()? != [42] {
+        return Err("a kernel ran and its result did not come back; update the driver".into());
+    }
+    Ok(format!("{} MiB, and a kernel ran", gpu.memory()?.total >> 20))
 }
 
 fn libraries(checklist: &mut Checklist) -> Outcome {

@@ -8,7 +8,7 @@ use cudarun_ptx::abi::Binary;
 use cudarun_ptx::{self as ptx, Header};
 use lexopt::{Arg, Parser};
 
-use crate::{Outcome, cargo, misuse, print};
+use crate::{Outcome, cargo, misuse, print, shaders};
 
 pub fn run(mut parser: Parser, for_cargo: &[OsString]) -> Outcome {
     let (mut programs, mut is_list) = (Vec::new(), false);
@@ -24,6 +24,7 @@ pub fn run(mut parser: Parser, for_cargo: &[OsString]) -> Outcome {
     for program in &programs {
         let bytes = read(program)?;
         let mut files = files(&bytes);
+        files.retain(|(_, body)| !shaders::is_spirv(body));
         files.sort();
         files.dedup();
         count += files.len();
@@ -73,7 +74,7 @@ pub fn read(program: &Path) -> Outcome<Vec<u8>> {
 }
 
 /// `text` as one line of ASCII, since ptxas refuses anything else, even in a comment.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let escape = |c: char| {
         if matches!(c, ' '..='~') { c.to_string() } else { c.escape_default().to_string() }
     };

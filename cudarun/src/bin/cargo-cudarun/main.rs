@@ -6,6 +6,7 @@ mod doctor;
 mod embedded;
 mod prepare;
 mod report;
+mod shaders;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -28,6 +29,8 @@ Usage: cargo cudarun COMMAND
   ptx [--list] [PROGRAM]...
                           Print the PTX that programs embed, building this package if none is named;
                           with --list, only name each file
+  spirv [PROGRAM]...      List the shaders that programs embed for Vulkan, building this package if none is named
+      --out FOLDER          Save each as a file there
   report [PROGRAM]...     Show each Rust kernel's registers, local memory and remaining checks,
                           building this package if no program is named
       --kernel TEXT         Only the kernels whose names contain TEXT
@@ -35,7 +38,7 @@ Usage: cargo cudarun COMMAND
   -h, --help              Print this
   -V, --version           Print the version
 
-`prepare`, `ptx` and `report` pass what follows `--` to Cargo, as in `-- --workspace --features big`.
+`prepare`, `ptx`, `spirv` and `report` pass what follows `--` to Cargo, as in `-- --workspace --features big`.
 The exit code is 0 for success, 2 for a wrong command line, and 1 for any other failure.
 ";
 
@@ -78,6 +81,7 @@ fn run() -> Outcome {
             Some("bind") => bind::run(parser),
             Some("prepare") => prepare::run(parser, &for_cargo),
             Some("ptx") => embedded::run(parser, &for_cargo),
+            Some("spirv") => shaders::run(parser, &for_cargo),
             Some("report") => report::run(parser, &for_cargo),
             _ => Err(misuse(format!("there is no command {command:?}"))),
         },
