@@ -59,7 +59,7 @@ fn vulkan_devices_describe_themselves() -> Result<()> {
     assert!(own.lacks_required.is_empty() && own.version >= (1, 2) && !own.driver.is_empty());
     assert_eq!((gpu.name(), gpu.uuid()?, gpu.driver_version()), (&*own.name, own.uuid, own.version));
     assert_eq!((gpu.is_emulated(), gpu.is_software(), gpu.ordinal()), (false, !own.is_gpu, None));
-    assert_eq!(gpu.compute_capability(), (7, 0));
+    assert_eq!(gpu.compute_capability(), (0, 0));
     assert_eq!(format!("{gpu:?}"), format!("Vulkan device {} ({})", own.number, own.name));
     for number in [all.len(), usize::MAX] {
         assert_fails(Gpu::vulkan(number), ErrorKind::NoDevice, &[&format!("device {number}")]);

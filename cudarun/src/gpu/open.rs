@@ -167,7 +167,7 @@ impl Gpu {
         self.device().kind
     }
 
-    /// The major and minor compute capability: `(9, 0)` for sm_90. A Vulkan device gives `(7, 0)`, whose features it offers.
+    /// The major and minor compute capability: `(9, 0)` for sm_90. A Vulkan device has none, and gives `(0, 0)`.
     pub fn compute_capability(&self) -> (u32, u32) {
         self.device().capability
     }
