@@ -23,6 +23,8 @@ mod manual {
     struct ProjectStructure;
     #[doc = include_str!("../../docs/processes.md")]
     struct Processes;
+    #[doc = include_str!("../../docs/vulkan.md")]
+    struct Vulkan;
     #[doc = include_str!("../../docs/arrays.md")]
     struct Arrays;
     #[doc = include_str!("../../docs/ecosystem.md")]

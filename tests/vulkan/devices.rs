@@ -57,7 +57,10 @@ fn vulkan_devices_describe_themselves() -> Result<()> {
     assert!(all.iter().map(|it| it.number).eq(0..all.len()));
     assert!(all.is_sorted_by_key(|it| !it.is_gpu) && all[own.number] == own);
     assert!(own.lacks_required.is_empty() && own.version >= (1, 2) && !own.driver.is_empty());
-    assert_eq!((gpu.name(), gpu.uuid()?, gpu.driver_version()), (&*own.name, own.uuid, own.version));
+    assert_eq!(
+        (gpu.name(), gpu.uuid()?, gpu.driver_version()),
+        (&*own.name, own.uuid, own.version)
+    );
     assert_eq!((gpu.is_emulated(), gpu.is_software(), gpu.ordinal()), (false, !own.is_gpu, None));
     assert_eq!(gpu.compute_capability(), (0, 0));
     assert_eq!(format!("{gpu:?}"), format!("Vulkan device {} ({})", own.number, own.name));

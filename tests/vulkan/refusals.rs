@@ -91,7 +91,10 @@ fn vulkan_refuses_cudas_kinds_of_memory_and_launch() -> Result<()> {
 #[ignore = "needs Vulkan"]
 fn vulkan_refuses_nvidias_libraries_and_handles() -> Result<()> {
     let gpu = open()?;
-    assert_refused(cudarun::blas::scal(&gpu, 2.0f32, &mut gpu.zeros(1)?), &["cuBLAS", "`Gpu::open`"]);
+    assert_refused(
+        cudarun::blas::scal(&gpu, 2.0f32, &mut gpu.zeros(1)?),
+        &["cuBLAS", "`Gpu::open`"],
+    );
     assert_refused(gpu.raw_context(), &["raw context"]);
     assert_refused(gpu.raw_stream(), &["raw stream"]);
     assert_refused(gpu.event()?.raw_event(), &["raw event"]);

@@ -44,7 +44,10 @@ impl Kernel {
     ) -> Result<()> {
         let (Some(shaders), device) = (self.shaders, &modules.device) else { return Ok(()) };
         if shaders.all.is_empty() {
-            let message = format!("it cannot run on {device}: {}", shaders.absence);
+            let message = format!(
+                "it cannot run on {device}, because {}; run it on an NVIDIA GPU from `Gpu::open`, or on the emulator",
+                shaders.absence
+            );
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         let _alone = lock(&modules.loading_shaders);
