@@ -24,6 +24,10 @@ pub struct Traits {
     pub ends_before_barriers: bool,
     /// Whether it has a barrier over the grid, and so needs [`header::GRID_BARRIER`].
     pub syncs_grid: bool,
+    /// Whether it may panic or print on any device.
+    pub reports: bool,
+    /// How deeply its branches may nest once a driver's compiler has been over them.
+    pub depth: u32,
     /// Whether it has a loop. On a device that [cuts loops short](quirk::CUTS_LOOPS) it may then panic at [`CUT_SITE`].
     pub has_loops: bool,
     /// A block's shared memory as the kernel declares it, before any that a launch adds.

@@ -37,6 +37,9 @@ pub struct Assembler {
     code: RefCell<Vec<u32>>,
     /// Whether its last block still lacks a terminator.
     is_open: Cell<bool>,
+    /// How many constructs are around the present instruction, and the most that there have been within the innermost.
+    depth: Cell<u32>,
+    greatest_depth: Cell<u32>,
 }
 
 fn append(section: &mut Vec<u32>, code: Code, head: &[u32], rest: &[u32]) {
@@ -182,6 +185,19 @@ impl Assembler {
         if self.is_open.replace(false) {
             self.put(code, operands);
         }
+    }
+
+    /// Writes a construct. `body` gives how many more levels than one a driver may make of it.
+    pub fn nest(&self, body: impl FnOnce() -> u32) {
+        self.depth.update(|depth| depth + 1);
+        let outer = self.greatest_depth.replace(self.depth.get());
+        let more = body();
+        self.greatest_depth.update(|inner| outer.max(inner + more));
+        self.depth.update(|depth| depth - 1);
+    }
+
+    pub fn greatest_depth(&self) -> u32 {
+        self.greatest_depth.get()
     }
 
     /// Writes a function, which may be done in the middle of another. `body` gets the parameters, and gives the result.

@@ -192,14 +192,21 @@ impl Writer<'_> {
         out.open(first);
         self.flow.frames.borrow_mut().push(Frame { repeats, latch, merge, exits: Vec::new() });
         let outer_breaks = self.flow.breaks.replace(0);
-        body();
-        let breaks = self.flow.breaks.replace(outer_breaks);
-        if repeats.is_some() {
-            out.close(Code::Branch, &[latch]);
-        } else if breaks > MAX_NESTED_BREAKS && out.is_open() {
-            let again = self.cuts_loops() & self.opaque_zero().differs(0);
-            out.close(Code::BranchConditional, &[again.id, latch, merge]);
-        }
+        out.nest(|| {
+            body();
+            match self.flow.breaks.replace(outer_breaks) {
+                _ if repeats.is_some() => {
+                    out.close(Code::Branch, &[latch]);
+                    0
+                }
+                breaks if breaks > MAX_NESTED_BREAKS && out.is_open() => {
+                    let again = self.cuts_loops() & self.opaque_zero().differs(0);
+                    out.close(Code::BranchConditional, &[again.id, latch, merge]);
+                    0
+                }
+                breaks => breaks as u32,
+            }
+        });
         out.close(Code::Branch, &[merge]);
         out.open(latch);
         out.close(Code::Branch, &[header]);
@@ -224,7 +231,11 @@ impl Writer<'_> {
         let control = if is_rolled { LoopControl::DONT_UNROLL } else { LoopControl::NONE };
         let exits = self.frame(Some(*label), control, || {
             self.receive(*label);
-            self.region(&body.nodes, &body.end, Fall::To(*label));
+            // Mesa makes a level of each `continue` too.
+            match body.jumps_to(*label) > 2 * MAX_NESTED_BREAKS {
+                true => self.one_round(*label, || self.region(&body.nodes, &body.end, Fall::Out)),
+                false => self.region(&body.nodes, &body.end, Fall::To(*label)),
+            }
         });
         self.stop_if_cut();
         self.dispatch(exits, fall);
@@ -247,7 +258,7 @@ impl Writer<'_> {
             (Some(_), true) => {}
             (Some(label), false) => self.out.when(!is_at(label), || self.go(&exits, Fall::None)),
             (None, false) => self.go(&exits, fall),
-            (None, true) => self.leave(),
+            (None, true) => self.jump(END, fall),
         }
     }
 }

@@ -18,6 +18,7 @@ pub struct Block {
     pub offsets: Vec<u32>,
     pub report: Option<u32>,
     pub bytes: u32,
+    pub reports: bool,
     /// Whether the function has a loop, or something that the writer may make one of.
     pub has_loops: bool,
 }
@@ -49,7 +50,7 @@ impl Block {
         {
             bytes = bytes.max(header::PUSHED as u32 + 8);
         }
-        Self { offsets, report, bytes, has_loops }
+        Self { offsets, report, bytes, reports, has_loops }
     }
 }
 

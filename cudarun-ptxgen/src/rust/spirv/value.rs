@@ -78,17 +78,24 @@ impl Assembler {
         Variable(self.val(self.local(self.ty(ty)), ty))
     }
 
+    fn branch(&self, body: impl FnOnce()) {
+        self.nest(|| {
+            body();
+            0
+        });
+    }
+
     /// Writes an `if` with an `else`. Either side may end its block.
     pub fn either(&self, condition: Val<'_>, yes: impl FnOnce(), no: impl FnOnce()) {
         let [first, second, merge] = [(); 3].map(|()| self.id());
         self.put(Code::SelectionMerge, &[merge, 0]);
         self.close(Code::BranchConditional, &[condition.id, first, second]);
         self.open(first);
-        yes();
+        self.branch(yes);
         let goes_on = self.is_open();
         self.close(Code::Branch, &[merge]);
         self.open(second);
-        no();
+        self.branch(no);
         let goes_on = goes_on || self.is_open();
         self.close(Code::Branch, &[merge]);
         self.open(merge);
@@ -102,7 +109,7 @@ impl Assembler {
         self.put(Code::SelectionMerge, &[merge, 0]);
         self.close(Code::BranchConditional, &[condition.id, first, merge]);
         self.open(first);
-        body();
+        self.branch(body);
         self.close(Code::Branch, &[merge]);
         self.open(merge);
     }

@@ -61,6 +61,8 @@ pub fn write(arranged: &Arranged, profile: Profile) -> Module {
         has_native_warps,
         ends_before_barriers,
         syncs_grid,
+        reports: block.reports,
+        depth: out.greatest_depth(),
         has_loops: block.has_loops,
         static_shared_bytes: layout.shared_bytes.saturating_sub(arranged.extra_shared_bytes[0]),
         extra_shared_bytes: arranged.extra_shared_bytes,

@@ -189,7 +189,7 @@ impl<'a> Writer<'a> {
             let mask = out.constant(ty, (u32::MAX >> (32 - 8 * bytes)).into()) << shift;
             let bits = (words[0].resize(ty) << shift) & mask;
             if space == Space::Shared {
-                // Not a swap by `xor`, which would give neither value where two threads store the same.
+                // Two threads may store the same value, so neither step may spoil it.
                 let clear = !mask | bits;
                 self.modify(Code::AtomicAnd, pointer, ty, Scope::Workgroup, false, &[clear]);
                 self.modify(Code::AtomicOr, pointer, ty, Scope::Workgroup, false, &[bits]);
