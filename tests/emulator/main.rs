@@ -15,6 +15,7 @@ mod registers;
 mod rendezvous;
 mod shortcuts;
 mod sketch;
+mod unexpected_writes;
 mod wide_and_dynamic;
 #[expect(dead_code, reason = "the benchmark uses the rest")]
 #[path = "../../examples/benches/kernels/small_runs.rs"]

@@ -24,7 +24,7 @@ impl Memory<'_> {
         // A thread's stack has no height here, so it holds nothing.
         let object = self.near(address, 0);
         if !object.holds(address, bytes)
-            || is_watched && object.history.is_some()
+            || is_watched && (is_store || object.history.is_some())
             || access.space == Space::Global && object.space != Space::Global
             || is_store && object.is_read_only()
         {

@@ -44,7 +44,7 @@ pub(super) fn stack_offset(offset: usize, lane: usize) -> usize {
 /// The allocations that one core has touched in this launch.
 #[derive(Default)]
 pub(super) struct AllocationCache {
-    /// Each has a history if the launch looks for races, and may write it.
+    /// Each has a history if the launch looks for races, and is expected to write it or has done so.
     known: Vec<(Arc<Allocation>, Option<ShadowMemory>)>,
     /// Each one's index there.
     by_slot: BTreeMap<u64, usize>,
@@ -76,6 +76,8 @@ pub(super) struct Object<'o> {
     pub allocation: Option<&'o Allocation>,
     /// `None` where no other thread can write.
     pub history: Option<&'o mut ShadowMemory>,
+    /// The place for the history of an allocation that has none.
+    vacancy: Option<&'o mut Option<ShadowMemory>>,
     pub origins: Option<&'o mut BTreeMap<usize, Origin>>,
 }
 
@@ -90,6 +92,17 @@ impl Object<'_> {
     pub fn offset(&self, address: u64, lane: usize) -> usize {
         let offset = self.first + (address - self.start) as usize;
         if self.space == Space::Local { stack_offset(offset, lane) } else { offset }
+    }
+
+    /// Comes before each write. A buffer that the kernel was not expected to write is watched from here on.
+    #[inline(always)]
+    pub fn note_write(&mut self, launch: &Launch) {
+        if let Some(vacancy) = self.vacancy.take().filter(|_| launch.settings.checks_races) {
+            self.history = Some(vacancy.insert(ShadowMemory::new(self.len as usize)));
+        }
+        if let Some(history) = &mut self.history {
+            history.is_written = true;
+        }
     }
 
     #[inline(always)]
@@ -110,12 +123,16 @@ impl Memory<'_> {
     pub fn near(&mut self, address: u64, stack_bytes: u32) -> Object<'_> {
         let (space, launch) = (Space::of(address), self.launch);
         let (mut start, mut len, mut region, mut first) = (space.window(), 0, &launch.params, 0);
-        let (mut allocation, mut history, mut origins) = (None, None, None);
+        let (mut allocation, mut history, mut vacancy, mut origins) = (None, None, None, None);
         match space {
             Space::Global | Space::Generic => {
                 if let Some((found, shadows)) = self.allocations.near(address, launch) {
                     (start, len, region) = (found.start, found.len() as u64, &found.region);
-                    (allocation, history) = (Some(found), shadows);
+                    allocation = Some(found);
+                    match shadows {
+                        Some(shadows) => history = Some(shadows),
+                        None => vacancy = Some(shadows),
+                    }
                 }
             }
             Space::Shared | Space::Cluster => {
@@ -140,7 +157,7 @@ impl Memory<'_> {
             }
             Space::Param => (start, len) = (start + u64::from(PARAM_START), region.len() as u64),
         }
-        Object { space, start, len, region, first, allocation, history, origins }
+        Object { space, start, len, region, first, allocation, history, vacancy, origins }
     }
 }
 
@@ -150,7 +167,7 @@ impl AllocationCache {
         &mut self,
         address: u64,
         launch: &Launch,
-    ) -> Option<(&Allocation, Option<&mut ShadowMemory>)> {
+    ) -> Option<(&Allocation, &mut Option<ShadowMemory>)> {
         let slot = address::global_slot(address);
         let remainder = slot as usize % self.recent.len();
         let recent = self.known.get(self.recent[remainder]);
@@ -158,7 +175,7 @@ impl AllocationCache {
             self.recent[remainder] = self.look_up(address, launch)?;
         }
         let (allocation, history) = &mut self.known[self.recent[remainder]];
-        allocation.is_live().then_some((allocation, history.as_mut()))
+        allocation.is_live().then_some((allocation, history))
     }
 
     #[inline(never)]

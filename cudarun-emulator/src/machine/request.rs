@@ -71,8 +71,8 @@ impl Request {
         {
             return Err(self.refusal(object.holds(address, self.bytes), launch));
         }
-        if let (false, Some(history)) = (is_read, &mut object.history) {
-            history.is_written = true;
+        if !is_read {
+            object.note_write(launch);
         }
 
         let (Affine { stride, .. }, is_local) = (self.addresses, object.space == Space::Local);

@@ -2,7 +2,8 @@
 //! check need not remember them.
 //!
 //! It follows each address that is written back to where its pointer came from. A 64-bit value that comes
-//! from memory, or is put together from smaller ones, could be any pointer.
+//! from memory, or is put together from smaller ones, could be any pointer. So could an address that comes from
+//! no pointer at all. If a write still surprises, the check watches its buffer from that write on.
 
 use std::collections::BTreeSet;
 
@@ -51,6 +52,11 @@ impl Written {
             }
         }
 
+        let pointers = possible_pointers(&writers);
+        if !open.iter().all(|&address| may_be_pointer(address, &pointers)) {
+            return None;
+        }
+
         let mut written = Self::default();
         while let Some(source) = open.pop() {
             let Source::Register(register) = source else {
@@ -79,11 +85,52 @@ impl Written {
     }
 }
 
+/// For each register, whether it may derive from something other than integers of up to 32 bits.
+fn possible_pointers(writers: &[Vec<&Op>]) -> Vec<bool> {
+    let (mut pointers, mut open) = (vec![false; writers.len()], Vec::new());
+    let mut readers = vec![Vec::new(); writers.len()];
+    for (row, ops) in writers.iter().enumerate() {
+        for op in ops {
+            match op {
+                Op::Compute(compute) if !compute.may_be_cvta() => {
+                    for source in compute.from {
+                        match source {
+                            Source::Register(from) => readers[from.row as usize].push(row),
+                            _ if may_be_pointer(source, &pointers) => open.push(row),
+                            _ => {}
+                        }
+                    }
+                }
+                Op::Load(access, _) if access.size < 8 => {}
+                _ => open.push(row),
+            }
+        }
+    }
+    while let Some(row) = open.pop() {
+        pointers[row] = true;
+        open.append(&mut readers[row]);
+    }
+    pointers
+}
+
+fn may_be_pointer(source: Source, pointers: &[bool]) -> bool {
+    match source {
+        Source::Register(register) => pointers[register.row as usize],
+        _ => source.known().is_none_or(|value| (value as i64).unsigned_abs() >> 32 != 0),
+    }
+}
+
 fn known_address(access: &Access) -> u64 {
     access.base.known().unwrap_or(0).wrapping_add_signed(access.offset)
 }
 
 impl Compute {
+    /// That makes a pointer of an address in shared memory, which is a small number.
+    fn may_be_cvta(&self) -> bool {
+        self.formula.rule == Rule::None
+            && !matches!(self.from[0], Source::Register(from) if from.bits <= 32)
+    }
+
     /// Whether its result can only be a pointer if a 64-bit operand is one, into the same buffer.
     fn keeps_pointers_whole(&self) -> bool {
         let is_small = |source: Source| {

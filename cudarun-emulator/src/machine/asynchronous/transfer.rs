@@ -171,8 +171,8 @@ impl Machine<'_> {
         }
         let _whole =
             object.allocation.filter(|_| access_kind.is_strong()).map(|it| lock(&it.atomics));
-        if let Some(history) = &mut object.history {
-            history.is_written |= !access_kind.is_read();
+        if !access_kind.is_read() {
+            object.note_write(launch);
         }
         let (first, mut done) = (object.offset(address, 0), 0);
         while done < bytes {
