@@ -12,10 +12,21 @@ impl Checker<'_> {
         self.coerce(term, to)
     }
 
+    /// Works out what decides how one of them becomes the other: the type itself, and what it points to. In
+    /// `x.get(a..).unwrap_or(&[])` that is an associated type, which would otherwise be taken for the array.
+    fn settle_for(&mut self, types: [&Ty; 2]) -> Result<()> {
+        let is_open = |ty: &Ty| {
+            let mut ty = self.table.shallow(ty);
+            while let Con::Ref(_) | Con::Pointer(_) = ty.con {
+                ty = self.table.shallow(&ty.args()[0]);
+            }
+            self.table.is_unknown(&ty)
+        };
+        if types.into_iter().any(is_open) { self.table.settle() } else { Ok(()) }
+    }
+
     pub(super) fn coerce(&mut self, term: Term, to: &Ty) -> Result<Term> {
-        if self.table.is_unknown(&term.ty) || self.table.is_unknown(to) {
-            self.table.settle()?;
-        }
+        self.settle_for([&term.ty, to])?;
         let (from, to) = (self.table.shallow(&term.ty), self.table.shallow(to));
         match (from.con, to.con) {
             (Con::Never, _) => {
@@ -86,6 +97,7 @@ impl Checker<'_> {
         ty: &mut Ty,
         earlier: impl IntoIterator<Item = &'t mut Term>,
     ) -> Result<Term> {
+        self.settle_for([&term.ty, ty])?;
         let (mut own, known) = (self.table.shallow(&term.ty), self.table.shallow(ty));
         if own.con.is_function() && known.con.is_function() && !self.table.try_unify(&own, &known) {
             own = self.pointer_to(&known, term.pos)?;
