@@ -85,4 +85,38 @@ cases! {
         *best.get_or_insert(7) += 1;
         log.all([best, None, n.checked_sub(9)].iter().flatten());
     }
+
+    fn empty_literals(n, log) {
+        fn rest(data: &mut [u32], from: usize) -> &mut [u32] {
+            data.get_mut(from..).unwrap_or(&mut [])
+        }
+        let (mut data, at) = (digits::<5>(n), n as usize % 8);
+        rest(&mut data, at).fill(1);
+        let part = data.get_mut(at + 1..).unwrap_or(&mut []);
+        part.iter_mut().for_each(|it| *it += 2);
+        log.see(data.get(at..).unwrap_or(&[]));
+        log.see(data.get_mut(3..).unwrap_or(&mut []).len());
+        log.see(data.get(at..at + 2).or(Some(&[7, 8, 9])));
+        log.see(data.get(..at).unwrap_or(&&[n][..]));
+        let chosen = if at > 5 { &[] } else { data.get(at..).unwrap() };
+        log.see(chosen);
+        let none: &'static mut [u32] = &mut [];
+        let either = if n % 2 == 0 { &mut data[1..] } else { none };
+        either.reverse();
+        log.see(data);
+    }
+
+    fn taken_and_stepped(n, log) {
+        let (mut data, [a, b]) = (digits::<12>(n), [n as usize % 15, n as usize / 13]);
+        data.iter_mut().take(a).skip(b).step_by(3).for_each(|it| *it += 10);
+        log.all(data.iter().copied().enumerate().take(a).skip(b).step_by(2).rev());
+        log.all(data.chunks(5).take(b).step_by(2).map(|it| it.len()));
+        log.all((-100..120i8).take(a * 20).skip(b).step_by(50));
+        log.all((b..).zip(data.iter().take(a)).skip(1).step_by(4).map(|(at, it)| at + *it as usize));
+        log.all((250..=255u8).skip(b).step_by(a + 1));
+        let mut steps = data.iter().skip(b).take(a).take(usize::MAX).step_by(2);
+        log.see((steps.len(), steps.next().copied()));
+        log.see((steps.nth(1).copied(), steps.next_back().copied()));
+        log.see(steps.len());
+    }
 }

@@ -172,6 +172,8 @@ fn all_stages() -> Vec<Stage> {
     stages!(all, [] [boxed] [skip take step_by chain flat_map] [chain take]);
     stages!(all, [] [mapped range] [skip take step_by zip_mapped zip_range]);
     stages!(all, [] [mapped] [skip rev] [zip_range]);
+    stages!(all, [] [slice chunks range] [take] [skip enumerate zip_range take] [step_by]);
+    stages!(all, [] [inclusive counting] [skip enumerate zip_range] [skip step_by]);
     #[cfg(all_pairs)]
     {
         then_any!(all, [slice chunks windows range inclusive array repeat noisy unfused]);

@@ -234,6 +234,31 @@ pub mod column {
     }
 
     #[kernel(block = 64)]
+    pub fn taken(x: &[u32], y: &mut [u32], n: usize) {
+        let i = thread::index();
+        y[i] = x.iter().take(n * 64).skip(i).step_by(64).map(|v| v * v).sum();
+    }
+
+    #[kernel(block = 64)]
+    pub fn taken_range(x: &[u32], y: &mut [u32], n: usize) {
+        let i = thread::index();
+        y[i] = (0..x.len()).take(n * 64).skip(i).step_by(64).map(|k| x[k].pow(2)).sum();
+    }
+
+    #[kernel(block = 64)]
+    pub fn taken_pairs(x: &[u32], y: &mut [u32], n: usize) {
+        let i = thread::index();
+        let pairs = x.iter().zip(x).take(n * 64).enumerate();
+        y[i] = pairs.skip(i).step_by(64).map(|(_, (a, b))| a * b).sum();
+    }
+
+    #[kernel(block = 64)]
+    pub fn taken_apart(x: &[u32], y: &mut [u32], n: usize) {
+        let i = thread::index();
+        y[i] = x.iter().skip(i).take(n * 64 - i).copied().step_by(64).map(|v| v * v).sum();
+    }
+
+    #[kernel(block = 64)]
     pub fn mapped_first(x: &[u32], y: &mut [u32], n: usize) {
         let i = thread::index();
         y[i] = x[..n * 64]

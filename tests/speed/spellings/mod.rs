@@ -41,7 +41,7 @@ families! {
         skipped chunked windowed in_chunks_of_one shrinking in_a_struct in_an_option by_get
         into_the_output;
     loops::column: indices stepped stepped_unsigned stepped_signed stepped_backwards cursor elements
-        skipped mapped_first rows ragged_rows;
+        skipped taken taken_range taken_pairs taken_apart mapped_first rows ragged_rows;
     loops::search: position broken_off condition helper counted;
     nests::parts: nested flat_mapped flattened chained folded;
     nests::prefix: exclusive from_one short signed unsigned backwards;

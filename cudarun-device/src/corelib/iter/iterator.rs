@@ -94,6 +94,18 @@ pub trait Iterator {
         Some(item)
     }
 
+    /// Called once before the first [`stride`](Self::stride).
+    #[doc(hidden)]
+    fn prepare_to_stride(&mut self) {}
+
+    /// Whether it [can stride](Self::CAN_STRIDE), and can also lose its last items with no trace.
+    #[doc(hidden)]
+    const CAN_TRUNCATE: bool = false;
+
+    /// Keeps at most `count` items. Only for one that [can](Self::CAN_TRUNCATE), and that is prepared to stride.
+    #[doc(hidden)]
+    fn truncate_to(&mut self, _count: usize) {}
+
     /// Whether it is [`trust::PURE`] both ways, and can give any item without moving.
     #[doc(hidden)]
     const CAN_LOOK: bool = false;

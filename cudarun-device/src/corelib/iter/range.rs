@@ -114,6 +114,7 @@ impl<A: Step> Iterator for Range<A> {
     const IS_FUSED: bool = true;
     const TRUST: u8 = if A::IS_WIDE { trust::LENGTH } else { trust::PURE };
     const CAN_LOOK: bool = !A::IS_WIDE;
+    const CAN_TRUNCATE: bool = !A::IS_WIDE;
 
     range_end!(next, nth, advance, start, end, forward);
     extremes!();
@@ -142,6 +143,10 @@ impl<A: Step> Iterator for Range<A> {
             return Some(item);
         }
         None
+    }
+
+    fn truncate_to(&mut self, count: usize) {
+        self.end = A::forward(self.start, count.min(self.size_hint().0));
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

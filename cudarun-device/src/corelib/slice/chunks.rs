@@ -25,6 +25,7 @@ macro_rules! parts {
             type Item = &'a $($mut)? [T];
             const IS_FUSED: bool = true;
             const TRUST: u8 = trust::PURE;
+            const CAN_TRUNCATE: bool = true;
 
             fn next(&mut self) -> Option<Self::Item> {
                 if self.is_spent() {
@@ -57,6 +58,10 @@ macro_rules! parts {
                 self.next = number.saturating_add(step.max(1));
                 // SAFETY: it has just been taken out.
                 Some(unsafe { self.part(number) })
+            }
+
+            fn truncate_to(&mut self, count: usize) {
+                self.end = self.next.saturating_add(count).min(self.end);
             }
 
             fn advance(&mut self, count: usize) -> usize {

@@ -42,6 +42,7 @@ macro_rules! elements {
             type Item = &'a $($mut)? T;
             const IS_FUSED: bool = true;
             const TRUST: u8 = trust::PURE;
+            const CAN_TRUNCATE: bool = true;
 
             #[allow(unused_unsafe)]
             fn next(&mut self) -> Option<Self::Item> {
@@ -65,6 +66,11 @@ macro_rules! elements {
                 self.next = self.next.saturating_add(step.max(1));
                 // SAFETY: as for `next`.
                 Some(unsafe { $detach(item) })
+            }
+
+            fn truncate_to(&mut self, count: usize) {
+                let kept = self.next.saturating_add(count).min(self.slice.len());
+                self.slice = core::mem::take(&mut self.slice).$split_at(kept).0;
             }
 
             fn advance(&mut self, count: usize) -> usize {

@@ -1,4 +1,4 @@
-use super::{DoubleEndedIterator, ExactSizeIterator, Hint, Iterator, trust};
+use super::{DoubleEndedIterator, ExactSizeIterator, Hint, Iterator};
 
 #[derive(Clone)]
 pub struct Enumerate<I> {
@@ -29,6 +29,8 @@ impl<I: Iterator> Iterator for Enumerate<I> {
     const IS_FUSED: bool = I::IS_FUSED;
     const TRUST: u8 = I::TRUST;
 
+    same_strides!();
+
     fn next(&mut self) -> Option<Self::Item> {
         let item = self.iter.next()?;
         Some((count_up(&mut self.next), item))
@@ -57,7 +59,7 @@ impl<I: Iterator> Iterator for Enumerate<I> {
     fn advance(&mut self, count: usize) -> usize {
         let missing = self.iter.advance(count);
         // One that has ended for good has no more use for its number.
-        self.next += if I::TRUST == trust::PURE { count } else { count - missing };
+        self.next += if I::CAN_STRIDE { count } else { count - missing };
         missing
     }
 

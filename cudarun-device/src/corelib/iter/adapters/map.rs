@@ -123,6 +123,7 @@ impl<'a, T: Copy + 'a, I: Iterator<Item = &'a T>> Iterator for Copied<I> {
 
     end!(next, fold, fold_until, each, |item| *item);
     same_hint!();
+    same_strides!();
 
     fn nth(&mut self, count: usize) -> Option<T> {
         Some(*self.iter.nth(count)?)

@@ -1,5 +1,21 @@
 //! The adapters. Where the two ends of one are alike, a macro writes the methods of each.
 
+/// For an adapter that strides just as the iterator under it does.
+macro_rules! same_strides {
+    () => {
+        const CAN_STRIDE: bool = I::CAN_STRIDE;
+        const CAN_TRUNCATE: bool = I::CAN_TRUNCATE;
+
+        fn prepare_to_stride(&mut self) {
+            self.iter.prepare_to_stride();
+        }
+
+        fn truncate_to(&mut self, count: usize) {
+            self.iter.truncate_to(count);
+        }
+    };
+}
+
 mod by_ref;
 mod chain;
 mod cycle;

@@ -9,7 +9,7 @@ pub struct Skip<I> {
 impl<I: Iterator> Skip<I> {
     /// Where nothing can tell, it skips at once, which takes a test out of every step.
     pub(crate) fn new(mut iter: I, count: usize) -> Self {
-        if I::TRUST == trust::PURE {
+        if I::CAN_STRIDE {
             iter.advance(count);
         }
         Self { iter, count }
@@ -17,7 +17,7 @@ impl<I: Iterator> Skip<I> {
 
     /// How many items are still to be skipped.
     fn pending(&self) -> usize {
-        if I::TRUST == trust::PURE { 0 } else { self.count }
+        if I::CAN_STRIDE { 0 } else { self.count }
     }
 
     /// Skips them, and says whether they were all there.
@@ -32,6 +32,8 @@ impl<I: Iterator> Iterator for Skip<I> {
     type Item = I::Item;
     const IS_FUSED: bool = I::IS_FUSED;
     const TRUST: u8 = if I::TRUST >= trust::INDEXED { I::TRUST } else { trust::NONE };
+
+    same_strides!();
 
     fn next(&mut self) -> Option<I::Item> {
         if self.pending() > 0 {
@@ -91,7 +93,7 @@ impl<I: Iterator> Iterator for Skip<I> {
 
 impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Skip<I> {
     fn next_back(&mut self) -> Option<I::Item> {
-        if I::TRUST == trust::PURE || Self::len(self) > 0 { self.iter.next_back() } else { None }
+        if I::CAN_STRIDE || Self::len(self) > 0 { self.iter.next_back() } else { None }
     }
 
     fn nth_back(&mut self, count: usize) -> Option<I::Item> {

@@ -18,7 +18,9 @@ impl<I: Iterator> StepBy<I> {
     pub(crate) fn new(iter: I, step: usize) -> Self {
         assert!(step != 0, "assertion failed: step != 0");
         let mut steps = Self { iter, step, is_behind: false, numbers: None };
-        if !I::CAN_STRIDE {
+        if I::CAN_STRIDE {
+            steps.iter.prepare_to_stride();
+        } else {
             steps.number();
         }
         steps

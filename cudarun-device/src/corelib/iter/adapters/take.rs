@@ -17,6 +17,8 @@ impl<I: Iterator> Iterator for Take<I> {
     type Item = I::Item;
     const IS_FUSED: bool = I::IS_FUSED;
     const TRUST: u8 = trust::least(I::TRUST, trust::LENGTH);
+    const CAN_STRIDE: bool = I::CAN_TRUNCATE;
+    const CAN_TRUNCATE: bool = I::CAN_TRUNCATE;
 
     fn next(&mut self) -> Option<I::Item> {
         if self.left == 0 {
@@ -38,6 +40,20 @@ impl<I: Iterator> Iterator for Take<I> {
         let skipped = count.min(self.left - 1);
         self.left -= skipped + 1;
         self.iter.nth(skipped).filter(|_| skipped == count)
+    }
+
+    /// From here on the iterator under it ends first, so a loop has one counter and one test.
+    fn prepare_to_stride(&mut self) {
+        self.iter.prepare_to_stride();
+        self.iter.truncate_to(self.left);
+    }
+
+    fn stride(&mut self, step: usize) -> Option<I::Item> {
+        self.iter.stride(step)
+    }
+
+    fn truncate_to(&mut self, count: usize) {
+        self.iter.truncate_to(count);
     }
 
     fn advance(&mut self, count: usize) -> usize {

@@ -27,6 +27,8 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
     type Item = (A::Item, B::Item);
     const IS_FUSED: bool = A::IS_FUSED && B::IS_FUSED;
     const TRUST: u8 = trust::least(A::TRUST, B::TRUST);
+    const CAN_STRIDE: bool = A::CAN_STRIDE && B::CAN_STRIDE;
+    const CAN_TRUNCATE: bool = A::CAN_TRUNCATE && B::CAN_TRUNCATE;
 
     fn next(&mut self) -> Option<Self::Item> {
         if self.has_ended(trust::INDEXED) { None } else { self.pair() }
@@ -49,8 +51,18 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
         Some((self.a.stride(step)?, self.b.stride(step)?))
     }
 
+    fn prepare_to_stride(&mut self) {
+        self.a.prepare_to_stride();
+        self.b.prepare_to_stride();
+    }
+
+    fn truncate_to(&mut self, count: usize) {
+        self.a.truncate_to(count);
+        self.b.truncate_to(count);
+    }
+
     fn advance(&mut self, count: usize) -> usize {
-        if Self::TRUST < trust::PURE {
+        if !Self::CAN_STRIDE {
             return walk(self, count);
         }
         self.a.advance(count).max(self.b.advance(count))
