@@ -53,6 +53,25 @@ fn bad_offsets_sort_nothing_and_fail_one_read() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn bad_offsets_fail_a_read_when_there_is_nothing_to_sort() -> Result<()> {
+    let gpu = gpu();
+    let (other, offsets) = (gpu.stream()?, gpu.upload(&[0u32, 9])?);
+    for (given, options) in
+        [(&[7u32][..], SortOptions::new()), (&[7, 5], SortOptions::new().bits(3..3))]
+    {
+        for (stream, read) in [(&*gpu, 0), (&other, 0), (&other, 1)] {
+            let mut data = [gpu.upload(given)?, gpu.upload(given)?];
+            let [keys, values] = &mut data;
+            options.segmented_sort_pairs(stream, keys, values, &offsets)?;
+            assert_fails(data[read].to_vec(), ErrorKind::KernelPanic, "`offsets[1]` is 9");
+            assert_fails(stream.sync(), ErrorKind::KernelPanic, "`offsets[1]` is 9");
+            assert!(data[0].to_vec()? == given && data[1].to_vec()? == given);
+        }
+    }
+    Ok(())
+}
+
 /// Gives `sort` more and more memory, until it has enough.
 fn starve<K: DeviceCopy + PartialEq, V: DeviceCopy + PartialEq>(
     keys: &[K],

@@ -116,8 +116,9 @@ impl SortOptions {
             )));
         }
         let known = self.keys(keys)?;
-        let segments = Segments::check(stream, offsets, keys.len())?;
-        known.sort(stream, &mut keys.cast_mut()?, values, Some(&segments))
+        let (len, keys) = (keys.len(), &mut keys.cast_mut::<u8>()?);
+        let segments = Segments::check(stream, offsets, len, (keys, values))?;
+        known.sort(stream, keys, values, Some(&segments))
     }
 
     fn keys<K: SortKey>(&self, keys: &Slice<K>) -> Result<Keys> {

@@ -28,12 +28,17 @@ pub(super) struct Plan {
 }
 
 impl<'a> Segments<'a> {
-    /// They divide `len` keys.
-    pub fn check<O: Count>(stream: &Stream, offsets: &'a Slice<O>, len: usize) -> Result<Self> {
+    /// They divide `len` keys. `data` is the bytes of those and of their values.
+    pub fn check<O: Count>(
+        stream: &Stream,
+        offsets: &'a Slice<O>,
+        len: usize,
+        data: (&Slice<u8>, &Slice<u8>),
+    ) -> Result<Self> {
         let (offsets, mut fault) = (Indices::new(offsets, size_of::<O>())?, stream.zeros(1)?);
         let launch = stream.over(offsets.len());
         planning::check_offsets(launch, offsets.args(), len.min(O::MOST), &mut fault)?;
-        planning::report_offsets(stream.over(1), offsets.args(), (len, O::MOST), &fault)?;
+        planning::report_offsets(stream.over(1), offsets.args(), (len, O::MOST), &fault, data)?;
         Ok(Self { offsets, len, fault })
     }
 
@@ -82,9 +87,15 @@ mod planning {
         }
     }
 
-    /// It writes no buffer, so its panic leaves the keys readable.
+    /// It writes no buffer, so its panic leaves the keys readable. It takes them and their values so that a read of
+    /// either waits for it, even if there is nothing to sort.
     #[kernel(block = 1)]
-    pub fn report_offsets(offsets: Numbers, (len, most): (usize, usize), fault: &[u64]) {
+    pub fn report_offsets(
+        offsets: Numbers,
+        (len, most): (usize, usize),
+        fault: &[u64],
+        _data: (&[u8], &[u8]),
+    ) {
         if fault[0] != 0 {
             let index = !fault[0] as usize;
             let (offset, previous) = (offsets.at(index), offsets.at(index.saturating_sub(1)));
