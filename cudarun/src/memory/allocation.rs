@@ -14,7 +14,7 @@ pub(crate) struct Allocation {
     pub bytes: usize,
     pub tracker: UsageTracker,
     /// If it is an array, `address` only tells it apart from the rest, and must never be followed.
-    pub array: Option<Box<(ArrayId, ArrayLayout)>>,
+    pub array: Option<Arc<(ArrayId, ArrayLayout)>>,
     pub(super) origin: Origin,
     /// Whether it is in the context's [`PointerMap`](super::PointerMap) table.
     pub(super) is_exposed: AtomicBool,
@@ -46,14 +46,14 @@ impl Allocation {
     /// `owner` is dropped some time after the array's last use.
     pub fn of_array(
         context: &Arc<Context>,
-        (id, layout): (ArrayId, ArrayLayout),
+        array: Arc<(ArrayId, ArrayLayout)>,
         owner: impl Send + 'static,
     ) -> Arc<Self> {
-        let origin = Origin::Foreign(Mutex::new(Box::new(owner)));
+        let ((id, layout), origin) = (&*array, Origin::Foreign(Mutex::new(Box::new(owner))));
         let mut memory =
             Self::new(context, origin, (id.0, layout.bytes()), AccessHistory::default());
         let this = Arc::get_mut(&mut memory).expect("it is new");
-        (this.array, this.tracker.is_private) = (Some(Box::new((id, layout))), true);
+        (this.array, this.tracker.is_private) = (Some(array), true);
         memory
     }
 

@@ -72,7 +72,7 @@ impl<T: Texel, const D: usize> Array<T, D> {
         let context = stream.context();
         context.heap.reclaim_behind(stream.queue())?;
         let storage = Arc::new(Storage::new(context, layout)?);
-        let memory = Allocation::of_array(context, (storage.id, layout), storage.clone());
+        let memory = Allocation::of_array(context, storage.array.clone(), storage.clone());
         Ok(Self { storage, memory, stream: stream.clone(), shape, texel: PhantomData })
     }
 
@@ -134,7 +134,7 @@ impl<T: Texel, const D: usize> Array<T, D> {
     }
 
     fn sampled<V>(&self, sampler: Sampler<D>, wants_floats: bool) -> Result<TextureView<'_, V, D>> {
-        let sampling = sampler.for_array(&self.storage.layout, wants_floats)?;
+        let sampling = sampler.for_array(self.storage.raw().1, wants_floats)?;
         Ok(TextureView::new(&self.memory, self.storage.object(Some(sampling))?, self.shape))
     }
 

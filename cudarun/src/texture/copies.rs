@@ -95,7 +95,7 @@ impl Stream {
         };
         self.submit(Command::Verb(verb), &mut claims, |backend, stream| {
             let images = backend.images().expect("it made the array");
-            images.copy_texels(stream, (array.storage.id, &array.storage.layout), &copy)
+            images.copy_texels(stream, array.storage.raw(), &copy)
         })?;
         Ok(true)
     }

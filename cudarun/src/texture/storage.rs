@@ -22,8 +22,8 @@ const LIMITS: [&[Attribute]; 3] = [
 /// It is dropped only once no work uses it.
 pub(super) struct Storage {
     device: Arc<Device>,
-    pub id: ArrayId,
-    pub layout: ArrayLayout,
+    /// Its allocation shares this, for the code that knows nothing of textures.
+    pub array: Arc<(ArrayId, ArrayLayout)>,
     /// They last as long as the array, so a graph that holds that holds them. There are few samplers to choose from.
     objects: Mutex<Vec<(Option<Sampling>, u64)>>,
 }
@@ -57,7 +57,16 @@ impl Storage {
             }
             created => created,
         }?;
-        Ok(Self { device: device.clone(), id, layout, objects: Mutex::default() })
+        Ok(Self {
+            device: device.clone(),
+            array: Arc::new((id, layout)),
+            objects: Mutex::default(),
+        })
+    }
+
+    /// As the back end's calls take it.
+    pub fn raw(&self) -> (ArrayId, &ArrayLayout) {
+        (self.array.0, &self.array.1)
     }
 
     /// The handle of a texture, or of the surface.
@@ -66,7 +75,7 @@ impl Storage {
         if let Some(&(_, handle)) = objects.iter().find(|object| object.0 == sampling) {
             return Ok(handle);
         }
-        let handle = call(&self.device, |it| it.create_object((self.id, &self.layout), sampling))?;
+        let handle = call(&self.device, |it| it.create_object(self.raw(), sampling))?;
         objects.push((sampling, handle));
         Ok(handle)
     }
@@ -78,6 +87,6 @@ impl Drop for Storage {
         for &(sampling, handle) in &*lock(&self.objects) {
             let _ = call(&self.device, |images| images.destroy_object(handle, sampling));
         }
-        let _ = call(&self.device, |images| images.destroy_array(self.id));
+        let _ = call(&self.device, |images| images.destroy_array(self.array.0));
     }
 }
