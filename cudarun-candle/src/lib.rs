@@ -41,6 +41,7 @@ mod cuda;
 mod element;
 mod error;
 mod locks;
+mod nesting;
 mod operand;
 mod operations;
 mod result;

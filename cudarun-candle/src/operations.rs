@@ -3,6 +3,7 @@ use cudarun::{Gpu, Slice};
 
 use crate::error::{invalid, to_candle, unsupported};
 use crate::locks::{Locked, with_locked};
+use crate::nesting::{self, Hold};
 use crate::operand::Operand;
 use crate::result::Zeros;
 use crate::{Element, Input, Output};
@@ -20,6 +21,7 @@ pub fn apply<T: Element, const N: usize>(
     work: impl FnOnce(&Gpu, [Input<'_>; N], &mut Slice<T>) -> cudarun::Result<()>,
 ) -> Result<Tensor> {
     const { assert!(N > 0, "with no input there is no device; use `update`") };
+    nesting::check(&[], &operands("input", inputs))?;
     let result = match inputs.iter().find(|input| input.track_op()) {
         Some(tracked) => Zeros::new(shape.into(), T::DTYPE, None).computed_from([*tracked]),
         None => Tensor::zeros(shape, T::DTYPE, inputs[0].device()),
@@ -40,6 +42,7 @@ pub fn apply_with_gradient<T: Element, const N: usize>(
     + 'static,
 ) -> Result<Tensor> {
     const { assert!(N > 0 && N <= 3, "candle has gradients for one to three inputs") };
+    nesting::check(&[], &operands("input", inputs))?;
     let zeros = Zeros::new(shape.into(), T::DTYPE, Some(Box::new(gradient)));
     fill(zeros.computed_from(inputs)?, inputs, work)
 }
@@ -59,7 +62,8 @@ fn fill<T: Element, const N: usize>(
 /// every tensor that shares their storage, and `backward` does not know of it.
 ///
 /// What `work` queues on the tensors, on any stream, comes after candle's work so far and before candle's next. The
-/// tensors are locked meanwhile. So `work` would wait for ever if it had candle use an output, or change an input.
+/// tensors are locked meanwhile. So `work` must not have one of candle's own operations use an output or change an input,
+/// which would wait for ever.
 ///
 /// # Errors
 ///
@@ -67,7 +71,8 @@ fn fill<T: Element, const N: usize>(
 ///
 /// - `KernelPanic` for [an earlier call's kernel](crate#a-kernels-panic).
 /// - `InvalidArgument` if the tensors are on several devices, if an output is broadcast or shares its storage with
-///   another of them, or while a graph is being captured.
+///   another of them, or while a graph is being captured. Also in another call's closure, if this call would use an
+///   output of that one or change an input.
 /// - `Unsupported` for a device whose feature is off, and for a dtype that has no [`Element`].
 pub fn update<R, const M: usize, const N: usize>(
     outputs: [&Tensor; M],
@@ -120,6 +125,8 @@ fn run(outputs: &[Operand], inputs: &[Operand], work: Work) -> Result<()> {
             return Err(to_candle(unsupported(format!("{first} is on {device:?}; {cure}"))));
         }
     };
+    nesting::check(outputs, inputs)?;
+    let _hold = Hold::new(outputs, inputs);
     with_locked(outputs, inputs, &mut |locked| backend(locked, work).map_err(to_candle))
 }
 

@@ -2,10 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use candle_core::{Device, Result};
-use cudarun::ErrorKind::{KernelPanic, Other};
+use candle_core::{Device, Result, Tensor, Var};
+use cudarun::ErrorKind::{InvalidArgument, KernelPanic, Other};
 use cudarun::prelude::*;
-use cudarun_candle::{apply, sync, update};
+use cudarun_candle::{apply, apply_with_gradient, sync, update};
 
 use crate::{add, assert_fails, counting, numbers, sum};
 
@@ -14,6 +14,7 @@ on_both!(
     a_panic_on_a_stream_that_is_gone_is_returned_too,
     a_failed_closure_leaves_the_tensors_usable,
     a_kernel_that_only_checks_is_heard,
+    a_call_in_a_closure_cannot_wait_for_itself,
 );
 
 fn a_kernels_panic_is_returned_once(device: &Device) -> Result<()> {
@@ -59,4 +60,26 @@ fn a_kernel_that_only_checks_is_heard(device: &Device) -> Result<()> {
     });
     assert_fails(check.and_then(|()| sync(device)), KernelPanic, &["it is not positive"]);
     sync(device)
+}
+
+fn a_call_in_a_closure_cannot_wait_for_itself(device: &Device) -> Result<()> {
+    let (output, input) = (Var::from_tensor(&counting((2, 3), device)?)?, counting(3, device)?);
+    let (row, wide, other) = (output.get(1)?, input.broadcast_as((2, 3))?, counting(3, device)?);
+    let change = |tensor: &Tensor| update([tensor], [], |_, _, []| Ok(()));
+    let is_refused = |result: Result<()>, whose| assert_fails(result, InvalidArgument, &[whose]);
+    let unrelated = update([&output], [&wide], |_, _, _| {
+        for tensor in [&*output, &row] {
+            is_refused(sum(&other, tensor).map(drop), "with output 0");
+            is_refused(change(tensor), "with output 0");
+            let nothing =
+                apply_with_gradient::<f32, 1>([tensor], 1, |_, _, _| Ok(()), |_, _, _| Ok([None]));
+            is_refused(nothing.map(drop), "with output 0");
+        }
+        is_refused(change(&input), "with input 0");
+        Ok(change(&other).and_then(|()| sum(&input, &other)))
+    })?;
+    assert_eq!(numbers(&unrelated?)?, [0.0, 2.0, 4.0]);
+    change(&input)?;
+    assert_eq!(numbers(&sum(&row, &input)?)?, [3.0, 5.0, 7.0]);
+    Ok(())
 }
