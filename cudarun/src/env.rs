@@ -72,6 +72,29 @@ pub(crate) fn tiles() -> Option<String> {
     read_text("CUDARUN_TILES")
 }
 
+/// Whether Vulkan's validation layers check every call.
+#[cfg(feature = "vulkan")]
+pub(crate) fn validates_vulkan() -> Result<bool, Error> {
+    is_second("CUDARUN_VULKAN_VALIDATE", ["0", "1"])
+}
+
+/// Whether a Vulkan device runs only the shaders that any device could.
+#[cfg(feature = "vulkan")]
+pub(crate) fn has_portable_shaders() -> Result<bool, Error> {
+    is_second("CUDARUN_VULKAN_SHADERS", ["best", "portable"])
+}
+
+#[cfg(feature = "vulkan")]
+fn is_second(name: &str, [usual, second]: [&str; 2]) -> Result<bool, Error> {
+    match read_text(name) {
+        Some(value) if value.eq_ignore_ascii_case(second) => Ok(true),
+        Some(value) if !value.eq_ignore_ascii_case(usual) => {
+            Err(refuse(name, &value, &format!("{usual} or {second}")))
+        }
+        _ => Ok(false),
+    }
+}
+
 /// Whether the whole program is profiled, and where its trace goes.
 pub(crate) fn profile() -> Option<OsString> {
     read("CUDARUN_PROFILE")

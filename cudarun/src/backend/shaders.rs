@@ -12,4 +12,6 @@ pub(crate) trait Shaders {
     -> Result<ModuleId>;
     /// Whether the device has [`CUTS_LOOPS`](cudarun_ptx::spirv::quirk::CUTS_LOOPS).
     fn cuts_loops(&self) -> bool;
+    /// How many blocks, of any size, it is safe to have wait for each other.
+    fn concurrent_blocks(&self) -> u32;
 }

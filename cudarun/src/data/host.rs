@@ -215,6 +215,12 @@ impl<'a> Arguments<'a> {
         self.pointers.as_ptr()
     }
 
+    /// How many are the kernel's own. The one for its panics and prints may follow.
+    #[cfg(feature = "vulkan")]
+    pub fn param_count(self) -> usize {
+        self.params.len()
+    }
+
     /// Each value. An empty struct has no bytes here, and one in the kernel.
     pub fn iter(self) -> impl Iterator<Item = HostSource<'a>> {
         let layouts =

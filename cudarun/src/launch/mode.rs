@@ -73,6 +73,10 @@ pub(super) fn check(
 pub(super) fn resident(device: &Device, loaded: &LoadedKernel, shape: &Shape) -> Result<u64> {
     let threads = shape.block.iter().product();
     device.call(|backend| {
+        #[cfg(feature = "vulkan")]
+        if let Some(shaders) = backend.shaders() {
+            return Ok(shaders.concurrent_blocks().into());
+        }
         let each = backend.resident_blocks(loaded.id, threads, shape.shared_bytes)?;
         Ok(u64::from(each) * backend.attribute(Attribute::MULTIPROCESSOR_COUNT)? as u64)
     })

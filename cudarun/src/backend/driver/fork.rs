@@ -8,7 +8,7 @@ static IS_FORKED_CHILD: AtomicBool = AtomicBool::new(false);
 
 /// Call this once the driver has started. A handler costs each launch one load; `getpid` would cost
 /// a system call.
-pub(super) fn watch() {
+pub(crate) fn watch() {
     #[cfg(unix)]
     {
         type Handler = Option<extern "C" fn()>;
@@ -34,7 +34,7 @@ pub(crate) fn check_not_forked() -> Result<()> {
 fn forked() -> Error {
     Error::new(
         ErrorKind::Unsupported,
-        "this process was forked after the CUDA driver started, and the driver does not survive \
+        "this process was forked after the GPU's driver started, and the driver does not survive \
              a fork; fork before opening a GPU, or start the child with `std::process::Command`",
     )
 }

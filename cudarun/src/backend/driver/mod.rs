@@ -81,6 +81,8 @@ mod virtual_memory;
 
 pub(crate) use context::PrimaryContext;
 pub(crate) use fork::check_not_forked;
+#[cfg(feature = "vulkan")]
+pub(crate) use fork::watch as watch_for_fork;
 pub(crate) use ipc::IpcName;
 pub(crate) use loader::Driver;
 
