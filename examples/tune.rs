@@ -64,7 +64,7 @@ fn in_ptx(gpu: &Gpu, values: &Slice<u32>, progress: &Progress) -> Result<u32> {
 
 fn main() -> Result<()> {
     let gpu = Gpu::auto()?;
-    let len: u32 = if gpu.is_emulated() { 1 << 12 } else { 1 << 27 };
+    let len: u32 = if gpu.is_software() { 1 << 12 } else { 1 << 27 };
     let values = gpu.filled(len as usize, 3u32)?;
     // The tuner runs three rounds of trials, and waits for each.
     let progress = Progress::new("tuning", 3);

@@ -32,6 +32,8 @@ pub struct Traits {
     pub has_loops: bool,
     /// A block's shared memory as the kernel declares it, before any that a launch adds.
     pub static_shared_bytes: u32,
+    /// Whether it has the memory that a launch adds in its workgroup.
+    pub has_dynamic_shared: bool,
     /// What the shader adds to that for its own ends: for each workgroup, and for each of its invocations.
     pub extra_shared_bytes: [u32; 2],
     /// The size of its [block of arguments](header).
@@ -39,6 +41,10 @@ pub struct Traits {
     /// Where that block has the [extra parameter](crate::panic_print), if the shader may read it. A shader that has it
     /// only because of its loops reads it only on a device that cuts them short.
     pub report_offset: Option<u32>,
+    /// Where that block tells of its [`scratch`] memory, if the kernel's shared memory is there.
+    pub scratch_offset: Option<u32>,
+    /// What then comes before the dynamic shared memory in a block's slot.
+    pub scratch_bytes: u32,
 }
 
 /// The start of a shader's *block of arguments*, as byte offsets. The kernel's parameters follow from
@@ -78,8 +84,56 @@ pub mod constant {
     pub const QUIRKS: u32 = 5;
     /// A `u64`: where [the tables](super::Shader::tables) are, at a multiple of 256.
     pub const TABLES: u32 = 6;
+    /// The orders in which the device holds the quarters of [matrices](super::matrices).
+    pub const MATRIX_ORDERS: u32 = 7;
     /// The first of the `u64`s that hold the kernel's constants from outside its module.
     pub const HANDED: u32 = 16;
+}
+
+/// Global memory that stands in for shared memory, where a device has too little. A block takes the *slot* that has the low
+/// bits of its number in the grid, so blocks that may run at once must differ in those. A dispatch with a base can have any part of the grid.
+///
+/// The block of arguments has the first slot's address as a `u64`. Four `u32`s follow: the bytes from one slot to the
+/// next, the mask of those bits, and the grid's sizes along y and z.
+pub mod scratch {
+    /// The size of all that.
+    pub const PARAM_BYTES: usize = 24;
+    /// A kernel that never needs more shared memory than this has no such shader.
+    pub const LEAST_SHARED_BYTES: u32 = 32 << 10;
+}
+
+/// How a shader takes a subgroup of 32 to hold a cooperative matrix, which Vulkan leaves open.
+///
+/// A matrix has four *quarters*, which a lane's elements go through by columns or by rows. Each quarter has 8 *lines*: the
+/// columns of a right side, and otherwise rows. Four lanes in turn have neighbours along a line, a word of factors or two sums each.
+pub mod matrices {
+    /// The rows and the columns of the sums.
+    pub const SIDE: u32 = 16;
+
+    /// The elements of a product's sides. The sums are `f32`, or `i32` for integers.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Factors {
+        F16,
+        Bf16,
+        I8,
+    }
+
+    impl Factors {
+        pub const fn per_word(self) -> u32 {
+            if matches!(self, Self::I8) { 4 } else { 2 }
+        }
+
+        /// How many terms a product adds to each sum.
+        pub const fn depth(self) -> u32 {
+            8 * self.per_word()
+        }
+
+        /// The bit of [`MATRIX_ORDERS`](super::constant::MATRIX_ORDERS) that is set if the quarters go by rows. `role`
+        /// is 0 for the left side, 1 for the right and 2 for the sums.
+        pub const fn order_bit(self, role: u32) -> u32 {
+            1 << (3 * self as u32 + role)
+        }
+    }
 }
 
 /// The ways in which a device falls short of what a kernel means, as bits. A shader makes up for each.

@@ -39,7 +39,7 @@ fn simulate(gpu: &Gpu, settings: &Settings, steps: u32) -> Outcome<(Vec<(u32, En
 
 fn run() -> Outcome {
     let gpu = Gpu::auto()?;
-    let Some(options) = Options::parse(lexopt::Parser::from_env(), gpu.is_emulated())? else {
+    let Some(options) = Options::parse(lexopt::Parser::from_env(), gpu.is_software())? else {
         println!("{USAGE}");
         return Ok(());
     };

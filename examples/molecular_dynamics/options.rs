@@ -32,8 +32,8 @@ pub struct Options {
 
 impl Options {
     /// It is `None` if the arguments ask for help.
-    pub fn parse(mut parser: Parser, is_emulated: bool) -> Outcome<Option<Self>> {
-        let (particles, mut steps) = if is_emulated { (256, 100) } else { (1_000_000, 1000) };
+    pub fn parse(mut parser: Parser, is_software: bool) -> Outcome<Option<Self>> {
+        let (particles, mut steps) = if is_software { (256, 100) } else { (1_000_000, 1000) };
         let mut settings = Settings { particles, ..Settings::default() };
         let mut plot = PathBuf::from("energy.svg");
         while let Some(argument) = parser.next()? {

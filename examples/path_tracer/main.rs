@@ -1,6 +1,6 @@
 //! Traces paths through a scene of spheres with kernels in Rust, and writes the picture as a PNG.
 //!
-//! Usage: `path_tracer [FILE [PATHS_A_PIXEL]]`. The picture is small on the emulator, and large on a GPU.
+//! Usage: `path_tracer [FILE [PATHS_A_PIXEL]]`. The picture is small on a CPU, and large on a GPU.
 
 mod scene;
 
@@ -65,7 +65,7 @@ fn main() -> Outcome {
 
     let gpu = Gpu::auto()?;
     let (width, height, usual_paths, pebbles) =
-        if gpu.is_emulated() { (144, 60, 4, 3) } else { (1200, 500, 8192, 70) };
+        if gpu.is_software() { (144, 60, 4, 3) } else { (1200, 500, 8192, 70) };
     let paths = u32::from(paths.unwrap_or(Ok(usual_paths))?);
     let (spheres, mut sums) = (gpu.upload(&spheres(pebbles))?, gpu.zeros(width * height)?);
 

@@ -81,8 +81,8 @@ pub fn rate(
     mut work: impl FnMut() -> cudarun::Result<()>,
 ) -> cudarun::Result<String> {
     work()?;
-    if gpu.is_emulated() {
-        return Ok("on the emulator".into());
+    if gpu.is_software() {
+        return Ok(format!("on {}", if gpu.is_emulated() { "the emulator" } else { gpu.name() }));
     }
     let seconds = gpu.time(|_| (0..20).try_for_each(|_| work()))?.as_secs_f64() / 20.0;
     Ok(format!("at {:.0} TFLOP/s on {}", operations as f64 / seconds / 1e12, gpu.name()))

@@ -62,7 +62,7 @@ mod layer {
 
 fn main() -> cudarun::Result<()> {
     let gpu = Gpu::auto()?;
-    let [heads, queries, keys] = if gpu.is_emulated() { [2, 40, 70] } else { [32, 2000, 3000] };
+    let [heads, queries, keys] = if gpu.is_software() { [2, 40, 70] } else { [32, 2000, 3000] };
     let (outer, inner) = ([heads, queries, WIDTH], [heads, keys, WIDTH]);
     let q = noise(heads * queries * WIDTH, 1, |x| bf16::from_f32(4.0 * x));
     let [k, v] = [2, 3].map(|seed| noise(heads * keys * WIDTH, seed, bf16::from_f32));

@@ -64,7 +64,7 @@ fn quantise(weights: &[f32]) -> (Vec<u32>, Vec<f32>) {
 
 fn main() -> cudarun::Result<()> {
     let gpu = Gpu::auto()?;
-    let [m, n, k] = if gpu.is_emulated() { [20, 70, 3 * GROUP] } else { [1000, 2000, 32 * GROUP] };
+    let [m, n, k] = if gpu.is_software() { [20, 70, 3 * GROUP] } else { [1000, 2000, 32 * GROUP] };
     let (x, (words, scales)) = (noise(m * k, 1, f16::from_f32), quantise(&noise(n * k, 2, |w| w)));
 
     let (on_gpu, mut y) =

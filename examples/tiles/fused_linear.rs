@@ -35,7 +35,7 @@ mod layer {
 
 fn main() -> cudarun::Result<()> {
     let gpu = Gpu::auto()?;
-    let [m, n, k] = if gpu.is_emulated() { [50, 140, 72] } else { [2000, 3000, 1000] };
+    let [m, n, k] = if gpu.is_software() { [50, 140, 72] } else { [2000, 3000, 1000] };
     let (x, w) = (noise(m * k, 1, bf16::from_f32), noise(n * k, 2, bf16::from_f32));
     let bias = noise(n, 3, |v| v);
 

@@ -95,7 +95,7 @@ impl Decoder {
 
 fn main() -> Result<()> {
     let gpu = Gpu::auto()?;
-    let sizes = match gpu.is_emulated() {
+    let sizes = match gpu.is_software() {
         true => Sizes { width: 32, layers: 1, vocabulary: 48, tokens: 4 },
         false => Sizes { width: 256, layers: 6, vocabulary: 2048, tokens: 64 },
     };

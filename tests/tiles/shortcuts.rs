@@ -90,7 +90,7 @@ fn a_mask_hides_the_same_elements_when_its_sums_wrap() -> Result<()> {
 fn a_shared_divisor_gives_the_bits_of_a_division() -> Result<()> {
     assert!(ptx("divided")?.contains("fma.rn.f32"), "the quick form is gone");
     let (gpu, mut random) = (Gpu::auto()?, Random(5));
-    let rows = if gpu.is_emulated() { 1 << 11 } else { 1 << 18 };
+    let rows = if gpu.is_software() { 1 << 11 } else { 1 << 18 };
     let mut number = |row: usize, spread: usize| {
         // Ones and zeros at either end of the digits make the quotients that are hardest to round.
         let (bits, run) = (random.bits() as u32, (1 << random.below(23)) - 1);

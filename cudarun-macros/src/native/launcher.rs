@@ -291,7 +291,7 @@ fn description(
             let sites = if first.reports { quote!(__SITES) } else { quote!(&[]) };
             quote!(.reporting(#sites, #prints))
         });
-        let embedded = images.iter().map(|image| {
+        let embedded = images.iter().filter(|image| !image.ptx.is_empty()).map(|image| {
             let [mark, ptx] = [&mark, &image.ptx].map(|text| Literal::byte_string(text.as_bytes()));
             let (target, filling) =
                 (image.target.to_string(), outside::filling(&image.ptx, &built.handed));

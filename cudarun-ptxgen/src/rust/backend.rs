@@ -37,7 +37,7 @@ impl Default for Options {
 
 #[derive(Clone, Debug)]
 pub struct Emitted {
-    /// A whole module with one entry.
+    /// A whole module with one entry. It is empty in a form of tiles that only Vulkan would take.
     pub ptx: String,
     /// Whether the entry has one more parameter, for [`cudarun_ptx::panic_print`].
     pub reports: bool,
@@ -140,7 +140,7 @@ pub fn images(
             false => passes::optimise(&mut function, options).map(|()| None),
         };
         let steps = steps.map_err(Error::Internal)?;
-        Ok((for_each_architecture(function, locations, options, usize::MAX)?, steps))
+        Ok((for_each_architecture(function, locations, options, None)?, steps))
     };
     let copy = options.runs(passes::SPECULATION).then(|| (function.clone(), true));
     let kinds = [(function, false)].into_iter().chain(copy);
@@ -177,24 +177,28 @@ pub fn tiled(
     };
     passes::optimise(&mut function, options).map_err(Error::Internal)?;
     let maps = function.maps.clone();
-    // Any later GPU has a better form.
-    let count = if form == tiles::Form::Plain { 1 } else { usize::MAX };
-    let images = for_each_architecture(function, locations, options, count)?;
+    let images = for_each_architecture(function, locations, options, Some((form, memory)))?;
     Ok(Some(Tiled { form, images, memory, maps, covers }))
 }
 
-/// It makes at most `count` images.
 fn for_each_architecture(
     mut function: Function,
     locations: &[Location],
     options: &Options,
-    count: usize,
+    tiles: Option<(tiles::Form, tiles::Memory)>,
 ) -> Result<Vec<Emitted>, Error> {
+    let is_plain = tiles.is_some_and(|(form, _)| form == tiles::Form::Plain);
     #[cfg(feature = "spirv")]
-    let shaders = super::spirv::shaders(function.clone(), options);
+    let shaders = super::spirv::shaders(&function, options, tiles);
+    #[cfg(feature = "spirv")]
+    if is_plain && options.target >= super::forms::oldest(tiles::Form::Mma) {
+        let (ptx, version, target) = (String::new(), options.version, options.target);
+        let (reports, syncs_grid) = (false, function.syncs_grid());
+        return Ok(vec![Emitted { ptx, reports, syncs_grid, version, target, shaders }]);
+    }
     let unfinished = passes::depend_on_architecture(&function).then(|| function.clone());
     let (mut images, mut next) = (Vec::<Emitted>::new(), Some(options.target));
-    while let Some(target) = next.filter(|_| images.len() < count) {
+    while let Some(target) = next {
         let architecture = Architecture::new(target);
         if let Some(unfinished) = unfinished.as_ref().filter(|_| !images.is_empty()) {
             function.clone_from(unfinished);
@@ -209,10 +213,13 @@ fn for_each_architecture(
             images.push(image);
         }
         // A kernel that is tied to one architecture or family has PTX of its own that no other takes.
-        next = architecture.next().filter(|_| options.target.suffix.is_none());
+        // For plain tiles, any later GPU has a better form.
+        next = architecture.next().filter(|_| options.target.suffix.is_none() && !is_plain);
     }
     #[cfg(feature = "spirv")]
-    images[0].shaders.replace(shaders);
+    {
+        images[0].shaders = shaders;
+    }
     Ok(images)
 }
 

@@ -23,7 +23,7 @@ pub struct Declared {
 
 pub struct Made {
     pub images: Images,
-    /// The forms of a kernel with tiles, slowest first. `images` is then the first of them.
+    /// The forms of a kernel with tiles, slowest first. `images` is then the first that has PTX.
     pub tiled: Vec<Tiled>,
     pub passing: Vec<Passing>,
     pub param_bytes: usize,
@@ -46,7 +46,7 @@ pub struct Job<'a> {
 }
 
 /// The oldest architecture that has a form.
-fn oldest(form: Form) -> Target {
+pub(super) fn oldest(form: Form) -> Target {
     match form {
         Form::Plain => Target::numbered(70),
         Form::Mma => Target::numbered(80),
@@ -100,7 +100,8 @@ impl Job<'_> {
             });
         }
         let tiled = self.each_form(best, first, &mut sites)?;
-        let (general, covers) = (tiled[0].images.clone(), tiled[0].covers.clone());
+        let slowest = tiled.iter().find(|it| !it.images[0].ptx.is_empty()).unwrap_or(&tiled[0]);
+        let (general, covers) = (slowest.images.clone(), slowest.covers.clone());
         let images = Images { general, speculative: None, covers };
         Ok(Made { images, tiled, passing, param_bytes, sites, texts: self.compiler.texts() })
     }
@@ -134,7 +135,8 @@ impl Job<'_> {
     fn wanted(&self) -> Vec<(Form, Target)> {
         let least = self.options.target;
         let is_possible = |form: Form| match form {
-            Form::Plain => least < oldest(Form::Mma),
+            // A Vulkan device may have no other.
+            Form::Plain => least < oldest(Form::Mma) || cfg!(feature = "spirv"),
             Form::Mma => true,
             Form::Wgmma => least == oldest(form) || least < oldest(form) && least.suffix.is_none(),
         };

@@ -2,7 +2,7 @@
 
 use cudarun_ptx::spirv::Shader;
 
-use super::ModuleId;
+use super::{FunctionId, ModuleId};
 use crate::error::Result;
 
 pub(crate) trait Shaders {
@@ -10,6 +10,8 @@ pub(crate) trait Shaders {
     /// best first, and `handed` has its constants from outside. It is `Unsupported` if the device can run none of them.
     fn load_shaders(&self, shaders: &'static [Shader<'static>], handed: &[u64])
     -> Result<ModuleId>;
+    /// The most dynamic shared memory that a block of a kernel's best shader can have on the chip.
+    fn shared_room(&self, function: FunctionId, threads: u32) -> u32;
     /// Whether the device has [`CUTS_LOOPS`](cudarun_ptx::spirv::quirk::CUTS_LOOPS).
     fn cuts_loops(&self) -> bool;
     /// How many blocks, of any size, it is safe to have wait for each other.

@@ -14,7 +14,7 @@ use crate::error::{Error, ErrorKind, Result};
 pub struct Kernel {
     pub(crate) spec: Spec<'static>,
     symbol: &'static str,
-    source: &'static Source<'static>,
+    pub(super) source: &'static Source<'static>,
     /// What its code assumes of a launch, and the same kernel for the launches that differ.
     pub(crate) fallback: Option<(&'static [Step], &'static Kernel)>,
     /// How many launches have gone to that one.

@@ -6,6 +6,7 @@ use cudarun_ptx::tiles::{Form, Memory, TensorMap};
 
 use super::{Kernel, LoadedKernel, Modules};
 use crate::error::{ErrorKind, Result};
+use crate::ordering::Device;
 
 /// One form, as a kernel of its own whose last parameters are its maps.
 pub struct TileForm {
@@ -26,11 +27,16 @@ impl TileForm {
         Self { form, memory, maps, kernel, launches: AtomicU64::new(0) }
     }
 
-    pub(crate) fn runs_on(&self, capability: (u32, u32)) -> bool {
+    /// A kernel whose `arch` leaves out the plain form still has that for Vulkan.
+    pub(crate) fn is_built_for(&self, device: &Device) -> bool {
+        device.is_vulkan() || !self.kernel.source.images.is_empty()
+    }
+
+    pub(crate) fn runs_on(&self, device: &Device) -> bool {
         match self.form {
             Form::Plain => true,
-            Form::Mma => capability >= (8, 0),
-            Form::Wgmma => capability == (9, 0),
+            Form::Mma => device.capability >= (8, 0) || device.is_vulkan(),
+            Form::Wgmma => device.capability == (9, 0),
         }
     }
 

@@ -3,7 +3,7 @@
 mod address_reduction;
 mod argument_writes;
 mod batch_size;
-mod builder;
+pub(super) mod builder;
 mod byte_groups;
 mod byte_lanes;
 mod byte_permutes;

@@ -4,23 +4,29 @@ mod assembler;
 mod collectives;
 mod control;
 mod floats;
+mod fragments;
 mod integers;
 mod launch;
 mod memory;
+mod products;
 mod reports;
 mod rows;
+mod scratch;
 mod subgroups;
 mod value;
+mod variants;
 mod writer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cudarun_ptx::Target;
 use cudarun_ptx::spirv::Traits;
+use cudarun_ptx::tiles::Form;
+use variants::Tiles;
 
 use super::backend::Options;
 use super::ir::intrinsic::spirv::Spirv;
-use super::ir::{Architecture, Function, Kind, Op};
+use super::ir::{Architecture, Function, Kind, Op, Storage};
 use super::passes;
 
 /// An owned [`cudarun_ptx::spirv::Shader`].
@@ -53,13 +59,21 @@ const FOR_PTX: [&str; 7] = [
 ];
 
 /// The shaders of a function that is ready for [`passes::finish`], best first, or why it has none. The reason follows
-/// "it cannot run on Vulkan, because".
-pub(super) fn shaders(function: Function, options: &Options) -> Result<Vec<Module>, String> {
+/// "it cannot run on Vulkan, because". A form of tiles that is of no use there gives `None`.
+pub(super) fn shaders(
+    function: &Function,
+    options: &Options,
+    tiles: Tiles,
+) -> Option<Result<Vec<Module>, String>> {
+    if tiles.is_some_and(|(form, _)| !variants::is_worthwhile(function, form)) {
+        return None;
+    }
     // A fault here must not cost a program its kernels for CUDA.
-    catch_unwind(AssertUnwindSafe(|| each_profile(function, options))).unwrap_or_else(|panic| {
+    let outcome = catch_unwind(AssertUnwindSafe(|| finish(function.clone(), options, tiles)));
+    Some(outcome.unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         Err(our_fault(text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")))
-    })
+    }))
 }
 
 fn our_fault(what: &str) -> String {
@@ -68,21 +82,23 @@ fn our_fault(what: &str) -> String {
     )
 }
 
-fn each_profile(mut function: Function, options: &Options) -> Result<Vec<Module>, String> {
+fn finish(mut function: Function, options: &Options, tiles: Tiles) -> Result<Vec<Module>, String> {
     let mut options = options.clone();
     options.without.extend(FOR_PTX.map(String::from));
     let oldest = Architecture::new(Target::numbered(70));
     passes::finish(&mut function, &options, &oldest).map_err(|why| our_fault(&why))?;
     passes::stop_in_step(&mut function, &options).map_err(|why| our_fault(&why))?;
     check(&function)?;
-    let mut modules: Vec<_> = [Profile::Native, Profile::Portable]
-        .into_iter()
-        .filter_map(|profile| {
-            Some(writer::write(&collectives::arrange(function.clone(), profile)?, profile))
-        })
-        .collect();
-    modules.dedup();
-    Ok(modules)
+    // Only TMA and `wgmma` need tiles to be aligned more, and a device has little memory to pad them with.
+    for object in function.objects.iter_mut().filter(|_| tiles.is_some()) {
+        if object.storage == Storage::DynamicShared {
+            object.align = 16;
+        }
+    }
+    if tiles.is_some_and(|(form, _)| form == Form::Mma) {
+        fragments::run(&mut function);
+    }
+    Ok(variants::all(&function, tiles))
 }
 
 /// Refuses what only NVIDIA's own driver can run.

@@ -7,7 +7,7 @@ use crate::rust::ir::intrinsic::spirv::Spirv;
 use crate::rust::ir::{Intrinsic, Reg, Value};
 
 impl<'a> Writer<'a> {
-    /// No row that a shader can have gives more than one result.
+    /// None but a [product](Self::product) gives more than one result.
     pub fn row(
         &self,
         intrinsic: Intrinsic,
@@ -44,7 +44,7 @@ impl<'a> Writer<'a> {
                 self.barrier();
                 return None;
             }
-            Spirv::Lowered | Spirv::OnlyPtx | Spirv::Lacking(_) => {
+            Spirv::Product(_) | Spirv::Lowered | Spirv::OnlyPtx | Spirv::Lacking(_) => {
                 panic!("`{}` is left for the writer", intrinsic.row().name)
             }
         })

@@ -14,6 +14,7 @@ use super::reports::Panic;
 use super::value::Val;
 use super::{Module, Profile, integers};
 use crate::rust::analysis::{Acquires, Defs, PointsTo, Space};
+use crate::rust::ir::intrinsic::spirv::Spirv;
 use crate::rust::ir::{Function, Kind, Op, Reg, Type, Unary, Value};
 
 /// What all functions of a module share.
@@ -68,6 +69,7 @@ pub fn write(arranged: &Arranged, profile: Profile) -> Module {
         extra_shared_bytes: arranged.extra_shared_bytes,
         block_bytes: block.bytes,
         report_offset: block.report,
+        ..Traits::default()
     };
     Module { words: out.finish(main), tables: layout.tables, traits }
 }
@@ -124,6 +126,9 @@ impl<'a> Writer<'a> {
             Kind::Store { cell, at, value } => self.store(cell, at, &[value], Value::TRUE),
             Kind::StoreMany { cell, at, ref values, guard } => self.store(cell, at, values, guard),
             Kind::Call(ref call) => {
+                if let Spirv::Product(factors) = call.intrinsic.row().spirv {
+                    return self.product(factors, call);
+                }
                 let to = call.results.first().copied();
                 if let (Some(value), Some(to)) = (self.row(call.intrinsic, to, &call.operands), to)
                 {

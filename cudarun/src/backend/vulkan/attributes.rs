@@ -62,7 +62,9 @@ impl Physical {
         let Some((chosen, size)) = kernel.choose(self, [threads, 1, 1], shared_bytes) else {
             return 0;
         };
-        let bytes = fixed_bytes(&chosen.shader.traits, size.invocations) + u64::from(shared_bytes);
+        let traits = &chosen.shader.traits;
+        let own = if traits.has_dynamic_shared { shared_bytes } else { 0 };
+        let bytes = fixed_bytes(traits, size.invocations) + u64::from(own);
         let by_memory = u64::from(self.resident_shared_bytes()) / bytes.max(1);
         let by_threads = self.resident_threads() / threads.max(1).next_multiple_of(WARP);
         by_threads.min(by_memory as u32).clamp(1, USUAL_RESIDENT_BLOCKS)
@@ -79,9 +81,8 @@ impl Physical {
             A::MAX_GRID_DIM_Y => groups[1].min(65535),
             A::MAX_GRID_DIM_Z => groups[2].min(65535),
             A::WARP_SIZE => WARP,
-            A::MAX_SHARED_MEMORY_PER_BLOCK | A::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN => {
-                self.limits.max_compute_shared_memory_size
-            }
+            A::MAX_SHARED_MEMORY_PER_BLOCK => self.limits.max_compute_shared_memory_size,
+            A::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN => super::slots::MOST_BYTES,
             A::MAX_SHARED_MEMORY_PER_MULTIPROCESSOR => self.resident_shared_bytes(),
             A::MULTIPROCESSOR_COUNT => self.multiprocessors(),
             A::MAX_THREADS_PER_MULTIPROCESSOR => self.resident_threads(),

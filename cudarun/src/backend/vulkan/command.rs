@@ -28,6 +28,8 @@ pub(super) enum Command {
     Dispatch {
         pipeline: vk::Pipeline,
         pushed: [u8; header::PUSHED],
+        /// The first workgroup along y and z.
+        base: [u32; 2],
         groups: [u32; 3],
     },
     Timestamp(Arc<Query>),
@@ -58,7 +60,7 @@ pub(super) struct Step {
     pub kind: Kind,
     pub commands: SmallVec<[Command; 1]>,
     pub kept: SmallVec<[Kept; 2]>,
-    /// Whether it has a launch whose blocks must all run at once. Two of those could starve each other.
+    /// Whether it has a launch whose blocks must all run at once, or that uses the [slots](super::slots). No two such steps run together.
     pub is_cooperative: bool,
 }
 
@@ -173,7 +175,7 @@ impl Recorder {
                 Command::Fill { to, bytes, word } => {
                     calls.cmd_fill_buffer(raw, to.buffer, to.offset, bytes as u64, word)
                 }
-                Command::Dispatch { pipeline, ref pushed, groups: [x, y, z] } => {
+                Command::Dispatch { pipeline, ref pushed, base, groups: [x, y, z] } => {
                     if std::mem::replace(&mut self.bound, pipeline) != pipeline {
                         calls.cmd_bind_pipeline(raw, vk::PipelineBindPoint::COMPUTE, pipeline);
                     }
@@ -184,7 +186,10 @@ impl Recorder {
                         0,
                         pushed,
                     );
-                    calls.cmd_dispatch(raw, x, y, z);
+                    match base {
+                        [0, 0] => calls.cmd_dispatch(raw, x, y, z),
+                        _ => calls.cmd_dispatch_base(raw, 0, base[0], base[1], x, y, z),
+                    }
                 }
                 Command::Replay(recording) => {
                     calls.cmd_execute_commands(raw, &[recording]);

@@ -5,6 +5,8 @@ use std::ffi::CStr;
 use ash::{amd, ext, khr, nv, vk};
 use spirv::Capability;
 
+use super::matrices::{BFLOAT16, Bfloat16Features};
+
 /// Each is turned on where a device has it. The number is that of the first Vulkan header that has it, if
 /// that is recent: an older validation layer would take it for a mistake.
 pub(super) const EXTENSIONS: &[(&CStr, u32)] = &[
@@ -14,6 +16,7 @@ pub(super) const EXTENSIONS: &[(&CStr, u32)] = &[
     (ext::memory_budget::NAME, 0),
     (ext::shader_atomic_float::NAME, 0),
     (ext::subgroup_size_control::NAME, 0),
+    (khr::cooperative_matrix::NAME, 255),
     (khr::maintenance4::NAME, 0),
     (khr::portability_subset::NAME, 0),
     (khr::shader_clock::NAME, 0),
@@ -21,6 +24,7 @@ pub(super) const EXTENSIONS: &[(&CStr, u32)] = &[
     (khr::shader_maximal_reconvergence::NAME, 276),
     (khr::workgroup_memory_explicit_layout::NAME, 0),
     (nv::shader_sm_builtins::NAME, 0),
+    (BFLOAT16, 311),
 ];
 
 /// Something that a shader may declare.
@@ -52,6 +56,8 @@ pub(super) struct Features {
     dot_product: vk::PhysicalDeviceShaderIntegerDotProductFeatures<'static>,
     reconvergence: vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'static>,
     explicit_layout: vk::PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'static>,
+    matrices: vk::PhysicalDeviceCooperativeMatrixFeaturesKHR<'static>,
+    bfloat16: Bfloat16Features,
 }
 
 impl Features {
@@ -76,6 +82,8 @@ impl Features {
             dot_product if khr::shader_integer_dot_product::NAME,
             reconvergence if khr::shader_maximal_reconvergence::NAME,
             explicit_layout if khr::workgroup_memory_explicit_layout::NAME,
+            matrices if khr::cooperative_matrix::NAME,
+            bfloat16 if BFLOAT16,
         }
         chain
     }
@@ -88,6 +96,7 @@ impl Features {
             shader_float64: self.core.shader_float64,
             ..Default::default()
         };
+        self.matrices.cooperative_matrix_robust_buffer_access = vk::FALSE;
         self.v11.protected_memory = vk::FALSE;
         self.v12.buffer_device_address_capture_replay = vk::FALSE;
         self.v12.buffer_device_address_multi_device = vk::FALSE;
@@ -137,6 +146,9 @@ impl Features {
             (C::GroupNonUniformShuffleRelative, "relative subgroup shuffles", has(S::SHUFFLE_RELATIVE)),
             (C::DotProduct, "integer dot products", dot_product),
             (C::DotProductInput4x8BitPacked, "integer dot products", dot_product),
+            (C::CooperativeMatrixKHR, "cooperative matrices", self.matrices.cooperative_matrix),
+            (C::BFloat16TypeKHR, "cooperative matrices of `bf16`", self.bfloat16.has_type),
+            (C::BFloat16CooperativeMatrixKHR, "cooperative matrices of `bf16`", self.bfloat16.has_matrices),
             (C::ShaderClockKHR, "a clock in shaders", self.clock.shader_subgroup_clock & self.clock.shader_device_clock),
             (C::WorkgroupMemoryExplicitLayoutKHR, "shared memory with an explicit layout", layout.workgroup_memory_explicit_layout),
             (C::WorkgroupMemoryExplicitLayout8BitAccessKHR, "shared memory with an explicit layout", layout.workgroup_memory_explicit_layout8_bit_access),

@@ -7,7 +7,7 @@ use super::Vulkan;
 use super::features::{Declared, MAXIMAL_RECONVERGENCE};
 use super::physical::Physical;
 use super::pipelines::{Pipelines, Size};
-use crate::backend::{ModuleId, Resources, Shaders};
+use crate::backend::{FunctionId, ModuleId, Resources, Shaders};
 use crate::error::{Error, ErrorKind, Result};
 
 pub(super) const WARP: u32 = 32;
@@ -59,7 +59,10 @@ impl Kernel {
                 .map(|warps| warps * WARP)
                 .find(fits)
                 .unwrap_or(most),
-            static_shared_bytes: self.shaders[0].shader.traits.static_shared_bytes,
+            static_shared_bytes: match self.shaders[0].shader.traits {
+                Traits { scratch_offset: Some(_), scratch_bytes, .. } => scratch_bytes,
+                Traits { static_shared_bytes, .. } => static_shared_bytes,
+            },
             registers: 0,
             local_bytes: 0,
         }
@@ -72,6 +75,12 @@ pub(super) fn fixed_bytes(traits: &Traits, invocations: u32) -> u64 {
     u64::from(traits.static_shared_bytes) + for_all + for_each * u64::from(invocations)
 }
 
+/// What the device has left for dynamic shared memory.
+fn room(traits: &Traits, physical: &Physical, invocations: u32) -> Option<u32> {
+    let limit = u64::from(physical.limits.max_compute_shared_memory_size);
+    Some(limit.checked_sub(fixed_bytes(traits, invocations))? as u32 / 16 * 16)
+}
+
 fn fit(traits: &Traits, physical: &Physical, block: [u32; 3], shared_bytes: u32) -> Option<Size> {
     let (mut invocations, mut most) = (block.iter().product::<u32>(), physical.max_block_threads());
     if traits.has_native_warps {
@@ -80,8 +89,8 @@ fn fit(traits: &Traits, physical: &Physical, block: [u32; 3], shared_bytes: u32)
             physical.properties.size_control.max_compute_workgroup_subgroups.saturating_mul(WARP),
         );
     }
-    let limit = u64::from(physical.limits.max_compute_shared_memory_size);
-    let left = limit.checked_sub(fixed_bytes(traits, invocations))? as u32 / 16 * 16;
+    let left = room(traits, physical, invocations)?;
+    let shared_bytes = if traits.has_dynamic_shared { shared_bytes } else { 0 };
     if invocations > most || shared_bytes > left {
         return None;
     }
@@ -95,14 +104,8 @@ pub(super) fn words(shader: &Shader<'_>) -> Vec<u32> {
     shader.code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
 }
 
-/// What a device lacks to run a shader.
-fn lacks(physical: &Physical, shader: &Shader<'_>) -> Vec<String> {
-    let mut lacks = Vec::new();
-    let mut need = |declared| match physical.support.iter().find(|it| it.of == declared) {
-        Some(support) => lacks.extend((!support.is_there).then(|| support.name.to_owned())),
-        None => lacks.push(format!("{declared:?}")),
-    };
-    let words = words(shader);
+fn declarations(shader: &Shader<'_>) -> Vec<Declared> {
+    let (words, mut all) = (words(shader), Vec::new());
     let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
     // Capabilities and extensions come before all else.
     while let Some((instruction, after)) =
@@ -111,21 +114,30 @@ fn lacks(physical: &Physical, shader: &Shader<'_>) -> Vec<String> {
         let [first, operands @ ..] = instruction else { break };
         match (Op::from_u32(first & 0xffff), operands) {
             (Some(Op::Capability), &[number]) => {
-                Capability::from_u32(number)
-                    .into_iter()
-                    .for_each(|it| need(Declared::Capability(it)));
+                all.extend(Capability::from_u32(number).map(Declared::Capability));
             }
             (Some(Op::Extension), name) => {
                 let name =
                     name.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0);
                 if name.eq(MAXIMAL_RECONVERGENCE.bytes()) {
-                    need(Declared::Extension(MAXIMAL_RECONVERGENCE));
+                    all.push(Declared::Extension(MAXIMAL_RECONVERGENCE));
                 }
             }
             _ => break,
         }
         rest = after;
     }
+    all
+}
+
+/// What a device lacks to run a shader.
+fn lacks(physical: &Physical, shader: &Shader<'_>) -> Vec<String> {
+    let mut lacks = Vec::new();
+    let need = |declared| match physical.support.iter().find(|it| it.of == declared) {
+        Some(support) => lacks.extend((!support.is_there).then(|| support.name.to_owned())),
+        None => lacks.push(format!("{declared:?}")),
+    };
+    declarations(shader).into_iter().for_each(need);
     if shader.traits.has_native_warps && !physical.has_warps {
         lacks.push("subgroups of 32".into());
     }
@@ -145,8 +157,12 @@ impl Shaders for Vulkan {
         handed: &[u64],
     ) -> Result<ModuleId> {
         let physical = &self.device.physical;
-        let usable = shaders.iter().filter(|shader| lacks(physical, shader).is_empty());
-        let usable: Vec<_> = usable.map(|shader| Pipelines::new(&self.device, shader)).collect();
+        let mut usable = Vec::new();
+        for shader in shaders.iter().filter(|shader| lacks(physical, shader).is_empty()) {
+            if self.suits_products(&declarations(shader))? {
+                usable.push(Pipelines::new(&self.device, shader));
+            }
+        }
         if usable.is_empty() {
             // The last asks for the least.
             let lacks =
@@ -158,6 +174,12 @@ impl Shaders for Vulkan {
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         Ok(ModuleId(self.kernels.add(Kernel { shaders: usable, handed: handed.to_vec() })))
+    }
+
+    fn shared_room(&self, function: FunctionId, threads: u32) -> u32 {
+        let traits = &self.kernels.get(function.0).shaders[0].shader.traits;
+        let room = room(traits, &self.device.physical, threads);
+        room.filter(|_| traits.has_dynamic_shared).unwrap_or(0)
     }
 
     fn cuts_loops(&self) -> bool {

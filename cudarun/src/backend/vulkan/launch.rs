@@ -3,8 +3,8 @@
 use cudarun_ptx::spirv::{Traits, header};
 use smallvec::SmallVec;
 
-use super::Vulkan;
 use super::command::{Command, Kind, Step};
+use super::{Vulkan, slots};
 use crate::backend::{FunctionId, Shape};
 use crate::data::{Arguments, HostSource};
 use crate::error::{Error, ErrorKind, Result};
@@ -72,13 +72,26 @@ impl Vulkan {
             ]);
             block.put(block.0.len() - header::GRID_BARRIER, &address.to_ne_bytes())?;
         }
+        let widest = physical.limits.max_compute_work_group_count[0];
+        if let Some(offset) = traits.scratch_offset {
+            let (slots, param) = self.take_slots(&mut step, traits, shape)?;
+            block.put(offset as usize, &param)?;
+            let mut pushed = self.push_constants(&mut step, &block)?;
+            for [[x, y, z], groups] in slots::boxes(shape.grid, slots.min(widest)) {
+                pushed[header::FIRST_BLOCK..][..4].copy_from_slice(&x.to_ne_bytes());
+                let dispatch = Command::Dispatch { pipeline, pushed, base: [y, z], groups };
+                step.commands.extend([Command::Barrier, dispatch]);
+            }
+            return Ok(step);
+        }
         let mut pushed = self.push_constants(&mut step, &block)?;
-        let ([width, y, z], widest) = (shape.grid, physical.limits.max_compute_work_group_count[0]);
+        let [width, y, z] = shape.grid;
         for first in (0..width).step_by(widest as usize) {
             pushed[header::FIRST_BLOCK..][..4].copy_from_slice(&first.to_ne_bytes());
             step.commands.push(Command::Dispatch {
                 pipeline,
                 pushed,
+                base: [0; 2],
                 groups: [widest.min(width - first), y, z],
             });
         }

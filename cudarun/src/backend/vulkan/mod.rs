@@ -25,12 +25,14 @@ mod heaps;
 mod instance;
 mod kernel;
 mod launch;
+mod matrices;
 mod memory;
 mod physical;
 mod pipelines;
 mod queries;
 mod queue;
 mod scratch;
+mod slots;
 mod staging;
 mod streams;
 mod table;
@@ -87,6 +89,8 @@ struct Vulkan {
     kernels: Table<kernel::Kernel>,
     allocations: memory::Allocations,
     scratch: scratch::Scratch,
+    slots: slots::Slots,
+    matrices: matrices::Matrices,
     staging: staging::Staging,
     queries: Arc<queries::Queries>,
     /// The end of the last launch whose blocks must all run at once.
@@ -113,6 +117,8 @@ impl Vulkan {
             kernels: Table::default(),
             allocations: Default::default(),
             scratch: Default::default(),
+            slots: Default::default(),
+            matrices: Default::default(),
             staging: staging::Staging::new(&device)?,
             queries: Arc::default(),
             last_cooperative: Mutex::default(),

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
-use cudarun_ptx::spirv::{Shader, constant, quirk};
+use cudarun_ptx::spirv::{Shader, Traits, constant, quirk};
 
 use super::Vulkan;
 use super::buffer::Buffer;
@@ -61,9 +61,15 @@ impl Pipelines {
         constants.add(constant::SHARED_ROOM, [size.shared_room.to_ne_bytes()]);
         constants.add(constant::QUIRKS, [quirks.to_ne_bytes()]);
         constants.add(constant::TABLES, [tables.as_ref().map_or(0, |it| it.address).to_ne_bytes()]);
+        constants.add(constant::MATRIX_ORDERS, [vulkan.matrices.orders().to_ne_bytes()]);
         constants.add(constant::HANDED, handed.iter().map(|word| word.to_ne_bytes()));
 
-        let compiled = self.compile(&vulkan.floats.adapt(words(self.shader)), &constants);
+        let compiled = compile(
+            &self.device,
+            &vulkan.floats.adapt(words(self.shader)),
+            &constants,
+            &self.shader.traits,
+        );
         let pipeline = compiled.map_err(|error| match error.kind() {
             ErrorKind::Driver => {
                 error.context_as(ErrorKind::InvalidModule, "the Vulkan driver cannot compile it")
@@ -73,41 +79,44 @@ impl Pipelines {
         lock(&self.made).push((size, pipeline));
         Ok(pipeline)
     }
+}
 
-    fn compile(&self, words: &[u32], constants: &Constants) -> Result<vk::Pipeline> {
-        let device = &self.device;
-        // SAFETY: our compiler wrote it, and the device has all that it declares.
-        let module = unsafe {
-            device
-                .raw
-                .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None)
-        };
-        let module = device.check("vkCreateShaderModule", module)?;
-        let constants = vk::SpecializationInfo::default()
-            .map_entries(&constants.entries)
-            .data(&constants.bytes);
-        let mut warps = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default()
-            .required_subgroup_size(WARP);
-        let mut stage = vk::PipelineShaderStageCreateInfo::default()
-            .stage(vk::ShaderStageFlags::COMPUTE)
-            .module(module)
-            .name(c"main")
-            .specialization_info(&constants);
-        if self.shader.traits.has_native_warps {
-            stage = stage
-                .flags(vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS)
-                .push_next(&mut warps);
-        }
-        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(device.layout);
-        // SAFETY: the size is within the device's limits. A pipeline does not need its module once it is made.
-        let made = unsafe {
-            let made =
-                device.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
-            device.raw.destroy_shader_module(module, None);
-            made
-        };
-        Ok(device.check("vkCreateComputePipelines", made.map_err(|(_, status)| status))?[0])
+pub(super) fn compile(
+    device: &Device,
+    words: &[u32],
+    constants: &Constants,
+    traits: &Traits,
+) -> Result<vk::Pipeline> {
+    // SAFETY: our compiler wrote it, and the device has all that it declares.
+    let module = unsafe {
+        device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None)
+    };
+    let module = device.check("vkCreateShaderModule", module)?;
+    let constants =
+        vk::SpecializationInfo::default().map_entries(&constants.entries).data(&constants.bytes);
+    let mut warps = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default()
+        .required_subgroup_size(WARP);
+    let mut stage = vk::PipelineShaderStageCreateInfo::default()
+        .stage(vk::ShaderStageFlags::COMPUTE)
+        .module(module)
+        .name(c"main")
+        .specialization_info(&constants);
+    if traits.has_native_warps {
+        stage = stage
+            .flags(vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS)
+            .push_next(&mut warps);
     }
+    let mut info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(device.layout);
+    if traits.scratch_offset.is_some() {
+        info = info.flags(vk::PipelineCreateFlags::DISPATCH_BASE);
+    }
+    // SAFETY: the size is within the device's limits. A pipeline does not need its module once it is made.
+    let made = unsafe {
+        let made = device.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
+        device.raw.destroy_shader_module(module, None);
+        made
+    };
+    Ok(device.check("vkCreateComputePipelines", made.map_err(|(_, status)| status))?[0])
 }
 
 impl Drop for Pipelines {
@@ -122,7 +131,7 @@ impl Drop for Pipelines {
 }
 
 #[derive(Default)]
-struct Constants {
+pub(super) struct Constants {
     entries: Vec<vk::SpecializationMapEntry>,
     bytes: Vec<u8>,
 }

@@ -52,9 +52,10 @@ pub(super) fn best<'a>(
     let fastest = fastest_allowed()?.min(launch.tile_form);
     // The dynamic and static bytes of the form that comes nearest to fitting.
     let mut smallest: Option<(u32, u32)> = None;
-    for (index, form) in kernel.tile_forms.iter().enumerate().rev() {
+    let forms = &kernel.tile_forms[usize::from(!kernel.tile_forms[0].is_built_for(device))..];
+    for (index, form) in forms.iter().enumerate().rev() {
         let is_slowest = index == 0;
-        if !is_slowest && (form.form > fastest || !form.runs_on(device.capability))
+        if !is_slowest && (form.form > fastest || !form.runs_on(device))
             || !form.maps.is_empty() && !can_map(form.maps)?
         {
             continue;
@@ -94,6 +95,11 @@ fn with_memory<'a>(
         return Ok(None);
     }
     let threads = spec.block.exact.map_or(loaded.block_threads, |block| block.iter().product());
+    #[cfg(feature = "vulkan")]
+    if device.is_vulkan() {
+        let bytes = stages::on_vulkan(device, loaded.id, threads, form.memory, room)?;
+        return Ok(Some(launch.shared_bytes(bytes)));
+    }
     let shares = || stages::Shares::query(device, loaded.id, threads, fixed);
     let (bytes, resident) = match loaded.tile_shares.get() {
         _ if launch.shared_bytes != 0 => {

@@ -59,6 +59,21 @@ pub(super) fn usual_bytes(memory: Memory, shares: Shares) -> u32 {
     filling(memory, rooms.find(|&room| room >= enough).unwrap_or(shares.limit))
 }
 
+/// A shader's loads run one step ahead at most, and that only if the second stage is on the chip too.
+#[cfg(feature = "vulkan")]
+pub(super) fn on_vulkan(
+    device: &Device,
+    function: FunctionId,
+    threads: u32,
+    memory: Memory,
+    room: u32,
+) -> Result<u32> {
+    device.call(|backend| {
+        let on_chip = backend.shaders().map_or(0, |it| it.shared_room(function, threads));
+        Ok(filling(memory, room.min(on_chip).min(with_stages(memory, 2))))
+    })
+}
+
 /// The bytes of as many whole stages as fit in `room`, which is at least `memory.least`.
 pub(super) fn filling(memory: Memory, room: u32) -> u32 {
     with_stages(memory, room.saturating_sub(memory.base).checked_div(memory.stage).unwrap_or(0))

@@ -1,5 +1,6 @@
 //! How the SPIR-V writer spells a row.
 
+use cudarun_ptx::spirv::matrices::Factors;
 use spirv::{GlslStd450Op, Op};
 
 use super::Half;
@@ -30,6 +31,8 @@ pub enum Spirv {
     Barrier,
     /// This instruction, among the lanes of a subgroup of 32.
     Subgroup(Op),
+    /// A product of cooperative matrices.
+    Product(Factors),
     HasPanicked,
     /// A pass that cannot be left out replaces it.
     Lowered,
@@ -77,6 +80,7 @@ pub enum Address {
 
 /// What the rows call these.
 pub(super) mod names {
+    pub use cudarun_ptx::spirv::matrices::Factors;
     pub use spirv::{GlslStd450Op as Glsl, Op as Code};
 
     pub use super::Address::*;

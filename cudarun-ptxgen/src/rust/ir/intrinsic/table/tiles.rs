@@ -53,20 +53,20 @@ rows! {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 80, isa: (7, 5),
         fold: None, ptx: Text("@$3 cp.async.cg.shared.global [$a0], [$g1], 16, $2;"),
-        spirv: OnlyPtx,
+        spirv: Lowered,
     }
     CommitCopies = "commit_copies" [] () -> () {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 80, isa: (7, 0),
         fold: None, ptx: Text("cp.async.commit_group;"),
-        spirv: OnlyPtx,
+        spirv: Lowered,
     }
     /// Its operand is a constant.
     WaitForCopies = "wait_for_copies" [] (I32) -> () {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
         uniformity: Never, bounds: Any, cost: Slow, sm: 80, isa: (7, 0),
         fold: None, ptx: Text("cp.async.wait_group $0;"),
-        spirv: OnlyPtx,
+        spirv: Lowered,
     }
     ProxyFence = "proxy_fence" [] () -> () {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
@@ -121,13 +121,13 @@ rows! {
         form: Immediate(0), reads: Operand(0), writes: Nothing, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 75, isa: (6, 5),
         fold: None, ptx: Text("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {$0, $1, $2, $3}, [$a4];"),
-        spirv: OnlyPtx,
+        spirv: Lowered,
     }
     LoadTransposedMatrices = "load_matrices" [] (Ptr) -> (I32, I32, I32, I32) {
         form: Immediate(1), reads: Operand(0), writes: Nothing, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 75, isa: (6, 5),
         fold: None, ptx: Text("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {$0, $1, $2, $3}, [$a4];"),
-        spirv: OnlyPtx,
+        spirv: Lowered,
     }
     StoreMatrices = "store_matrices" [] (Ptr, I32, I32, I32, I32) -> () {
         form: Only, reads: Nothing, writes: Operand(0), convergence: Convergence::Warp,
@@ -139,13 +139,13 @@ rows! {
         form: Immediate(0), reads: Nothing, writes: Nothing, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Slow, sm: 80, isa: (7, 0),
         fold: None, ptx: Text(concat!("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 ", fragments!())),
-        spirv: OnlyPtx,
+        spirv: Spirv::Product(Factors::F16),
     }
     WarpProductBf16 = "warp_product" [] (I32, I32, I32, I32, I32, I32, F32, F32, F32, F32) -> (F32, F32, F32, F32) {
         form: Immediate(1), reads: Nothing, writes: Nothing, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Slow, sm: 80, isa: (7, 0),
         fold: None, ptx: Text(concat!("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 ", fragments!())),
-        spirv: OnlyPtx,
+        spirv: Spirv::Product(Factors::Bf16),
     }
     WarpProductTf32 = "warp_product" [] (I32, I32, I32, I32, I32, I32, F32, F32, F32, F32) -> (F32, F32, F32, F32) {
         form: Immediate(2), reads: Nothing, writes: Nothing, convergence: Convergence::Intact,
@@ -157,7 +157,7 @@ rows! {
         form: Immediate(3), reads: Nothing, writes: Nothing, convergence: Convergence::Intact,
         uniformity: Never, bounds: Any, cost: Slow, sm: 80, isa: (7, 0),
         fold: None, ptx: Text(concat!("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 ", fragments!())),
-        spirv: OnlyPtx,
+        spirv: Spirv::Product(Factors::I8),
     }
     /// [`GroupProduct`](crate::rust::ir::GroupProduct) lays out its operands. To the passes it is done when it
     /// returns. `product_waits` then lets it run on.
