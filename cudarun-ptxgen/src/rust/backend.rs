@@ -20,6 +20,9 @@ pub struct Options {
     /// The module's `.version` and `.target` are at least these, and later if the target or an instruction needs it.
     pub version: Version,
     pub target: Target,
+    /// For tests. The PTX is then written from what a shader of this profile is, so that the emulator can check that.
+    #[cfg(feature = "spirv")]
+    pub arranged: Option<super::spirv::Profile>,
 }
 
 impl Options {
@@ -31,7 +34,14 @@ impl Options {
 impl Default for Options {
     fn default() -> Self {
         let (version, target) = (Version { major: 7, minor: 4 }, Target::numbered(70));
-        Self { without: Vec::new(), verify_each: false, version, target }
+        Self {
+            without: Vec::new(),
+            verify_each: false,
+            version,
+            target,
+            #[cfg(feature = "spirv")]
+            arranged: None,
+        }
     }
 }
 
@@ -207,6 +217,11 @@ fn for_each_architecture(
             passes::finish(&mut function, options, &architecture).map_err(Error::Internal)?;
             passes::stop_in_step(&mut function, options).map_err(Error::Internal)?;
             limits::check(&function).map_err(Error::Limit)?;
+            #[cfg(feature = "spirv")]
+            if let Some(profile) = options.arranged {
+                function = super::spirv::arrange(function, profile).function;
+                ir::verify_within(&function, usize::MAX).map_err(Error::Internal)?;
+            }
         }
         let image = write::write(&function, locations, options, &architecture);
         if images.first().is_none_or(|first| first.reports == image.reports) {

@@ -57,7 +57,7 @@ mod product_waits;
 mod range_propagation;
 mod range_test;
 mod rematerialisation;
-mod rename;
+pub(super) mod rename;
 mod replacement;
 mod requested_unrolling;
 mod roll_calls;
@@ -299,6 +299,20 @@ pub fn finish(
     product_waits::run(optimiser.function);
     optimiser.verify("the passes");
     optimiser.error.map_or(Ok(()), Err)
+}
+
+/// Cleans up after a later stage that has kept values in local variables. It moves nothing, and if `straightens`, it
+/// also drops the branches that turn out to be needless.
+#[cfg(feature = "spirv")]
+pub(super) fn promote_variables(function: &mut Function, straightens: bool) {
+    scalar_replacement::run(function);
+    for _ in 0..MAX_TURNS {
+        constant_folding::run(function);
+        dead_code::run(function);
+        if !(straightens && simplify_cfg::run(function)) {
+            break;
+        }
+    }
 }
 
 impl Optimiser<'_> {

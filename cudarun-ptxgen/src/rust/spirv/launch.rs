@@ -31,12 +31,13 @@ impl Block {
             end = start + size;
             (header::BYTES as u64 + start) as u32
         };
-        let offsets = function.params.iter().map(|param| match *param {
+        let own = &function.params[..function.params.len() - usize::from(syncs_grid)];
+        let offsets = own.iter().map(|param| match *param {
             Param::Scalar { cell, .. } => place(cell.size(), cell.size()),
             Param::Pointer { .. } | Param::Length { .. } => place(8, 8),
             Param::Bytes { size, align, .. } => place(size.max(1), align),
         });
-        let offsets = offsets.collect();
+        let mut offsets: Vec<_> = offsets.collect();
         let has_loops = function.body.has_loop()
             || function.body.has(|kind| matches!(kind, Kind::Call(call) if call.is_atomic()));
         let reports = function.body.has(|kind| {
@@ -50,6 +51,7 @@ impl Block {
         {
             bytes = bytes.max(header::PUSHED as u32 + 8);
         }
+        offsets.extend(syncs_grid.then(|| bytes - header::GRID_BARRIER as u32));
         Self { offsets, report, bytes, reports, has_loops }
     }
 }

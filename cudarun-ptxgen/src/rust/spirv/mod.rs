@@ -19,6 +19,7 @@ mod writer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+pub(super) use collectives::arrange;
 use cudarun_ptx::Target;
 use cudarun_ptx::spirv::Traits;
 use cudarun_ptx::tiles::Form;

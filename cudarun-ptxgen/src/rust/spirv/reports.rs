@@ -39,9 +39,7 @@ impl<'a> Writer<'a> {
                 variables.resize_with(count, || self.out.variable(Type::I64));
                 variables.iter().zip(values).for_each(|(to, &it)| to.set(self.widened(it)));
             }
-            if !self.shader.arranged.checks_go_on {
-                self.leave();
-            }
+            self.leave();
         };
         match *holds {
             Value::FALSE => fail(),

@@ -43,9 +43,9 @@ pub fn all(function: &Function, tiles: Tiles) -> Vec<Module> {
         if has_products && profile == Profile::Portable {
             continue;
         }
-        let Some(arranged) = collectives::arrange(function.clone(), profile) else { continue };
+        let arranged = collectives::arrange(function.clone(), profile);
         // A product needs its whole subgroup.
-        if has_products && (!arranged.has_native_warps || arranged.checks_go_on) {
+        if has_products && !arranged.has_native_warps {
             continue;
         }
         let mut most = least;
@@ -67,8 +67,10 @@ pub fn all(function: &Function, tiles: Tiles) -> Vec<Module> {
 
 /// The kernel's `own` objects are the first.
 fn with_scratch(mut arranged: Arranged, own: usize, profile: Profile) -> Module {
-    let first = arranged.function.params.len();
+    let first = arranged.function.params.len() - usize::from(arranged.syncs_grid);
     let scratch_bytes = scratch::run(&mut arranged.function, own);
+    // The grid's barrier keeps the last place.
+    arranged.function.params[first..].rotate_left(usize::from(arranged.syncs_grid));
     let offset = Block::of(&arranged.function, arranged.syncs_grid).offsets[first];
     let mut module = writer::write(&arranged, profile);
     (module.traits.scratch_offset, module.traits.scratch_bytes) = (Some(offset), scratch_bytes);
