@@ -136,7 +136,7 @@ macro_rules! __operation {
                 out: &mut [__Item],
                 start: __Item,
                 is_inclusive: bool,
-                board: &mut [u64],
+                board: (&mut [u64], u32),
             ) {
                 operation_parts::scan::<O, __V, __R>(x, out, start, is_inclusive, board);
             }
@@ -148,7 +148,7 @@ macro_rules! __operation {
                 is_wide: bool,
                 splits: &[u64],
                 out: &mut [__Item],
-                board: &mut [u64],
+                board: (&mut [u64], u32),
             ) {
                 let offsets = (offsets, is_wide);
                 operation_parts::reduce_segments::<O, __SHARE, __SEGMENT_TILE>(x, offsets, splits, out, board);

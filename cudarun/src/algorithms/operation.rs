@@ -5,7 +5,6 @@ use std::fmt;
 use super::checks::{one_element, same_len};
 use super::parts::looking_back::board_len;
 use super::parts::segmenting::Run;
-use super::parts::tiling::THREADS;
 use super::{Count, offsets};
 use super::{reduction, scratch};
 use crate::error::Result;
@@ -25,7 +24,7 @@ type Reduce<T, Total> = fn(
     Option<&mut Slice<Total>>,
     &mut Slice<T>,
 ) -> Result<()>;
-type Scan<T> = fn(Launch<'_>, &Slice<T>, &mut Slice<T>, T, bool, &mut Slice<u64>) -> Result<()>;
+type Scan<T> = fn(Launch<'_>, &Slice<T>, &mut Slice<T>, T, bool, Board<'_>) -> Result<()>;
 type ReduceSegments<T> = fn(
     Launch<'_>,
     &Slice<T>,
@@ -33,8 +32,9 @@ type ReduceSegments<T> = fn(
     bool,
     &Slice<u64>,
     &mut Slice<T>,
-    &mut Slice<u64>,
+    Board<'_>,
 ) -> Result<()>;
+type Board<'a> = (&'a mut Slice<u64>, u32);
 
 /// What the macro makes: each launcher, with the length of its tiles.
 #[allow(missing_docs)]
@@ -91,7 +91,9 @@ impl<T: DeviceCopy, Total: DeviceCopy> Operation<T, Total> {
         let (kernel, tile) = self.0.scan;
         let tiles = x.len().div_ceil(tile);
         let mut board = scratch::board(stream, board_len::<Total>(tiles))?;
-        kernel(stream.grid(tiles, THREADS), x, out, start, is_inclusive, &mut board)
+        scratch::look_back(stream, tiles, |launch, posts| {
+            kernel(launch, x, out, start, is_inclusive, (&mut board, posts))
+        })
     }
 
     /// Sets each `out[i]` to the join of `x[offsets[i]..offsets[i + 1]]`. Its errors are those of
@@ -111,7 +113,9 @@ impl<T: DeviceCopy, Total: DeviceCopy> Operation<T, Total> {
         let (mut board, mut splits) = scratch.split_at_mut(board_len);
         let (words, is_wide) = (offsets.cast::<u32>()?, size_of::<O>() == 8);
         offsets::split(stream, offsets, x.len(), tile, &mut splits)?;
-        kernel(stream.grid(tiles, THREADS), x, &words, is_wide, &splits, out, &mut board)
+        scratch::look_back(stream, tiles, |launch, posts| {
+            kernel(launch, x, &words, is_wide, &splits, out, (&mut board, posts))
+        })
     }
 }
 

@@ -1,7 +1,8 @@
 //! Memory for the length of one call. It comes from the pool, or in a capture belongs to the graph.
 
+use super::parts::{looking_back, tiling};
 use crate::error::Result;
-use crate::{Buffer, DeviceCopy, Slice, Stream, kernel};
+use crate::{Buffer, DeviceCopy, Launch, Slice, Stream, kernel};
 
 /// For an algorithm that writes each element before it reads it.
 #[allow(unsafe_code)]
@@ -23,6 +24,17 @@ pub(super) fn board(stream: &Stream, len: usize) -> Result<Buffer<u64>> {
     // In a graph, a kernel starts a microsecond sooner after another than after the driver's fill.
     clear_board(stream.over(len), &mut board)?;
     Ok(board)
+}
+
+/// Launches a kernel that has a [`board`], with a block for each tile. `kernel` is also given the levels to post.
+pub(super) fn look_back(
+    stream: &Stream,
+    tiles: usize,
+    mut kernel: impl FnMut(Launch<'_>, u32) -> Result<()>,
+) -> Result<()> {
+    let levels =
+        if stream.context().device.blocks_may_wait() { 0 } else { looking_back::levels(tiles) };
+    (1..=levels).chain([0]).try_for_each(|posts| kernel(stream.grid(tiles, tiling::THREADS), posts))
 }
 
 /// Fails in a capture, where only the twin of `algorithm` works.

@@ -4,7 +4,7 @@
 
 use super::checks::{one_element, same_len};
 use super::parts::looking_back::{self, board_len};
-use super::parts::tiling::{self, THREADS};
+use super::parts::tiling;
 use super::scratch;
 use crate::device::Number;
 use crate::error::{Error, Result};
@@ -42,10 +42,10 @@ mod kernel {
         flags: &[u8],
         out: Option<&mut [W]>,
         count: &mut usize,
-        board: &mut [u64],
+        mut board: (&mut [u64], u32),
     ) {
         let sources = shared::<[u16; TILE]>();
-        let tile = take_tile(board);
+        let Some(tile) = take_tile(&mut board) else { return };
         let [own] = load::<u8, SHARE, 1>(flags, tile * TILE + rank() * SHARE, 0);
         let mut mask = 0u32;
         for (k, flag) in own.into_iter().enumerate() {
@@ -60,7 +60,9 @@ mod kernel {
                 place += 1;
             }
         }
-        let earlier = earlier_tiles::<Count<usize>>(board, tile, kept as usize);
+        let Some(earlier) = earlier_tiles::<Count<usize>>(board, tile, kept as usize) else {
+            return;
+        };
         let (all, is_last) = (earlier + kept as usize, tile + 1 == grid::dim().x as usize);
         if is_last && rank() == 0 {
             *count = all;
@@ -168,6 +170,15 @@ fn by_words<T: DeviceCopy, W: Number>(
     let (tiles, words) = (x.len().div_ceil(kernel::TILE).max(1), size_of::<T>() / size_of::<W>());
     let (x, mut out) = (x.cast::<W>()?, out.map(Slice::cast_mut).transpose()?);
     let mut board = scratch::board(stream, board_len::<usize>(tiles))?;
-    let launch = stream.grid(tiles, THREADS);
-    kernel::select_flagged(launch, &x, words, flags, out.as_deref_mut(), count, &mut board)
+    scratch::look_back(stream, tiles, |launch, posts| {
+        kernel::select_flagged(
+            launch,
+            &x,
+            words,
+            flags,
+            out.as_deref_mut(),
+            count,
+            (&mut board, posts),
+        )
+    })
 }

@@ -81,6 +81,16 @@ impl Device {
         cfg!(feature = "vulkan") && self.kind == DeviceKind::Vulkan
     }
 
+    /// Whether a block may wait for another that has started. Vulkan does not promise that the other goes on.
+    #[cfg(feature = "algorithms")]
+    pub fn blocks_may_wait(&self) -> bool {
+        #[cfg(feature = "vulkan")]
+        if let Some(shaders) = self.backend.shaders() {
+            return shaders.concurrent_blocks() > 1;
+        }
+        true
+    }
+
     /// Its number, if it is one of the CUDA driver's.
     #[inline]
     pub fn ordinal(&self) -> Option<usize> {

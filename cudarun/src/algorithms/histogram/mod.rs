@@ -158,9 +158,10 @@ pub fn histogram<T: Binned, C: Count>(
     let Some(bins) = bins.filter(|_| !counts.is_empty()) else { return Ok(()) };
 
     // A block should count more elements than it has bins to hand in.
+    let room = stream.context().device.limits.usual_shared_bytes as usize / size_of::<u32>();
     let (share, shared_bins) = match size_of::<T>() {
         1 => (BYTE_SHARE, 0),
-        _ => (SHARE, counts.len().min(MOST_SHARED_BINS)),
+        _ => (SHARE, counts.len().min(MOST_SHARED_BINS).min(room)),
     };
     let blocks = x.len().div_ceil((THREADS * share).max(2 * shared_bins)).min(MOST_BLOCKS);
     let launch = stream.grid(blocks, THREADS).shared_bytes(shared_bins * size_of::<u32>());

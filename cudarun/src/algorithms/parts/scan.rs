@@ -4,7 +4,7 @@ use super::{looking_back, tiling};
 
 #[crate::kernels(uses(tiling, looking_back))]
 pub mod scanning {
-    use looking_back::{earlier_tiles, take_tile};
+    use looking_back::{Board, earlier_tiles, take_tile};
     use tiling::*;
 
     pub fn scan<O: Operator, const V: usize, const R: usize>(
@@ -12,9 +12,9 @@ pub mod scanning {
         out: &mut [O::Item],
         start: O::Item,
         is_inclusive: bool,
-        board: &mut [u64],
+        mut board: Board,
     ) {
-        let tile = take_tile(board);
+        let Some(tile) = take_tile(&mut board) else { return };
         let first = ((tile * WARPS + warp_number()) * R * LANES + lane()) * V;
         let mut items = load::<O::Item, V, R>(x, first, padding::<O>());
 
@@ -28,8 +28,8 @@ pub mod scanning {
             (in_warp[row], total) = (O::join(total, earlier), O::join(total, all));
         }
         let (in_tile, total) = earlier_warps::<O>(total);
-        let earlier = O::join(O::widen(start), earlier_tiles::<O>(board, tile, total));
-        let earlier = O::join(earlier, in_tile);
+        let Some(earlier) = earlier_tiles::<O>(board, tile, total) else { return };
+        let earlier = O::join(O::join(O::widen(start), earlier), in_tile);
 
         for row in 0..R {
             let mut so_far = O::join(earlier, in_warp[row]);

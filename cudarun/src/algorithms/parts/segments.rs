@@ -9,7 +9,7 @@ use super::{looking_back, tiling};
 #[crate::kernels(uses(tiling, looking_back))]
 pub mod segmenting {
     use cudarun::DeviceCopy;
-    use looking_back::{earlier_tiles, take_tile};
+    use looking_back::{Board, earlier_tiles, take_tile};
     use std::marker::PhantomData;
     use tiling::*;
 
@@ -56,10 +56,10 @@ pub mod segmenting {
         (offsets, is_wide): (&[u32], bool),
         splits: &[u64],
         out: &mut [O::Item],
-        board: &mut [u64],
+        mut board: Board,
     ) {
         let (values, starts) = (shared::<[O::Value; TILE]>(), shared::<[u8; TILE]>());
-        let tile = take_tile(board);
+        let Some(tile) = take_tile(&mut board) else { return };
         let first_end = (splits[tile] as usize).min(tile * TILE);
         let ends = (splits[tile + 1] as usize).saturating_sub(first_end).min(TILE) as u32;
         let first = tile * TILE - first_end;
@@ -85,7 +85,7 @@ pub mod segmenting {
         }
         let (in_warp, total) = earlier_lanes::<Runs<O>>(own);
         let (in_tile, total) = earlier_warps::<Runs<O>>(total);
-        let earlier = earlier_tiles::<Runs<O>>(board, tile, total);
+        let Some(earlier) = earlier_tiles::<Runs<O>>(board, tile, total) else { return };
         let mut so_far = Runs::<O>::join(Runs::<O>::join(earlier, in_tile), in_warp);
         #[unroll(1)]
         for k in 0..SHARE {

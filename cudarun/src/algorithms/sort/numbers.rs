@@ -3,15 +3,25 @@
 use super::super::scratch::unwritten;
 use super::histogram::counting::count_digits;
 use super::merge::short::{self, WINDOW, Window, merge_sort};
+#[cfg(feature = "vulkan")]
+use super::onesweep::pass::{FEW_ITEMS, small_radix_pass};
 use super::onesweep::pass::{MovedArgs, NARROW_ITEMS, SweepArgs, WIDE_ITEMS, radix_pass};
 use super::order::{Bits, Order, by_width};
 use super::segments::{Plan, Segments};
 use super::tiles::tiling::{Counts, DIGITS, Tile};
 use crate::error::Result;
-use crate::{Buffer, Slice, Stream};
+use crate::{Buffer, Launch, Slice, Stream};
 
 /// Enough to fill any GPU. With more, they would queue to add their counts.
 const COUNTING_BLOCKS: usize = 2048;
+
+/// The shared memory that a pass takes, which every CUDA device has.
+#[cfg(feature = "vulkan")]
+const SHARED_BYTES: u32 = 48 << 10;
+
+/// The launcher of a pass, and the keys that each of its threads takes.
+type Pass<K, V> =
+    (fn(Launch<'_>, MovedArgs<'_, K>, MovedArgs<'_, V>, SweepArgs<'_>) -> Result<()>, usize);
 
 /// Whether the kernels can move values of `size` bytes that start there.
 pub(super) fn moves(values: &Slice<u8>, size: usize) -> bool {
@@ -50,27 +60,24 @@ struct Sort<'a> {
 
 impl Sort<'_> {
     fn run<K: Bits, V: Bits>(self, keys: &mut Slice<K>, values: &mut Slice<V>) -> Result<()> {
-        match size_of::<K>().max(size_of::<V>()) {
-            8 => self.in_tiles::<K, V, WIDE_ITEMS>(keys, values),
-            _ => self.in_tiles::<K, V, NARROW_ITEMS>(keys, values),
-        }
-    }
-
-    fn in_tiles<K: Bits, V: Bits, const ITEMS: usize>(
-        self,
-        keys: &mut Slice<K>,
-        values: &mut Slice<V>,
-    ) -> Result<()> {
-        let (stream, len, size) = (self.stream, keys.len(), DIGITS * ITEMS);
+        let pass: Pass<K, V> = match size_of::<K>().max(size_of::<V>()) {
+            #[cfg(feature = "vulkan")]
+            _ if self.stream.context().device.limits.usual_shared_bytes < SHARED_BYTES => {
+                (small_radix_pass::<K, V>, FEW_ITEMS)
+            }
+            8 => (radix_pass::<K, V, WIDE_ITEMS>, WIDE_ITEMS),
+            _ => (radix_pass::<K, V, NARROW_ITEMS>, NARROW_ITEMS),
+        };
+        let (stream, len, size) = (self.stream, keys.len(), DIGITS * pass.1);
         let Some(segments) = self.segments else {
             return match len <= WINDOW {
                 true => self.merge(keys, values, &unwritten(stream, 0)?, &unwritten(stream, 0)?),
-                false => self.radix::<K, V, ITEMS>(keys, values, &unwritten(stream, 0)?, 1),
+                false => self.radix(pass, keys, values, &unwritten(stream, 0)?, 1),
             };
         };
         let Plan { edges, windows, tiles, histograms } = segments.plan(stream, size)?;
         if !tiles.is_empty() {
-            self.radix::<K, V, ITEMS>(keys, values, &tiles, histograms)?;
+            self.radix(pass, keys, values, &tiles, histograms)?;
         }
         self.merge(keys, values, &windows, &edges)
     }
@@ -88,15 +95,16 @@ impl Sort<'_> {
     }
 
     /// With no `tiles`, all the keys are one segment. At most `stride` segments need histograms.
-    fn radix<K: Bits, V: Bits, const ITEMS: usize>(
+    fn radix<K: Bits, V: Bits>(
         self,
+        (kernel, items): Pass<K, V>,
         keys: &mut Slice<K>,
         values: &mut Slice<V>,
         tiles: &Slice<Tile>,
         stride: usize,
     ) -> Result<()> {
         let Self { stream, order, .. } = self;
-        let size = DIGITS * ITEMS;
+        let size = DIGITS * items;
         let (count, passes) = match tiles.len() {
             0 => (keys.len().div_ceil(size), order.digits()),
             // Only a pass can bring the long segments back, and leave the others as they are.
@@ -115,19 +123,24 @@ impl Sort<'_> {
         count_digits(launch, keys, order, (tiles, size, run), (&mut histograms, stride))?;
 
         let (mut from, mut to) = ((keys, values), (&mut *spare_keys, &mut *spare_values));
+        let launches =
+            if stream.context().device.blocks_may_wait() { &[false][..] } else { &[true, false] };
         for number in 0..passes {
             let pass = number as usize;
-            let sweep = SweepArgs {
-                number,
-                digit: order.digit(number),
-                tiles,
-                histograms: &histograms.slice(pass * stride..(pass + 1) * stride),
-                tiles_taken: &mut tiles_taken.slice_mut(pass..=pass),
-                status: &mut status,
-            };
-            let keys = MovedArgs { from: from.0, to: to.0 };
-            let values = MovedArgs { from: from.1, to: to.1 };
-            radix_pass::<K, V, ITEMS>(stream.grid(count, DIGITS), keys, values, sweep)?;
+            for &only_counts in launches {
+                let sweep = SweepArgs {
+                    number,
+                    digit: order.digit(number),
+                    only_counts,
+                    tiles,
+                    histograms: &histograms.slice(pass * stride..(pass + 1) * stride),
+                    tiles_taken: &mut tiles_taken.slice_mut(pass..=pass),
+                    status: &mut status,
+                };
+                let keys = MovedArgs { from: from.0, to: to.0 };
+                let values = MovedArgs { from: from.1, to: to.1 };
+                kernel(stream.grid(count, DIGITS), keys, values, sweep)?;
+            }
             std::mem::swap(&mut from, &mut to);
         }
         if passes % 2 == 1 {

@@ -3,6 +3,8 @@
 //! A block takes a tile of keys, counts their digits, and publishes the counts. It sorts the tile by digit in shared
 //! memory. Then it adds up the counts of the tiles before it, which tells where each digit's keys go. This is the
 //! Onesweep of Adinets and Merrill (2022).
+//!
+//! Where a block may not wait for another, an earlier launch only publishes the counts.
 
 #[crate::kernels(uses(super::order::bits, super::tiles::tiling))]
 pub(super) mod pass {
@@ -17,7 +19,9 @@ pub(super) mod pass {
     /// The keys that a thread takes, if they and their values have up to 32 bits, and if either has 64.
     pub const NARROW_ITEMS: usize = 32;
     pub const WIDE_ITEMS: usize = 22;
-    const CELLS: usize = DIGITS * WIDE_ITEMS;
+    /// The same for all keys, on a device with only 32 KB of shared memory.
+    #[cfg(feature = "vulkan")]
+    pub const FEW_ITEMS: usize = 12;
 
     pub struct Moved<'a, T> {
         pub from: &'a [T],
@@ -27,6 +31,7 @@ pub(super) mod pass {
     pub struct Sweep<'a> {
         pub number: u32,
         pub digit: Digit,
+        pub only_counts: bool,
         pub tiles: &'a [Tile],
         /// This pass's, for each segment.
         pub histograms: &'a [Counts],
@@ -50,15 +55,33 @@ pub(super) mod pass {
         values: Moved<V>,
         sweep: Sweep,
     ) {
-        // The cells hold the warps' counters, then the keys, and then the values.
-        let (cells, offsets) = (shared::<[u64; CELLS]>(), shared::<Counts>());
+        sort_tile::<K, V, ITEMS>(keys, values, sweep, shared::<[u64; DIGITS * WIDE_ITEMS]>());
+    }
+
+    #[cfg(feature = "vulkan")]
+    #[kernel(block = DIGITS, K = [u8, u16, u32, u64], V = [u8, u32, u64])]
+    pub fn small_radix_pass<K: Bits, V: Bits>(keys: Moved<K>, values: Moved<V>, sweep: Sweep) {
+        sort_tile::<K, V, FEW_ITEMS>(keys, values, sweep, shared::<[u64; DIGITS * FEW_ITEMS]>());
+    }
+
+    /// The `cells` hold the warps' counters, then the keys, and then the values.
+    fn sort_tile<K: Bits, V: Bits, const ITEMS: usize>(
+        keys: Moved<K>,
+        values: Moved<V>,
+        sweep: Sweep,
+        cells: &mut [u64],
+    ) {
+        let offsets = shared::<Counts>();
         let (size, thread) = (DIGITS * ITEMS, thread::idx().x as usize);
         let numbered = |number| Tile::numbered(number, size, sweep.tiles, keys.from.len());
         if numbered(block::idx().x as usize).is_empty() {
             return;
         }
         // A tile waits only for earlier ones, which running blocks have then taken.
-        let taken = if thread == 0 { atomic::add(sweep.tiles_taken, 1) } else { 0 };
+        let mut taken = block::idx().x.into();
+        if thread == 0 && !sweep.only_counts {
+            taken = atomic::add(sweep.tiles_taken, 1);
+        }
         let number = block::broadcast(taken) as usize;
         let tile = numbered(number);
         let len = (tile.segment_end - tile.start).min(size);
@@ -92,6 +115,9 @@ pub(super) mod pass {
                 start = tile.segment_start as u64 + block::prefix_sum(total);
             }
             status.publish_end(start + count as u64);
+        }
+        if sweep.only_counts {
+            return;
         }
 
         let is_in_order = block::any(count as usize == size);
