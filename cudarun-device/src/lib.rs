@@ -31,6 +31,8 @@ pub mod math;
 #[cfg(all(feature = "bytemuck", any(kernel, feature = "corelib")))]
 pub mod podlib;
 mod random;
+#[cfg(all(feature = "spirv", any(kernel, feature = "corelib")))]
+pub mod routines;
 #[cfg(not(kernel))]
 pub mod source;
 #[cfg(any(kernel, feature = "corelib"))]

@@ -1,7 +1,7 @@
 //! This crate's text, for the kernel compiler.
 
 macro_rules! files {
-    ($($path:literal)*) => { &[$(($path, include_str!($path))),*] };
+    ($($(#[$when:meta])? $path:literal)*) => { &[$($(#[$when])? ($path, include_str!($path))),*] };
 }
 
 /// Each file that is a module under `cfg(kernel)`: its path from `src`, and its text. `lib.rs` is the root.
@@ -190,6 +190,14 @@ pub static FILES: &[(&str, &str)] = files! {
     "random/mod.rs"
     "random/normal.rs"
     "random/uniform.rs"
+    #[cfg(feature = "spirv")] "routines/approximate.rs"
+    #[cfg(feature = "spirv")] "routines/division.rs"
+    #[cfg(feature = "spirv")] "routines/flushed.rs"
+    #[cfg(feature = "spirv")] "routines/format.rs"
+    #[cfg(feature = "spirv")] "routines/fused.rs"
+    #[cfg(feature = "spirv")] "routines/mod.rs"
+    #[cfg(feature = "spirv")] "routines/narrow.rs"
+    #[cfg(feature = "spirv")] "routines/root.rs"
     "special.rs"
     "texture.rs"
     "tile/copy.rs"

@@ -22,6 +22,8 @@ mod memo;
 mod names;
 mod parameter;
 mod read;
+#[cfg(feature = "spirv")]
+pub(super) mod routines;
 mod tree;
 mod ty;
 mod types;
@@ -303,6 +305,8 @@ impl Compiler {
         });
         let lower::Lowered { function, passing, param_bytes, positions, sites, tiles, .. } =
             lowered.map_err(|error| self.diagnostics(error))?;
+        #[cfg(feature = "spirv")]
+        routines::prepare(&self.bodies, &function);
         let locate =
             |pos| locate(self.reader.span(pos).map_or(request.name.span(), |(first, _)| first));
         Ok(Compiled {

@@ -37,7 +37,8 @@ pub fn bodies(features: &[&'static str]) -> Result<Rc<Bodies>, String> {
 }
 
 fn load(features: &[&str]) -> Result<Items, String> {
-    let contents = contents(outline::outline(cudarun_device::source::FILES, features)?)?;
+    let features = [features, if cfg!(feature = "spirv") { &["spirv"] } else { &[] }].concat();
+    let contents = contents(outline::outline(cudarun_device::source::FILES, &features)?)?;
     let (name, key, crate_name) = (Some("".into()), "".into(), "".into());
     let mut items = Items::default();
     items.add_unit(UnitSource { name, key, crate_name, contents, uses: Vec::new() });

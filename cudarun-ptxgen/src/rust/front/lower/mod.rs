@@ -25,6 +25,8 @@ mod place;
 mod raw_memory;
 mod reinterpret;
 mod report;
+#[cfg(feature = "spirv")]
+mod routine;
 mod runs;
 mod scalar;
 mod shaped;
@@ -45,6 +47,8 @@ pub use host_layout::Claim;
 pub use kernel::{Lowered, Passing, Settings, kernel};
 pub use layout::tags;
 pub use report::Message;
+#[cfg(feature = "spirv")]
+pub use routine::routine;
 pub use shown::{Record, Shape};
 pub use tiles::{TileUse, Tiling};
 
