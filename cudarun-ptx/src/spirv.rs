@@ -137,9 +137,41 @@ pub mod matrices {
 }
 
 /// The ways in which a device falls short of what a kernel means, as bits. A shader makes up for each.
+///
+/// It may test [`constant::QUIRKS`]. Or it may *mark* an instruction with an `OpLine`, whose line is a set of quirks and
+/// whose column is a function. If the device has one of those, the back end replaces the instruction by a call of that
+/// function on the same operands. Of several marks, the first that applies counts.
 pub mod quirk {
     /// It ends a thread's loops early once they have made some number of rounds in all, as Mesa's software driver does.
     pub const CUTS_LOOPS: u32 = 1;
+    /// Its `Fma` of `f32` rounds the product.
+    pub const UNFUSED_F32: u32 = 1 << 16;
+    /// The same for `f64`.
+    pub const UNFUSED_F64: u32 = 1 << 17;
+    /// Its `Fma` of `f32` takes subnormals for zero.
+    pub const FLUSHING_FMA: u32 = 1 << 18;
+    /// So do its other instructions on `f32`.
+    pub const FLUSHES_F32: u32 = 1 << 19;
+    /// Its division of `f32` is not always correctly rounded.
+    pub const LOOSE_DIV_F32: u32 = 1 << 20;
+    /// The same for `f64`.
+    pub const LOOSE_DIV_F64: u32 = 1 << 21;
+    /// Its square root of `f32` is not always correctly rounded.
+    pub const LOOSE_SQRT_F32: u32 = 1 << 22;
+    /// The same for `f64`.
+    pub const LOOSE_SQRT_F64: u32 = 1 << 23;
+    /// Its conversions of `f16` do not round to the nearest, or lose subnormals.
+    pub const LOOSE_HALVES: u32 = 1 << 24;
+    /// Its `Exp2` or `Log2` is further off than NVIDIA's manual allows theirs to be.
+    pub const LOOSE_POWERS: u32 = 1 << 25;
+    /// The same for `Sin` or `Cos`.
+    pub const LOOSE_SINES: u32 = 1 << 26;
+    /// The same for a reciprocal, `Sqrt` or `InverseSqrt`.
+    pub const LOOSE_INVERSES: u32 = 1 << 27;
+    /// Its compiler takes `x + 0` for `x` and `x * 0` for 0, whatever it is told.
+    pub const FOLDS_ZEROS: u32 = 1 << 28;
+    /// All those about floats.
+    pub const OF_FLOATS: u32 = 2 * FOLDS_ZEROS - UNFUSED_F32;
 }
 
 /// The site of the panic with which a shader says that its driver has cut a loop short. It has no values.

@@ -25,6 +25,7 @@ pub struct Assembler {
     ids: Cell<Id>,
     capabilities: RefCell<BTreeSet<Capability>>,
     extensions: RefCell<BTreeSet<&'static str>>,
+    texts: RefCell<Vec<u32>>,
     decorations: RefCell<Vec<u32>>,
     /// Types, constants and the variables outside functions.
     globals: RefCell<Vec<u32>>,
@@ -69,6 +70,12 @@ impl Assembler {
     pub fn extend_with(&self, extension: &'static str, capability: Capability) {
         self.extensions.borrow_mut().insert(extension);
         self.require(capability);
+    }
+
+    pub fn text(&self, text: &str) -> Id {
+        let id = self.id();
+        append(&mut self.texts.borrow_mut(), Code::String, &[id], &string(text));
+        id
     }
 
     pub fn decorate(&self, id: Id, decoration: Decoration, operands: &[u32]) {
@@ -252,7 +259,7 @@ impl Assembler {
         append(&mut words, Code::EntryPoint, &[ExecutionModel::GLCompute as u32, main], &rest);
         // The constant that is decorated as the workgroup's size overrides this.
         append(&mut words, Code::ExecutionMode, &[main, ExecutionMode::LocalSize as u32], &[1; 3]);
-        for section in [&self.decorations, &self.globals, &self.functions] {
+        for section in [&self.texts, &self.decorations, &self.globals, &self.functions] {
             words.extend(section.take());
         }
         words

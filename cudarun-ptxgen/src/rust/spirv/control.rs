@@ -85,6 +85,7 @@ impl Writer<'_> {
 
     fn region(&self, nodes: &[Node], end: &End, fall: Fall) {
         for (index, node) in nodes.iter().enumerate() {
+            self.extend_run(&node.kind);
             match &node.kind {
                 Kind::If { condition, body } => {
                     let condition = self.operand(*condition);
@@ -103,6 +104,7 @@ impl Writer<'_> {
                 return;
             }
         }
+        self.end_runs();
         match end {
             End::Jump(label, values) => {
                 self.pass(*label, values);
@@ -118,7 +120,7 @@ impl Writer<'_> {
         self.flow.frames.borrow().last().is_some_and(|frame| frame.repeats == Some(label))
     }
 
-    fn block(&self, label: Label, results: &[Reg], body: &Region) {
+    pub fn block(&self, label: Label, results: &[Reg], body: &Region) {
         self.declare_target(label, results.iter().copied());
         match chain(body, label) {
             Some(..=MAX_CHAIN) => self.region(&body.nodes, &body.end, Fall::To(label)),

@@ -12,10 +12,10 @@ use super::launch::Block;
 use super::memory::Layout;
 use super::reports::Panic;
 use super::value::Val;
-use super::{Module, Profile, integers};
+use super::{Module, Profile, floats, integers};
 use crate::rust::analysis::{Acquires, Defs, PointsTo, Space};
 use crate::rust::ir::intrinsic::spirv::Spirv;
-use crate::rust::ir::{Function, Kind, Op, Reg, Type, Unary, Value};
+use crate::rust::ir::{Function, Intrinsic, Kind, Op, Reg, Type, Unary, Value};
 
 /// What all functions of a module share.
 pub struct Shader<'a> {
@@ -36,6 +36,7 @@ pub struct Writer<'a> {
     pub is_used: Vec<bool>,
     values: RefCell<Vec<Option<Val<'a>>>>,
     pub flow: Flow<'a>,
+    pub floats: floats::State<'a>,
     /// Where the kernel notes a panic, if it can have one.
     pub panic: Option<Panic<'a>>,
 }
@@ -87,6 +88,7 @@ impl<'a> Writer<'a> {
             is_used: function.used_regs(),
             values: RefCell::new(vec![None; function.regs.len()]),
             flow: Flow::new(out, function),
+            floats: floats::State::of(function),
             panic: None,
         }
     }
@@ -155,10 +157,13 @@ impl<'a> Writer<'a> {
                     _ => integers::unary(op, a),
                 }
             }
-            Op::Binary(op, a, b) => match (self.operand(a), self.operand(b)) {
-                (x, y) if x.ty.is_float() => self.float_binary(op, x, y),
-                (x, y) => integers::binary(op, x, y, b.bits()),
-            },
+            Op::Binary(op, a, b) if self.function.type_of(a).is_float() => {
+                self.float_operation(op, a, b)
+            }
+            Op::Binary(op, a, b) => {
+                integers::binary(op, self.operand(a), self.operand(b), b.bits())
+            }
+            Op::Intrinsic(Intrinsic::Fma, operands) => self.fma(operands),
             Op::Select(Value::TRUE, a, _) => self.operand_for(to, a),
             Op::Select(which, a, b) => {
                 self.operand(which).select(self.operand_for(to, a), self.operand_for(to, b))

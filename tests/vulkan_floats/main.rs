@@ -1,0 +1,6 @@
+//! Each operation on floats against the host's, on edges and on seeded random bits.
+
+mod cases;
+mod device;
+mod kernels;
+mod routines;
