@@ -84,6 +84,16 @@ pub(crate) fn has_portable_shaders() -> Result<bool, Error> {
     is_second("CUDARUN_VULKAN_SHADERS", ["best", "portable"])
 }
 
+/// The quirks about floats that a Vulkan device is taken to have, for tests.
+#[cfg(feature = "vulkan")]
+pub(crate) fn forced_quirks() -> Result<u32, Error> {
+    const NAME: &str = "CUDARUN_VULKAN_QUIRKS";
+    let Some(value) = read_text(NAME) else { return Ok(0) };
+    let bits = u32::from_str_radix(&value, 16);
+    bits.map(|bits| bits & cudarun_ptx::spirv::quirk::OF_FLOATS)
+        .map_err(|_| refuse(NAME, &value, "some bits in hexadecimal, such as ffffffff"))
+}
+
 #[cfg(feature = "vulkan")]
 fn is_second(name: &str, [usual, second]: [&str; 2]) -> Result<bool, Error> {
     match read_text(name) {

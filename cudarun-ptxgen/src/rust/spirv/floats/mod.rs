@@ -66,7 +66,10 @@ impl<'a> Writer<'a> {
         if is_safe || self.floats.is_routine {
             return a;
         }
-        self.mark(quirk::FOLDS_ZEROS, self.own_function("opaque", &[a], |it| self.opaque(it[0])));
+        self.replace_next(
+            quirk::FOLDS_ZEROS,
+            self.own_function("opaque", &[a], |it| self.opaque(it[0])),
+        );
         a.unary(Code::CopyObject, a.ty)
     }
 
@@ -172,7 +175,7 @@ impl<'a> Writer<'a> {
                 let [a, b, c] = [0, 1, 2].map(|index| self.opaque(it[index]));
                 self.float_binary(Binary::Add, exact(a.binary(Code::FMul, b)), c)
             });
-            self.mark(quirk::UNFUSED_F32, apart);
+            self.replace_next(quirk::UNFUSED_F32, apart);
         } else {
             self.stand_in(quirk::UNFUSED_F32, "fma_f32");
         }

@@ -87,7 +87,7 @@ impl<'a> Writer<'a> {
     }
 
     /// On a device with any of these quirks, a call of `function` replaces the next instruction.
-    pub(super) fn mark(&self, quirks: u32, function: Id) {
+    pub(super) fn replace_next(&self, quirks: u32, function: Id) {
         let file = self.out.once("marks", 0, || self.out.text("stand-in"));
         self.out.put(Code::Line, &[file, quirks, function]);
     }
@@ -95,7 +95,7 @@ impl<'a> Writer<'a> {
     /// The same with a routine. Routines put up with every quirk themselves, but for a sum that is not fused.
     pub(super) fn stand_in(&self, quirks: u32, name: &'static str) {
         if !self.floats.is_routine || quirks & (quirk::UNFUSED_F32 | quirk::UNFUSED_F64) != 0 {
-            self.mark(quirks, self.routine(name).0);
+            self.replace_next(quirks, self.routine(name).0);
         }
     }
 
@@ -107,7 +107,7 @@ impl<'a> Writer<'a> {
             "from_f16" => self.own_function("unpack", operands, |it| self.unpack_half(it[0])),
             _ => return self.call(routine, ty, operands),
         };
-        self.mark(quirk::LOOSE_HALVES, routine);
+        self.replace_next(quirk::LOOSE_HALVES, routine);
         self.call(own, ty, operands)
     }
 }
