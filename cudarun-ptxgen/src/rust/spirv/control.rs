@@ -101,7 +101,7 @@ impl Writer<'_> {
                 kind => self.statement(kind),
             }
             if !self.out.is_open() {
-                return;
+                return self.end_runs();
             }
         }
         self.end_runs();

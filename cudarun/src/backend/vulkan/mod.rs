@@ -108,8 +108,8 @@ impl Vulkan {
         Ok(Self {
             flusher: flusher::Flusher::start(&queues)?,
             loads: Mutex::new(vec![0; queues.len()]),
+            floats: floats::Floats::of(&device, &queues[0])?,
             queues,
-            floats: floats::Floats::of(&device.physical),
             streams: Table::default(),
             events: Table::default(),
             captures: Table::default(),

@@ -66,7 +66,7 @@ impl Pipelines {
 
         let compiled = compile(
             &self.device,
-            &vulkan.floats.adapt(words(self.shader)),
+            &vulkan.floats.adapt(&words(self.shader))?,
             &constants,
             &self.shader.traits,
         );

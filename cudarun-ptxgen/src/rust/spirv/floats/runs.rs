@@ -153,7 +153,7 @@ impl<'a> Writer<'a> {
         let Some(runs) = &self.floats.runs else { return };
         let (out, mut runs) = (self.out, runs.borrow_mut());
         let Run { ops, results, tests, .. } = std::mem::take(&mut runs.run);
-        if ops.is_empty() {
+        if ops.is_empty() || !out.is_open() {
             return;
         }
         // A number of at least this size has the grain.

@@ -48,7 +48,8 @@ pub(super) fn failures(device: &Arc<Device>, queue: &Queue, floats: &Floats) -> 
     let mut pushed = [0; header::PUSHED];
     pushed[..8].copy_from_slice(&buffer.address.to_ne_bytes());
     let groups = [CASES as u32 / INVOCATIONS, 1, 1];
-    let mut step = Step::of(Kind::Launch, Command::Dispatch { pipeline, pushed, groups });
+    let mut step =
+        Step::of(Kind::Launch, Command::Dispatch { pipeline, pushed, base: [0; 2], groups });
     step.kept.push(buffer.clone());
     queue.wait(queue.push(usize::MAX, &step)?, Duration::MAX)?;
     // SAFETY: the only work on both is done.
