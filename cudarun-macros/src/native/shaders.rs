@@ -17,8 +17,7 @@ const SPEC_ID: u32 = 1;
 
 /// Whether the shaders that go with `image` may panic or print on any device.
 pub fn report(image: &Emitted) -> bool {
-    let mut all = image.shaders.iter().flatten().flatten().map(|it| it.traits);
-    all.any(|it| it.report_offset.is_some() && (image.reports || !it.has_loops))
+    image.shaders.iter().flatten().flatten().any(|it| it.traits.reports)
 }
 
 /// `kernel` with the shaders of `images`. `__SITES` is in scope if they [`report`], and `handed` has the bits of each

@@ -136,7 +136,7 @@ impl Gpu {
 
     pub(super) fn on(device: OpenDevice) -> Result<Self> {
         let gpu = Self { own: Stream::first(device)? };
-        profile::follow_environment(!gpu.is_emulated()).map(|()| gpu)
+        profile::follow_environment(gpu.kind()).map(|()| gpu)
     }
 
     fn device(&self) -> &Device {

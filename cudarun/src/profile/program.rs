@@ -14,6 +14,7 @@ use super::{Profile, cannot_write};
 use crate::env;
 use crate::error::Result;
 use crate::lock;
+use crate::ordering::DeviceKind;
 use crate::ordering::timeline::{self, SharedLog};
 
 /// How long an exit waits for unfinished work. A kernel may never end.
@@ -29,15 +30,15 @@ struct Program {
 static PROGRAM: OnceLock<Result<Option<Program>>> = OnceLock::new();
 
 /// For when a device has been opened. The first call starts the profile, if one is asked for.
-pub(crate) fn follow_environment(has_driver: bool) -> Result<()> {
+pub(crate) fn follow_environment(kind: DeviceKind) -> Result<()> {
     unsafe extern "C" {
         fn atexit(handler: extern "C" fn()) -> c_int;
     }
-    // Handlers run last first, and the driver's shuts it down. So ours is added again once that has started.
-    static ADDED: [Once; 2] = [const { Once::new() }; 2];
+    // Handlers run last first, and a driver's shuts it down. So ours is added again once each has started.
+    static ADDED: [Once; 3] = [const { Once::new() }; 3];
     if PROGRAM.get_or_init(start).as_ref().map_err(Clone::clone)?.is_some() {
         // SAFETY: the handler takes nothing, and does not unwind.
-        ADDED[usize::from(has_driver)].call_once(|| _ = unsafe { atexit(at_exit) });
+        ADDED[kind as usize].call_once(|| _ = unsafe { atexit(at_exit) });
     }
     Ok(())
 }
