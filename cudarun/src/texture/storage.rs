@@ -38,6 +38,8 @@ fn call<T>(device: &Device, call: impl FnOnce(&dyn Images) -> Result<T>) -> Resu
 impl Storage {
     pub fn new(context: &Context, layout: ArrayLayout) -> Result<Self> {
         let device = &context.device;
+        // A device with no textures has no limits to ask for.
+        call(device, |_| Ok(()))?;
         for (axis, &limit) in LIMITS[layout.rank - 1].iter().enumerate() {
             let (size, most) =
                 (layout.sizes[axis], device.call(|it| it.attribute(limit))? as usize);
