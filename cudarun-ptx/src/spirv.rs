@@ -48,7 +48,7 @@ pub struct Traits {
 }
 
 /// The start of a shader's *block of arguments*, as byte offsets. The kernel's parameters follow from
-/// [`BYTES`](header::BYTES) on, each at the offset that it has in PTX, counted from there.
+/// [`BYTES`](header::BYTES) on, in order, each at its [`alignment`](header::alignment).
 ///
 /// A block of up to [`PUSHED`](header::PUSHED) bytes is the push constants. Of a larger one, the push constants have the
 /// first [`SPILLED`](header::SPILLED) bytes, and then the address of a copy of the whole, at a multiple of 16.
@@ -70,6 +70,12 @@ pub mod header {
     pub const PUSHED: usize = 128;
     /// Where the push constants have the address of a larger block.
     pub const SPILLED: usize = PUSHED - 8;
+
+    /// What a parameter's offset is a multiple of. It goes by the size alone, since that is all that the host knows of
+    /// the parts of a grouped parameter.
+    pub fn alignment(bytes: usize) -> usize {
+        1 << bytes.max(1).trailing_zeros().min(4)
+    }
 }
 
 /// The numbers of a shader's specialisation constants. Each is a `u32`, unless it says otherwise.

@@ -128,29 +128,36 @@ fn scratch_memory_that_is_reused_waits_for_its_last_user() -> Result<()> {
     Ok(())
 }
 
+fn assert_runs_alone(gpu: &Gpu, step: impl FnOnce(&Stream) -> Result<()>) -> Result<()> {
+    let [mut a, mut b] = buffers::<u32, 2>(gpu, 32);
+    let graph = gpu.capture(|s| {
+        s.zero(&mut a).and_then(|()| s.zero(&mut b))?;
+        step(s)?;
+        s.zero(&mut a).and_then(|()| s.zero(&mut b))
+    })?;
+    assert_eq!(edges(&graph), [(0, 2), (1, 2), (2, 3), (2, 4)]);
+    graph.launch().and_then(|()| gpu.sync())
+}
+
 #[test]
 fn a_step_with_effects_that_cannot_be_seen_runs_alone() -> Result<()> {
     let gpu = Gpu::auto()?;
-    let [mut a, mut b, mut own] = buffers::<u32, 3>(&gpu, 32);
-    let (pointer, mut spare) = (own.as_ptr(), gpu.zeros(1)?);
-    let address = gpu.upload(&[pointer.address()])?;
-    let mut check = |step: &mut dyn FnMut(&Stream) -> Result<()>| {
-        let graph = gpu.capture(|s| {
-            s.zero(&mut a).and_then(|()| s.zero(&mut b))?;
-            step(s)?;
-            s.zero(&mut a).and_then(|()| s.zero(&mut b))
-        })?;
-        assert_eq!(edges(&graph), [(0, 2), (1, 2), (2, 3), (2, 4)]);
-        graph.launch().and_then(|()| gpu.sync())
-    };
-    check(&mut |s| say(s.over(1), 1))?;
-    check(&mut |s| meet(s.grid(1, 32), &mut own))?;
-    check(&mut |s| reach(s.over(1), &address))?;
-    check(&mut |s| next_ticket(s.grid(1, 1), &mut spare))?;
-    check(&mut |s| take_ticket(s.grid(1, 1), &mut spare))?;
-    check(&mut |s| mix(s.grid(1, 32).cooperative(), &own.slice(..1), &mut spare))?;
+    let (mut own, mut spare) = (gpu.zeros(32)?, gpu.zeros(1)?);
+    let address = gpu.upload(&[own.as_ptr().address()])?;
+    assert_runs_alone(&gpu, |s| say(s.over(1), 1))?;
+    assert_runs_alone(&gpu, |s| meet(s.grid(1, 32), &mut own))?;
+    assert_runs_alone(&gpu, |s| reach(s.over(1), &address))?;
+    assert_runs_alone(&gpu, |s| mix(s.grid(1, 32).cooperative(), &own.slice(..1), &mut spare))
+}
+
+#[test]
+fn a_foreign_step_with_a_variable_or_a_pointer_runs_alone() -> Result<()> {
+    let gpu = Gpu::auto()?;
+    let (own, mut spare) = (gpu.zeros(32)?, gpu.zeros(1)?);
+    assert_runs_alone(&gpu, |s| next_ticket(s.grid(1, 1), &mut spare))?;
+    assert_runs_alone(&gpu, |s| take_ticket(s.grid(1, 1), &mut spare))?;
     // SAFETY: it points into `own`.
-    check(&mut |s| unsafe { poke(s.grid(1, 1), pointer) })
+    assert_runs_alone(&gpu, |s| unsafe { poke(s.grid(1, 1), own.as_ptr()) })
 }
 
 #[test]

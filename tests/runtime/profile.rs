@@ -12,7 +12,7 @@ use cudarun_tests::isolate::isolated;
 use serde_json::Value;
 
 use crate::branches::steps::mix;
-use crate::twins::{fill, saxpy, slow_copy, square};
+use crate::twins::{fill, plain, saxpy, slow_copy, square};
 
 #[kernels]
 mod other {
@@ -109,7 +109,8 @@ fn threads_streams_and_devices_each_keep_their_work() {
             let (gpu, second) = (Gpu::auto()?, Gpu::emulated()?);
             let work = |stream: &Stream, launches| {
                 let (x, mut y) = (stream.zeros(4)?, stream.zeros(4)?);
-                (0..launches).try_for_each(|_| square(stream.grid(1, 4), &x, &mut y))
+                // It is one kernel on every kind of device.
+                (0..launches).try_for_each(|_| plain::square(stream.grid(1, 4), &x, &mut y))
             };
             let profile = record(|| {
                 std::thread::scope(|scope| {

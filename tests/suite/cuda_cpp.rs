@@ -107,7 +107,7 @@ fn the_newest_architecture_that_runs_is_taken() -> Result<()> {
 #[test]
 fn a_kernel_tells_its_resources_and_occupancy() -> Result<()> {
     let gpu = Gpu::auto()?;
-    let reverse = Kernel::named("plain::reverse")?;
+    let reverse = Kernel::named("cudarun_tests::plain::reverse")?;
     let resources = reverse.resources(&gpu)?;
     assert!(resources.static_shared_bytes == 4096 && resources.registers > 0, "{resources:?}");
     assert_eq!(Kernel::named("bounded_shape")?.resources(&gpu)?.max_block_threads, 96);

@@ -1,7 +1,7 @@
 //! Several devices, which are always emulated.
 
 use cudarun::prelude::*;
-use cudarun::{EmulatorOptions, ErrorKind, Result};
+use cudarun::{DeviceKind, EmulatorOptions, ErrorKind, Result};
 use cudarun_tests::assert_fails;
 
 use crate::twins::{FATAL, increment, square};
@@ -53,7 +53,8 @@ fn a_panic_crosses_devices_with_the_data() -> Result<()> {
 #[test]
 fn devices_of_different_machines_share_nothing() -> Result<()> {
     let (here, there) = (Gpu::auto()?, Gpu::emulated()?);
-    assert_fails(here.enable_peer_access(&there), ErrorKind::Unsupported, &["open_several"]);
+    let cure = if here.kind() == DeviceKind::Vulkan { "`to_vec`" } else { "open_several" };
+    assert_fails(here.enable_peer_access(&there), ErrorKind::Unsupported, &[cure]);
     assert_fails(here.duplicate(&there.zeros::<u8>(1)?), ErrorKind::InvalidArgument, &["`to_vec`"]);
     assert_fails(here.wait(&there.event()?), ErrorKind::InvalidArgument, &["another device"]);
     Ok(())

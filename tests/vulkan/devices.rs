@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use cudarun::prelude::*;
-use cudarun::{DeviceKind, ErrorKind, Result};
+use cudarun::{DeviceKind, ErrorKind, MemoryKind, Result};
 use cudarun_tests::assert_fails;
 use cudarun_tests::isolate::{in_child, isolated};
 
@@ -119,5 +119,19 @@ fn vulkan_buffers_and_events_stay_on_their_device() -> Result<()> {
     assert_fails(gpu.wait(&other.event()?), ErrorKind::InvalidArgument, &["Vulkan device"]);
     gpu.enable_peer_access(&open()?)?;
     assert_eq!([ours.to_vec()?, theirs.to_vec()?], [[5; 2], [7; 2]]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs Vulkan"]
+fn vulkan_pointers_tell_of_their_buffers() -> Result<()> {
+    let gpu = open()?;
+    let (plain, pinned) = (gpu.zeros::<u16>(10)?, gpu.pinned(10)?);
+    for (slice, kind) in [(&*plain, MemoryKind::Device), (&*pinned, MemoryKind::Pinned)] {
+        let info = gpu.pointer_info(slice.as_ptr().wrapping_add(9))?.unwrap();
+        assert_eq!((info.kind, info.start, info.bytes), (kind, slice.as_ptr().cast(), 20));
+        assert_eq!((info.is_buffer, info.ordinal), (true, None));
+    }
+    assert_eq!(gpu.pointer_info(DevicePtr::<u8>::from_address(1))?, None);
     Ok(())
 }

@@ -44,6 +44,11 @@ fn stir(rounds: u32, out: &mut [u32]) {
     }
 }
 
+#[kernel(block = 1)]
+fn second_of(x: &[u32], out: &mut [u32]) {
+    out[0] = x[1];
+}
+
 #[kernel]
 fn shift(x: &[u32], y: &mut [u32]) {
     for (i, out) in grid::each(y) {
@@ -127,5 +132,20 @@ fn vulkan_refuses_a_shape_out_of_range() -> Result<()> {
         assert_fails(add_one(launch, &mut x), ErrorKind::InvalidLaunch, &["`add_one`", phrase]);
     }
     assert_eq!(x.to_vec()?, [0; 4]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs Vulkan"]
+fn vulkan_graphs_keep_a_dropped_buffer() -> Result<()> {
+    let gpu = open()?;
+    let (x, mut y) = (gpu.upload(&[1, 2])?, gpu.zeros(1)?);
+    let graph = gpu.capture(|s| second_of(s.over(1), &x, &mut y))?;
+    drop(x);
+    gpu.trim(0)?;
+    let _successors = [gpu.filled(2, 5u32)?, gpu.upload(&[7, 7])?];
+    graph.launch()?;
+    drop((graph, gpu));
+    assert_eq!(y.to_vec()?, [2]);
     Ok(())
 }

@@ -11,7 +11,7 @@ use cudarun_tests::{plain as ptx, reporting};
 
 /// A profile shows this name.
 #[kernels]
-mod plain {
+pub mod plain {
     use cudarun::prelude::*;
 
     #[kernel]

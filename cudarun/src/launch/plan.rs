@@ -119,9 +119,13 @@ impl<'a> Plan<'a> {
         };
         plan.allow_shared()?;
         let threads: u32 = plan.shape.block.iter().product();
-        plan.stream.context().device.call(|backend| {
-            let blocks =
-                backend.resident_blocks(plan.loaded.id, threads, plan.shape.shared_bytes)?;
+        let device = &plan.stream.context().device;
+        // Vulkan does not tell a shader's registers, so only one block is sure to fit.
+        let most = if device.is_vulkan() && plan.shape.mode.is_cooperative { 1 } else { u32::MAX };
+        device.call(|backend| {
+            let blocks = backend
+                .resident_blocks(plan.loaded.id, threads, plan.shape.shared_bytes)?
+                .min(most);
             let room = backend.attribute(Attribute::MAX_THREADS_PER_MULTIPROCESSOR)?;
             let fraction = (blocks * threads.next_multiple_of(32)) as f32 / room as f32;
             let cluster = plan.shape.mode.cluster.or(plan.spec.block.cluster);
@@ -380,7 +384,7 @@ impl<'a> Plan<'a> {
         let (device, fixed) =
             (&self.stream.context().device, self.loaded.resources.static_shared_bytes);
         let is_usual = self.shape.shared_bytes + fixed <= device.limits.usual_shared_bytes;
-        if !is_usual && !self.loaded.has_all_shared.load(Ordering::Acquire) {
+        if !is_usual && !device.is_vulkan() && !self.loaded.has_all_shared.load(Ordering::Acquire) {
             let most = device.limits.max_shared_bytes - fixed;
             device.call(|backend| {
                 backend.cuda("more shared memory")?.allow_shared_bytes(self.loaded.id, most)

@@ -35,7 +35,9 @@ impl Block {
         let offsets = own.iter().map(|param| match *param {
             Param::Scalar { cell, .. } => place(cell.size(), cell.size()),
             Param::Pointer { .. } | Param::Length { .. } => place(8, 8),
-            Param::Bytes { size, align, .. } => place(size.max(1), align),
+            Param::Bytes { size, .. } => {
+                place(size.max(1), header::alignment(size as usize) as u64)
+            }
         });
         let mut offsets: Vec<_> = offsets.collect();
         let has_loops = function.body.has_loop()

@@ -7,8 +7,8 @@ use super::command::{Command, Kind, Step};
 use crate::backend::{Address, Rows, Word};
 use crate::error::{Error, Result};
 
-/// The most rows in one command.
-const MOST_REGIONS: usize = 1024;
+/// The most rows in one command. The validation layers compare each with all the others.
+const MOST_REGIONS: usize = 64;
 
 impl Vulkan {
     pub(super) fn copy_step(&self, rows: Rows) -> Result<Step> {

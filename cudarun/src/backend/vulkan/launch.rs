@@ -22,7 +22,7 @@ impl Block {
         block.put(header::SHARED_BYTES, &shape.shared_bytes.to_ne_bytes())?;
         let (mut values, mut end) = (arguments.iter(), 0usize);
         for value in values.by_ref().take(arguments.param_count()) {
-            let offset = end.next_multiple_of(value.layout().align);
+            let offset = end.next_multiple_of(header::alignment(value.size()));
             block.put_value(header::BYTES + offset, value)?;
             // A value of no size has one byte in PTX.
             end = offset + value.size().max(1);
