@@ -85,7 +85,9 @@ impl Writer<'_> {
 
     fn region(&self, nodes: &[Node], end: &End, fall: Fall) {
         for (index, node) in nodes.iter().enumerate() {
-            self.extend_run(&node.kind);
+            if self.joins_run(&node.kind) {
+                continue;
+            }
             match &node.kind {
                 Kind::If { condition, body } => {
                     let condition = self.operand(*condition);

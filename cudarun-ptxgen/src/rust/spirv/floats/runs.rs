@@ -2,17 +2,18 @@
 //!
 //! If both factors are zero or at least 2^-40, the product is a multiple of 2^-126. Added to another such multiple it
 //! gives a third, and none of those is subnormal. So a straight *run* of code needs one test for each value that enters
-//! it, and none for each sum. It is done again with care if a test fails.
+//! it, and none for each sum. If a test fails, the run takes care over each sum.
 //!
 //! ```text
 //! before               after
-//! s = fma(a, b, 0)     s = fma(a, b, 0);  t = fma(a, c, s)
-//! t = fma(a, c, s)     if min(|a|, |b|, |c|) < 2^-40 && one that is so small is not 0 {
-//!                          s = careful_fma(a, b, 0);  t = careful_fma(a, c, s)
-//!                      }
+//! s = fma(a, b, 0)     if min(|a|, |b|, |c|) < 2^-40 && one that is so small is not 0 {
+//! t = fma(a, c, s)         s = careful_fma(a, b, 0);  t = careful_fma(a, c, s)
+//!                      } else { the same as before }
 //! ```
+//!
+//! Where a run must test one of its own results, the quick way comes first, and the careful one does all again.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use cudarun_ptx::spirv::quirk;
 use spirv::{GlslStd450Op as Glsl, Op as Code};
@@ -24,8 +25,9 @@ use crate::rust::spirv::writer::Writer;
 
 /// The grain that a factor is tested for.
 const FACTOR: i32 = NORMAL / 2;
-/// What enters a run stays in a register until its end.
-const MAX_INPUTS: usize = 48;
+/// What enters a run holds a register until its end. So does what it adds to, if it may be done again.
+const MAX_HELD: usize = 16;
+const MAX_HELD_TO_REPEAT: usize = 32;
 
 pub struct Runs<'a> {
     /// How often each register is used.
@@ -40,12 +42,50 @@ pub struct Runs<'a> {
 
 #[derive(Default)]
 struct Run {
-    /// The operations that may have to be done again, and how often each one's result is used among them.
-    ops: Vec<(Reg, Op)>,
+    /// The operations that wait to be written, each with whether it may flush if the tests pass.
+    ops: Vec<(Reg, Op, bool)>,
+    /// How often each one's result is used among them.
     results: HashMap<Reg, u32>,
-    inputs: HashSet<Reg>,
+    /// The other registers that they use, and whether only as what a product is added to.
+    inputs: HashMap<Reg, bool>,
     /// The grain that each must have.
     tests: BTreeMap<Reg, i32>,
+}
+
+impl Run {
+    fn gives(&self, value: Value) -> bool {
+        value.reg().is_some_and(|reg| self.results.contains_key(&reg))
+    }
+
+    fn tests_itself(&self) -> bool {
+        self.tests.keys().any(|reg| self.results.contains_key(reg))
+    }
+
+    /// Whether it had better end than take in an operation with these tests.
+    fn is_full(&self, op: Op, tests: &[(Reg, i32)]) -> bool {
+        if self.tests_itself() || tests.iter().any(|test| self.results.contains_key(&test.0)) {
+            return self.inputs.len() + self.tests.len() / 2 >= MAX_HELD_TO_REPEAT;
+        }
+        let is_new = |it: Value| {
+            it.reg().is_some_and(|reg| !self.inputs.contains_key(&reg) && !self.gives(it))
+        };
+        matches!(op, Op::Intrinsic(Intrinsic::Fma, [a, b, _]) if is_new(a) || is_new(b))
+            && self.inputs.values().filter(|is_addend| !**is_addend).count() >= MAX_HELD
+    }
+
+    fn push(&mut self, to: Reg, op: Op, may_flush: bool) {
+        let (is_fma, mut place) = (matches!(op, Op::Intrinsic(Intrinsic::Fma, _)), 0);
+        op.inputs(&mut |value| {
+            place += 1;
+            let Some(reg) = value.reg() else { return };
+            match self.results.get_mut(&reg) {
+                Some(count) => *count += 1,
+                None => *self.inputs.entry(reg).or_insert(true) &= is_fma && place == 3,
+            }
+        });
+        self.ops.push((to, op, may_flush));
+        self.results.insert(to, 0);
+    }
 }
 
 impl Runs<'_> {
@@ -68,76 +108,66 @@ impl Runs<'_> {
         self.sure(value).max(known.unwrap_or(grain::ANY))
     }
 
-    fn test(&mut self, value: Value, grain: i32) {
-        if let Some(reg) = value.reg().filter(|_| self.tested(value) < grain) {
-            self.tested.insert(reg, grain);
-            self.run.tests.insert(reg, grain);
-            self.run.inputs.insert(reg);
-        }
-    }
-
-    /// Takes in the next operation. It says whether that needs no care for subnormals.
-    fn add(&mut self, to: Reg, op: Op, is_single: bool) -> bool {
-        let (mut is_safe, mut is_doubtful) = (true, false);
-        if let Op::Intrinsic(Intrinsic::Fma, [a, b, c]) = op
-            && is_single
-            && !grain::is_normal(op, |it| self.sure(it))
-        {
-            self.test(c, NORMAL);
-            for factor in if self.tested(a) <= self.tested(b) { [a, b] } else { [b, a] } {
-                if !grain::is_normal(op, |it| self.tested(it)) {
-                    self.test(factor, FACTOR);
-                }
+    /// The tests that make a `mul_add` safe. `None` means that none do, as a constant is too fine.
+    fn tests_for(&self, op: Op, [a, b, c]: [Value; 3]) -> Option<Vec<(Reg, i32)>> {
+        let mut tests: Vec<(Reg, i32)> = Vec::new();
+        let grain = |tests: &[(Reg, i32)], value| {
+            let own = tests.iter().filter(|test| Value::Reg(test.0) == value);
+            own.fold(self.tested(value), |grain, test| grain.max(test.1))
+        };
+        let [finer, coarser] = if self.tested(a) <= self.tested(b) { [a, b] } else { [b, a] };
+        for (value, needed) in [(c, NORMAL), (finer, FACTOR), (coarser, FACTOR)] {
+            if !grain::is_normal(op, |it| grain(&tests, it)) && grain(&tests, value) < needed {
+                tests.extend(value.reg().map(|reg| (reg, needed)));
             }
-            // No test helps with a constant that is too fine.
-            (is_safe, is_doubtful) = (grain::is_normal(op, |it| self.tested(it)), true);
         }
-        if is_single {
-            self.sure.insert(to, grain::of(op, |it| self.sure(it)));
-            self.tested.insert(to, grain::of(op, |it| self.tested(it)));
-        }
-        op.inputs(&mut |value| is_doubtful |= self.is_doubtful(value));
-        if is_doubtful {
-            let Run { ops, results, inputs, .. } = &mut self.run;
-            op.inputs(&mut |value| {
-                let Some(reg) = value.reg() else { return };
-                match results.get_mut(&reg) {
-                    Some(count) => *count += 1,
-                    None => _ = inputs.insert(reg),
-                }
-            });
-            ops.push((to, op));
-            results.insert(to, 0);
-        }
-        is_safe
-    }
-
-    fn is_doubtful(&self, value: &Value) -> bool {
-        value.reg().is_some_and(|reg| self.run.results.contains_key(&reg))
+        grain::is_normal(op, |it| grain(&tests, it)).then_some(tests)
     }
 }
 
 impl<'a> Writer<'a> {
-    /// It comes before each node.
-    pub fn extend_run(&self, kind: &Kind) {
-        let Some(runs) = &self.floats.runs else { return };
-        let mut must_end = runs.borrow().run.inputs.len() >= MAX_INPUTS;
-        match *kind {
-            Kind::Let(to, op) => {
-                if must_end {
-                    self.end_run();
-                }
-                let is_single = self.function.regs[to.index()] == Type::F32;
-                self.floats.may_flush.set(runs.borrow_mut().add(to, op, is_single));
+    /// It comes before each node, and says whether that has been put off until the run's end.
+    pub fn joins_run(&self, kind: &Kind) -> bool {
+        let Some(runs) = &self.floats.runs else { return false };
+        let has_input_from_run = || {
+            let mut found = false;
+            kind.inputs(&mut |&value| found |= runs.borrow().run.gives(value));
+            found
+        };
+        let Kind::Let(to, op) = *kind else {
+            if kind.body().is_some() {
+                self.end_runs();
+            } else if has_input_from_run() {
+                self.end_run();
             }
-            _ if kind.body().is_some() => self.end_runs(),
-            _ => {
-                kind.inputs(&mut |value| must_end |= runs.borrow().is_doubtful(value));
-                if must_end {
-                    self.end_run();
-                }
+            return false;
+        };
+        let is_single = self.function.regs[to.index()] == Type::F32;
+        let (mut tests, mut may_flush, mut is_doubtful) = (Vec::new(), true, false);
+        if let Op::Intrinsic(Intrinsic::Fma, operands) = op
+            && is_single
+            && !grain::is_normal(op, |it| runs.borrow().sure(it))
+        {
+            let found = runs.borrow().tests_for(op, operands);
+            (may_flush, is_doubtful) = (found.is_some(), found.is_some());
+            tests = found.unwrap_or_default();
+            if runs.borrow().run.is_full(op, &tests) {
+                self.end_run();
             }
         }
+        is_doubtful |= has_input_from_run();
+        let runs = &mut *runs.borrow_mut();
+        runs.tested.extend(tests.iter().copied());
+        runs.run.tests.extend(tests);
+        if is_single {
+            runs.sure.insert(to, grain::of(op, |it| runs.sure(it)));
+            runs.tested.insert(to, grain::of(op, |it| runs.tested(it)));
+        }
+        if is_doubtful {
+            runs.run.push(to, op, may_flush);
+        }
+        self.floats.may_flush.set(may_flush);
+        is_doubtful
     }
 
     /// It comes where straight code ends. What follows relies on no test so far.
@@ -152,48 +182,61 @@ impl<'a> Writer<'a> {
     fn end_run(&self) {
         let Some(runs) = &self.floats.runs else { return };
         let (out, mut runs) = (self.out, runs.borrow_mut());
-        let Run { ops, results, tests, .. } = std::mem::take(&mut runs.run);
-        if ops.is_empty() || !out.is_open() {
+        let run = std::mem::take(&mut runs.run);
+        if run.ops.is_empty() || !out.is_open() {
             return;
         }
+        // The writer may look through an address to the integers that it was made of.
+        let outlives = |reg: &Reg| {
+            runs.uses[reg.index()] > run.results[reg] || !self.function.regs[reg.index()].is_float()
+        };
+        let kept = run.ops.iter().map(|op| op.0).filter(outlives);
+        let kept: Vec<_> = kept.map(|reg| (reg, out.variable(self.held_type(reg)))).collect();
+        let write = |is_quick: bool| {
+            for &(reg, op, may_flush) in &run.ops {
+                self.floats.may_flush.set(is_quick && may_flush);
+                self.statement(&Kind::Let(reg, op));
+            }
+            kept.iter().for_each(|&(reg, variable)| variable.set(self.register(reg)));
+        };
+        if run.tests_itself() {
+            write(true);
+        }
+        let fails = self.fails(&run.tests, runs.has_failed);
+        match run.tests_itself() {
+            true => out.when(fails, || write(false)),
+            false => out.either(fails, || write(false), || write(true)),
+        }
+        kept.iter().for_each(|&(reg, variable)| self.define(reg, variable.get()));
+        runs.has_failed = Some(fails);
+    }
+
+    /// Whether a test fails. Zeros pass, but take a second look, so that each other value takes one instruction.
+    fn fails(&self, tests: &BTreeMap<Reg, i32>, had_failed: Option<Val<'a>>) -> Val<'a> {
+        let (out, no) = (self.out, self.out.constant(Type::Bool, 0));
         // A number of at least this size has the grain.
         let least = |grain: i32| self.float(Type::F32, 2f64.powi(grain + 23));
-        let no = out.constant(Type::Bool, 0);
-        let had_failed = runs.has_failed.unwrap_or(no);
-        let mut is_suspect = had_failed;
+        let mut is_suspect = had_failed.unwrap_or(no);
         for grain in [FACTOR, NORMAL] {
             let regs = tests.iter().filter(|test| *test.1 == grain).map(|test| *test.0);
-            let sizes = regs.map(|reg| out.glsl(Glsl::FAbs, &[self.register(reg)]));
-            if let Some(smallest) = sizes.reduce(|a, b| out.glsl(Glsl::NMin, &[a, b])) {
-                is_suspect = is_suspect | smallest.test(Code::FOrdLessThan, least(grain));
+            let mut sizes: VecDeque<_> =
+                regs.map(|reg| out.glsl(Glsl::FAbs, &[self.register(reg)])).collect();
+            while let Some(first) = sizes.pop_front() {
+                match sizes.pop_front() {
+                    Some(second) => sizes.push_back(out.glsl(Glsl::NMin, &[first, second])),
+                    None => is_suspect = is_suspect | first.test(Code::FOrdLessThan, least(grain)),
+                }
             }
         }
-        let quick: Vec<_> = ops.iter().map(|&(reg, _)| (reg, self.register(reg))).collect();
-        // The writer may look through an address to the integers that it was made of.
-        let outlives = |&&(reg, value): &&(Reg, Val<'a>)| {
-            runs.uses[reg.index()] > results[&reg] || !value.ty.is_float()
-        };
-        let kept: Vec<_> =
-            quick.iter().filter(outlives).map(|&(reg, it)| (reg, out.variable(it.ty))).collect();
-        let keep = || kept.iter().for_each(|&(reg, variable)| variable.set(self.register(reg)));
-        let has_failed = out.variable(Type::Bool);
-        has_failed.set(no);
-        keep();
+        let fails = out.variable(Type::Bool);
+        fails.set(no);
         out.when(is_suspect & self.has_quirk(quirk::FLUSHING_FMA), || {
             // Doubling drops the sign, and then zero wraps around.
             let key = |value: Val<'a>| (value.bits() << 1) - 1;
-            let fails = tests.iter().fold(had_failed, |fails, (&reg, &grain)| {
+            fails.set(tests.iter().fold(had_failed.unwrap_or(no), |fails, (&reg, &grain)| {
                 fails | key(self.register(reg)).below(key(least(grain)))
-            });
-            has_failed.set(fails);
-            out.when(fails, || {
-                self.floats.may_flush.set(false);
-                ops.iter().for_each(|&(reg, op)| self.statement(&Kind::Let(reg, op)));
-                keep();
-            });
+            }));
         });
-        quick.iter().for_each(|&(reg, value)| self.define(reg, value));
-        kept.iter().for_each(|&(reg, variable)| self.define(reg, variable.get()));
-        runs.has_failed = Some(has_failed.get());
+        fails.get()
     }
 }
