@@ -1,0 +1,29 @@
+//! What Vulkan leaves undefined, or has only for words.
+
+cases! {
+    cases {
+        use cudarun::device::{dp4a, dp4a_signed};
+    }
+
+    fn divisions_of_every_sign(n, log) {
+        for salt in 0..6 {
+            let (a, b) = (noise(n, salt) as i64, noise(n, salt + 7) as i64);
+            log.see((a.checked_div(b), a.checked_rem(b)));
+            log.see(((a as i32).checked_div(b as i32), (a as i32).checked_rem_euclid(b as i32)));
+            log.see(((a as u64).checked_div(b as u64), (a as u32).checked_rem(b as u32)));
+            log.see([a / 7, a % -10, a / i64::MIN, a / 64, a % 8, a.wrapping_div(-1)]);
+            log.see([a as i32 / -3, a as i32 % 1000, (a as u64 / 1_000_003) as i32]);
+        }
+    }
+
+    fn bits_of_both_halves(n, log) {
+        for salt in 0..6 {
+            let (a, b) = (noise(n, salt), noise(n, salt + 3));
+            log.see([a.count_ones(), a.leading_zeros(), a.trailing_zeros(), (a as u32).leading_zeros()]);
+            log.see([a.reverse_bits(), a.rotate_left(b as u32), a.saturating_add(b), a.swap_bytes()]);
+            log.see((a as u128 * b as u128, a as i64 as i128 * b as i64 as i128));
+            log.see([(a as i64).wrapping_abs(), (a as i64).min(b as i64), a as i64 >> (b % 64)]);
+            log.see([dp4a(a as u32, b as u32, n), dp4a_signed(a as i32, b as i32, -5) as u32]);
+        }
+    }
+}
