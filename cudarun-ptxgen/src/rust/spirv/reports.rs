@@ -18,13 +18,16 @@ pub struct Panic<'a> {
     /// [`SiteId::QUIET`] while there is nothing to report.
     site: Variable<'a>,
     values: RefCell<Vec<Variable<'a>>>,
+    /// How many times the thread has left a loop.
+    loops_left: Variable<'a>,
 }
 
 impl<'a> Panic<'a> {
     pub fn new(out: &'a Assembler) -> Self {
-        let site = out.variable(Type::I32);
+        let [site, loops_left] = [(); 2].map(|()| out.variable(Type::I32));
         site.set(SiteId::QUIET.0);
-        Self { site, values: RefCell::default() }
+        loops_left.set(0);
+        Self { site, values: RefCell::default(), loops_left }
     }
 }
 
@@ -61,23 +64,30 @@ impl<'a> Writer<'a> {
     pub fn stop_if_cut(&self) {
         let (out, Some(panic)) = (self.out, &self.panic) else { return };
         let was_cut = out.once("was cut", 0, || {
-            out.function(&[], |_| {
-                let rounds = out.variable(Type::I32);
-                rounds.set(0);
-                out.when(self.cuts_loops(), || {
-                    // The rounds are counted in a way that has no closed form.
+            out.function(&[Type::I32], |params| {
+                // It has no closed form. After a cut the loop's result is that of its last run, so each starts anew.
+                let (step, start) = (|it: Val<'a>| it * 3 + 1, out.val(params[0], Type::I32));
+                let run = || {
+                    let state = out.variable(Type::I32);
+                    state.set(start);
                     out.repeat(|| {
-                        rounds.set(rounds.get() * 3 + 1);
-                        rounds.get().equals(self.opaque_zero() + 1)
-                    })
-                });
-                Some((rounds.get().equals(1).id, Type::Bool))
+                        state.set(step(state.get()));
+                        state.get().equals(step(start) + self.opaque_zero())
+                    });
+                    vec![state.get().differs(step(step(start)))]
+                };
+                let never = || vec![out.constant(Type::Bool, 0)];
+                Some((out.choose(self.cuts_loops(), run, never)[0].id, Type::Bool))
             })
         });
-        out.when(out.op(Code::FunctionCall, Type::Bool, &[was_cut]), || {
-            panic.site.set(CUT_SITE);
-            self.leave();
-        });
+        panic.loops_left.set(panic.loops_left.get() + 1);
+        out.when(
+            out.op(Code::FunctionCall, Type::Bool, &[was_cut, panic.loops_left.get().id]),
+            || {
+                panic.site.set(CUT_SITE);
+                self.leave();
+            },
+        );
     }
 
     fn report_param(&self, index: usize) -> Val<'a> {
