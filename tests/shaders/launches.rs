@@ -7,7 +7,7 @@ use device::{Packet, unpack};
 
 #[kernels]
 mod device {
-    #[derive(Clone, Copy, DeviceCopy)]
+    #[derive(Clone, Copy, cudarun::DeviceCopy)]
     #[repr(C)]
     pub struct Packet {
         pub tag: i8,
