@@ -88,7 +88,7 @@ fn spin(rounds: u32, out: &mut [u32]) {
     for (index, out) in grid::each(out) {
         let mut state = index as u32;
         for _ in 0..rounds {
-            state = state.wrapping_mul(state | 1).wrapping_add(7);
+            state = state.rotate_left(5).wrapping_mul(77).wrapping_add(7);
         }
         *out = state;
     }
@@ -101,7 +101,7 @@ fn a_long_loop_is_right_or_an_error() -> Result<()> {
     for rounds in [20_000, 2_000_000] {
         let mut out = gpu.zeros::<u32>(2)?;
         spin(gpu.grid(1, 2), rounds, &mut out)?;
-        let step = |state: u32, _| state.wrapping_mul(state | 1).wrapping_add(7);
+        let step = |state: u32, _| state.rotate_left(5).wrapping_mul(77).wrapping_add(7);
         match out.to_vec() {
             Ok(found) => assert_eq!(found, [0, 1].map(|first| (0..rounds).fold(first, step))),
             refused => {

@@ -59,22 +59,24 @@ impl<'a> Writer<'a> {
         self.has_quirk(quirk::CUTS_LOOPS)
     }
 
-    /// Follows each loop. A driver that has cut one short ends every later one after a round, so a loop of two tells.
+    /// Follows each loop. A driver that has cut one short ends every later one after a round, so a loop of three tells.
     /// The thread must not go on, since checks may have been removed on the strength of the loop's exit.
     pub fn stop_if_cut(&self) {
         let (out, Some(panic)) = (self.out, &self.panic) else { return };
         let was_cut = out.once("was cut", 0, || {
             out.function(&[Type::I32], |params| {
-                // It has no closed form. After a cut the loop's result is that of its last run, so each starts anew.
-                let (step, start) = (|it: Val<'a>| it * 3 + 1, out.val(params[0], Type::I32));
+                // The count goes 1, 4, 13, which has no closed form. After a cut it may be a round ahead, or be what
+                // the last run left, so each run counts from a start of its own.
+                let start = out.val(params[0], Type::I32);
                 let run = || {
                     let state = out.variable(Type::I32);
+                    let count = || state.get() - start;
                     state.set(start);
                     out.repeat(|| {
-                        state.set(step(state.get()));
-                        state.get().equals(step(start) + self.opaque_zero())
+                        state.set(start + count() * 3 + 1);
+                        count().below(self.opaque_zero() + 7)
                     });
-                    vec![state.get().differs(step(step(start)))]
+                    vec![count().differs(13)]
                 };
                 let never = || vec![out.constant(Type::Bool, 0)];
                 Some((out.choose(self.cuts_loops(), run, never)[0].id, Type::Bool))
