@@ -21,6 +21,7 @@ mod queries;
 mod state;
 mod stream;
 mod virtual_memory;
+mod vulkan;
 
 /// Defines driver functions whose bodies get the state, and end in success unless they return.
 macro_rules! exports {

@@ -1,0 +1,19 @@
+//! The Vulkan back end's own work: memory, queues, launches and failures. `scripts/test-vulkan` runs these.
+
+#![cfg(target_os = "linux")]
+
+mod exits;
+mod failures;
+mod kernels;
+mod launches;
+mod limits;
+mod memory;
+mod queues;
+mod stand_in;
+
+use cudarun::{Gpu, Result};
+
+fn open() -> Result<Gpu> {
+    let is_named = std::env::var("CUDARUN_DEVICE").is_ok_and(|it| it.starts_with("vulkan"));
+    if is_named { Gpu::auto() } else { Gpu::vulkan(0) }
+}
