@@ -10,12 +10,12 @@ use cudarun_tests::isolate::isolated;
 
 use crate::kernels::{halve, stir};
 use crate::limits::assert_works;
-use crate::open;
+use crate::{cases, open};
 
 #[test]
 #[ignore = "needs Vulkan"]
 fn vulkan_process_ends_cleanly_with_work_in_flight() {
-    for launches in ["1", "1", "1", "2", "30", "300"] {
+    for launches in cases(["1", "1", "1", "2", "30", "300"]) {
         isolated(
             // A software driver may then be compiling as the process ends.
             |command| {

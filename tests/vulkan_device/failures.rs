@@ -8,13 +8,13 @@ use cudarun_tests::executor::block_on;
 
 use crate::kernels::{stir, stirred};
 use crate::limits::assert_works;
-use crate::open;
 use crate::stand_in::*;
+use crate::{cases, open};
 
 #[test]
 #[ignore = "needs Vulkan"]
 fn vulkan_device_that_is_lost_fails_every_later_call() {
-    for call in ["vkQueueSubmit", "vkGetSemaphoreCounterValue"] {
+    for call in cases(["vkQueueSubmit", "vkGetSemaphoreCounterValue"]) {
         with_stand_in(call, || {
             let gpu = open()?;
             let (other, mut x, pinned) = (gpu.stream()?, gpu.zeros(100)?, gpu.pinned::<u8>(9)?);
@@ -50,7 +50,7 @@ fn vulkan_device_that_is_lost_fails_every_later_call() {
 #[test]
 #[ignore = "needs Vulkan"]
 fn vulkan_work_that_cannot_be_submitted_is_never_taken_for_done() {
-    for call in ["vkQueueSubmit", "vkEndCommandBuffer"] {
+    for call in cases(["vkQueueSubmit", "vkEndCommandBuffer"]) {
         with_stand_in(call, || {
             let gpu = open()?;
             let mut x = gpu.zeros(100)?;

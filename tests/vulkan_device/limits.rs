@@ -5,8 +5,8 @@ use cudarun_tests::assert_fails;
 use cudarun_tests::isolate::isolated;
 
 use crate::kernels::{halve, stir, stirred};
-use crate::open;
 use crate::stand_in::with_stand_in;
+use crate::{cases, open};
 
 pub fn assert_works(gpu: &Gpu) -> Result<()> {
     let mut x = gpu.upload(&[1, 2])?;
@@ -46,7 +46,7 @@ fn vulkan_names_its_limit_on_one_buffer() {
 #[test]
 #[ignore = "needs Vulkan"]
 fn vulkan_that_is_full_can_be_read_and_works_again() {
-    for settings in ["heap=100000000", "allocations=24"] {
+    for settings in cases(["heap=200000000", "allocations=64"]) {
         with_stand_in(settings, || {
             let gpu = open()?;
             MemoryOptions::new().driver().apply(&gpu)?;
@@ -93,7 +93,7 @@ fn vulkan_without_the_baseline_is_listed_and_does_not_open() {
 
 #[test]
 fn a_loader_that_is_absent_or_is_no_loader_is_named() {
-    for path in ["/absent/libvulkan.so", "libm.so.6", "/dev/null"] {
+    for path in cases(["/absent/libvulkan.so", "libm.so.6", "/dev/null"]) {
         isolated(
             |command| _ = command.env("CUDARUN_VULKAN", path),
             || {

@@ -4,7 +4,7 @@ use cudarun::{Attribute, MemoryOptions, Result};
 use cudarun_tests::isolate::isolated;
 
 use crate::kernels::{stir, stirred};
-use crate::open;
+use crate::{cases, open};
 
 #[test]
 #[ignore = "needs Vulkan"]
@@ -30,7 +30,7 @@ fn vulkan_fills_start_and_end_at_any_byte() -> Result<()> {
 #[test]
 #[ignore = "needs Vulkan"]
 fn vulkan_copies_with_the_host_keep_every_byte() {
-    for threads in ["1", "3"] {
+    for threads in cases(["1", "3"]) {
         isolated(
             |command| _ = command.env("CUDARUN_COPY_THREADS", threads),
             || {

@@ -150,7 +150,7 @@ impl Buffer {
                 found.filter(|_| needs.size == self.bytes as u64).ok_or_else(cannot_import)?
             }
         };
-        device.heaps.take(memory_type, needs.size)?;
+        device.heaps.take(home, memory_type, needs.size)?;
         self.taken = Some((memory_type, needs.size));
         // SAFETY: the type and the size are what the buffer needs. Imported pages are whole, and are the caller's.
         let memory =

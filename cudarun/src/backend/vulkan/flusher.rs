@@ -2,10 +2,15 @@
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, Once, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use ash::vk;
+use cudarun_ptx::spirv::header;
+
+use super::Vulkan;
+use super::command::{Command, Kind, Step};
 use super::queue::{HOLD, Queue};
 use crate::backend::driver;
 use crate::error::{Error, Result};
@@ -86,17 +91,31 @@ fn serve(signals: &Signals, queues: &[Queue]) {
     }
 }
 
-/// An exit takes a driver's own state apart, under any thread that is still in it. Handlers run last first, so ours
-/// comes before those of a driver that has been loaded.
+impl Vulkan {
+    /// Mesa's software driver compiles a pipeline at its first dispatch, on a thread that crashes if the process exits
+    /// meanwhile. So this gets that over with, by a dispatch of nothing.
+    pub(super) fn finish_compiling(&self, pipeline: vk::Pipeline) -> Result<()> {
+        if self.device.physical.is_lavapipe() {
+            let nothing =
+                Command::Dispatch { pipeline, pushed: [0; header::PUSHED], groups: [0; 3] };
+            let queue = &self.queues[0];
+            queue.wait(queue.push(0, &Step::of(Kind::Launch, nothing))?, Duration::MAX)?;
+            watch_for_exit();
+        }
+        Ok(())
+    }
+}
+
+/// An exit takes a driver's own state apart, under any thread that is still in it. Handlers run last first, so this
+/// is called again whenever a driver may have added its own.
 fn watch_for_exit() {
     unsafe extern "C" {
         fn atexit(handler: extern "C" fn()) -> c_int;
     }
     extern "C" fn settle() {
-        if driver::check_not_forked().is_err() {
+        if driver::check_not_forked().is_err() || IS_EXITING.swap(true, Ordering::SeqCst) {
             return;
         }
-        IS_EXITING.store(true, Ordering::SeqCst);
         let open: Vec<_> = lock(&OPEN).iter().filter_map(Weak::upgrade).collect();
         for queue in open.iter().flat_map(|queues| queues.iter()) {
             let is_gpu = queue.device.physical.description.is_gpu;
@@ -105,7 +124,6 @@ fn watch_for_exit() {
         // Another thread may be dropping a device, and this one must not be left to finish that.
         std::mem::forget(open);
     }
-    static ONCE: Once = Once::new();
     // SAFETY: it is C's function, and the handler does not unwind.
-    ONCE.call_once(|| _ = unsafe { atexit(settle) });
+    unsafe { atexit(settle) };
 }

@@ -12,6 +12,11 @@ use crate::backend::ALLOCATION_ALIGN;
 use crate::error::{Error, Result};
 use crate::lock;
 
+/// What the layer above's device memory leaves for the buffers that copies and launches need, so that a full device can be read.
+const SPARE_ALLOCATIONS: u32 = 32;
+/// This is left only if the host's buffers come from the same heap.
+const SPARE_BYTES: u64 = 64 << 20;
+
 /// Where a buffer is to lie.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Home {
@@ -83,15 +88,16 @@ impl Heaps {
     }
 
     /// Counts an allocation that is about to be made.
-    pub fn take(&self, memory_type: u32, bytes: u64) -> Result<()> {
+    pub fn take(&self, home: Home, memory_type: u32, bytes: u64) -> Result<()> {
         let (heap, mut taken) = (self.heap_of(memory_type), lock(&self.taken));
-        let left = self.properties.memory_heaps[heap].size - taken.bytes[heap];
+        let left = self.room(home, heap).saturating_sub(taken.bytes[heap]);
         if bytes > left {
             return Err(Error::out_of_memory(format!(
                 "the Vulkan device has {left} bytes of such memory left, and needs {bytes}"
             )));
         }
-        if taken.allocations >= self.most_allocations {
+        let spare = if home == Home::Device { SPARE_ALLOCATIONS } else { 0 };
+        if taken.allocations + spare >= self.most_allocations {
             return Err(Error::out_of_memory(format!(
                 "this Vulkan device allows at most {} allocations; use the pool, or fewer and larger buffers",
                 self.most_allocations
@@ -112,7 +118,7 @@ impl Heaps {
     pub fn free_and_total(&self, physical: &Physical) -> (usize, usize) {
         let heap = self.heap_of(self.find_type(Home::Device, u32::MAX).unwrap_or(0));
         let total = self.properties.memory_heaps[heap].size;
-        let mut free = total - lock(&self.taken).bytes[heap];
+        let mut free = self.room(Home::Device, heap).saturating_sub(lock(&self.taken).bytes[heap]);
         if physical.has(ext::memory_budget::NAME) {
             let mut budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
             let mut chain = vk::PhysicalDeviceMemoryProperties2::default().push_next(&mut budget);
@@ -126,6 +132,14 @@ impl Heaps {
             free = free.min(budget.heap_budget[heap].saturating_sub(budget.heap_usage[heap]));
         }
         (free as usize, total as usize)
+    }
+
+    /// How full a heap may get with memory for `home`.
+    fn room(&self, home: Home, heap: usize) -> u64 {
+        let is_shared =
+            self.find_type(Home::Host, u32::MAX).is_some_and(|it| self.heap_of(it) == heap);
+        let spare = if home == Home::Device && is_shared { SPARE_BYTES } else { 0 };
+        self.properties.memory_heaps[heap].size.saturating_sub(spare)
     }
 
     fn heap_of(&self, memory_type: u32) -> usize {
