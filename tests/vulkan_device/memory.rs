@@ -4,6 +4,7 @@ use cudarun::{Attribute, MemoryOptions, Result};
 use cudarun_tests::isolate::isolated;
 
 use crate::kernels::{stir, stirred};
+use crate::stand_in::with_stand_in;
 use crate::{cases, open};
 
 #[test]
@@ -25,6 +26,39 @@ fn vulkan_fills_start_and_end_at_any_byte() -> Result<()> {
         );
     }
     Ok(())
+}
+
+#[test]
+#[ignore = "needs Vulkan"]
+fn vulkan_copies_rows_of_any_width_and_alignment() {
+    // With so few workgroups, many rows take several dispatches, and so does one long row.
+    with_stand_in("widest=3", || {
+        let gpu = open()?;
+        let data: Vec<_> = (0..1 << 20).map(|it| (it % 251) as u8).collect();
+        let from = gpu.upload(&data)?;
+        for unit in [1, 2, 4, 16] {
+            for (width, height) in [(1, 1), (9000, 1), (5, 3), (1, 2000), (37, 100), (801, 70)] {
+                let (width, from_pitch, to_pitch) =
+                    (width * unit, (width + 2) * unit, (width + 1) * unit);
+                let mut expected = vec![255; unit + to_pitch * height];
+                let mut to = gpu.upload(&expected)?;
+                gpu.copy_2d(
+                    &from.slice(3 * unit..),
+                    from_pitch,
+                    &mut to.slice_mut(unit..),
+                    to_pitch,
+                    (width, height),
+                )?;
+                for (to, from) in
+                    expected[unit..].chunks_mut(to_pitch).zip(data[3 * unit..].chunks(from_pitch))
+                {
+                    to[..width].copy_from_slice(&from[..width]);
+                }
+                assert!(to.to_vec()? == expected, "{height} rows of {width} bytes");
+            }
+        }
+        Ok(())
+    });
 }
 
 #[test]

@@ -85,6 +85,24 @@ fn vulkan_queues_wait_only_for_what_has_been_submitted() {
 
 #[test]
 #[ignore = "needs Vulkan"]
+fn vulkan_timed_graphs_may_be_queued_many_times_at_once() {
+    with_stand_in("", || {
+        let gpu = open()?;
+        let mut x = gpu.zeros(4)?;
+        let profile = cudarun::profile::record(|| {
+            let graph =
+                gpu.capture(|s| (0..2).try_for_each(|salt| stir(s.fitted(), salt, &mut x)))?;
+            (0..20).try_for_each(|_| graph.launch())?;
+            stir(gpu.fitted(), 2, &mut x).and(gpu.sync())
+        })?;
+        assert!(profile.to_string().contains("stir"), "{profile}");
+        assert_eq!(x.to_vec()?, [stirred(0, [0, 1].repeat(20).into_iter().chain([2])); 4]);
+        Ok(())
+    });
+}
+
+#[test]
+#[ignore = "needs Vulkan"]
 fn vulkan_events_tell_the_time() -> Result<()> {
     let (gpu, pause) = (open()?, Duration::from_millis(20));
     let outer = Instant::now();

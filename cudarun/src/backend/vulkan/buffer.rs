@@ -18,6 +18,7 @@ const HOST_POINTER: vk::ExternalMemoryHandleTypeFlags =
 pub(super) struct Place {
     pub buffer: vk::Buffer,
     pub offset: u64,
+    pub home: Home,
 }
 
 impl Place {
@@ -113,7 +114,7 @@ impl Buffer {
             device: device.clone(),
             memory: vk::DeviceMemory::null(),
             taken: None,
-            start: Place { buffer: raw, offset: 0 },
+            start: Place { buffer: raw, offset: 0, home },
             address: 0,
             host: None,
             bytes,

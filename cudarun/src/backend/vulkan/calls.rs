@@ -78,8 +78,7 @@ impl Backend for Vulkan {
     }
 
     fn record_event(&self, event: EventId, stream: StreamId) -> Result<()> {
-        let point = self.mark(event, stream)?;
-        self.queues[point.queue].end_batch(point.value)
+        self.record(&self.events.get(event.0), &self.streams.get(stream.0))
     }
 
     fn wait_event(&self, stream: StreamId, event: EventId) -> Result<()> {

@@ -9,11 +9,13 @@ use smallvec::SmallVec;
 use super::buffer::Place;
 use super::device::Device;
 use super::queries::Query;
+use crate::backend::Side;
 use crate::error::Result;
 
 /// Something that must live until the work that uses it is done.
 pub(super) type Kept = Arc<dyn Send + Sync>;
 
+#[derive(Clone)]
 pub(super) enum Command {
     Copy {
         from: vk::Buffer,
@@ -39,6 +41,10 @@ pub(super) enum Command {
 }
 
 impl Command {
+    pub fn dispatch(pipeline: vk::Pipeline, pushed: [u8; header::PUSHED], groups: u32) -> Self {
+        Self::Dispatch { pipeline, pushed, base: [0; 2], groups: [groups, 1, 1] }
+    }
+
     pub fn copy(from: Place, to: Place, bytes: usize) -> Self {
         let region =
             vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: bytes as u64 };
@@ -51,7 +57,7 @@ pub(super) enum Kind {
     Launch,
     Copy,
     Fill,
-    Timestamp,
+    Timestamp(Side),
     Replay,
 }
 
@@ -213,7 +219,9 @@ impl Recorder {
 
     /// Ends it with a barrier, for the host and for the queue's later work.
     pub fn end(&mut self, device: &Device) -> Result<()> {
-        // Times are fetched last, so that this is in none of them.
+        // Times are fetched last, so that this is in none of them. Two replays of a graph write the same queries.
+        self.queries.sort_by_key(Arc::as_ptr);
+        self.queries.dedup_by(|a, b| Arc::ptr_eq(a, b));
         for query in &self.queries {
             let (to, flags) =
                 (query.result(), vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT);

@@ -1,12 +1,13 @@
 //! Events, and the times between them.
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Vulkan;
 use super::command::{Command, Kind, Step};
 use super::queries::Query;
-use super::streams::Point;
+use super::queue::HOLD;
+use super::streams::{Point, Stream};
 use crate::backend::{EventId, EventKind, Side, StreamId, Timing};
 use crate::error::{Error, Result};
 use crate::lock;
@@ -32,23 +33,31 @@ impl Event {
 }
 
 impl Vulkan {
-    /// Sets an event to the end of a stream's work, and leaves that batch open.
-    pub(super) fn mark(&self, event: EventId, stream: StreamId) -> Result<Point> {
-        let (event, stream) = (self.events.get(event.0), self.streams.get(stream.0));
-        let (point, query) = match event.kind {
-            EventKind::Timed => {
-                let (step, query) = self.timestamp_step()?;
-                (self.run(&stream, &step)?, Some(query))
-            }
-            _ => (stream.end(), None),
-        };
-        event.set(point, query);
-        Ok(point)
+    pub(super) fn record(&self, event: &Event, stream: &Stream) -> Result<()> {
+        if event.kind == EventKind::Timed {
+            // It may start a time or end one, and work that was held on either side of it would lengthen that.
+            let point = self.stamp(event, stream, Side::End)?;
+            return self.queues[point.queue].release();
+        }
+        let point = stream.end();
+        event.set(point, None);
+        self.queues[point.queue].end_batch(point.value)
     }
 
-    fn timestamp_step(&self) -> Result<(Step, Arc<Query>)> {
+    /// A launch that came long after its start has been making a pipeline, which is no part of its time.
+    pub(super) fn restart_if_late(&self, stream: &Stream) -> Result<()> {
+        let late = lock(&stream.started).take().filter(|(_, since)| since.elapsed() > HOLD);
+        late.map_or(Ok(()), |(event, _)| self.stamp(&event, stream, Side::Start).map(drop))
+    }
+
+    fn stamp(&self, event: &Event, stream: &Stream, side: Side) -> Result<Point> {
+        let (step, query) = self.timestamp_step(side)?;
+        self.run(stream, &step).inspect(|&point| event.set(point, Some(query)))
+    }
+
+    fn timestamp_step(&self, side: Side) -> Result<(Step, Arc<Query>)> {
         let query = self.queries.take(&self.device)?;
-        Ok((Step::of(Kind::Timestamp, Command::Timestamp(query.clone())), query))
+        Ok((Step::of(Kind::Timestamp(side), Command::Timestamp(query.clone())), query))
     }
 
     pub(super) fn time_between(&self, start: EventId, end: EventId) -> Result<Duration> {
@@ -71,12 +80,15 @@ impl Vulkan {
 }
 
 impl Timing for Vulkan {
-    fn timestamp(&self, event: EventId, stream: StreamId, _: Side) -> Result<()> {
-        self.mark(event, stream).map(drop)
+    fn timestamp(&self, event: EventId, stream: StreamId, side: Side) -> Result<()> {
+        let (event, stream) = (self.events.get(event.0), self.streams.get(stream.0));
+        self.stamp(&event, &stream, side)?;
+        *lock(&stream.started) = (side == Side::Start).then(|| (event, Instant::now()));
+        Ok(())
     }
 
-    fn capture_timestamp(&self, event: EventId, stream: StreamId, _: Side) -> Result<()> {
-        let (step, query) = self.timestamp_step()?;
+    fn capture_timestamp(&self, event: EventId, stream: StreamId, side: Side) -> Result<()> {
+        let (step, query) = self.timestamp_step(side)?;
         self.with_capture(stream, |capture| {
             capture.add(step);
             capture.events.push((self.events.get(event.0), query));

@@ -96,8 +96,7 @@ impl Vulkan {
     /// meanwhile. So this gets that over with, by a dispatch of nothing.
     pub(super) fn finish_compiling(&self, pipeline: vk::Pipeline) -> Result<()> {
         if self.device.physical.is_lavapipe() {
-            let nothing =
-                Command::Dispatch { pipeline, pushed: [0; header::PUSHED], groups: [0; 3] };
+            let nothing = Command::dispatch(pipeline, [0; header::PUSHED], 0);
             let queue = &self.queues[0];
             queue.wait(queue.push(0, &Step::of(Kind::Launch, nothing))?, Duration::MAX)?;
             watch_for_exit();

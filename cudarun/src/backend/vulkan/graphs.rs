@@ -37,15 +37,13 @@ impl Capture {
     }
 }
 
-/// An update puts another recording in its place, and each queued replay keeps its own.
-pub(super) struct Graph(Mutex<Arc<Recording>>);
+/// An update puts another recording in its place. A queued replay keeps what it needs of its own.
+pub(super) struct Graph(Mutex<Recording>);
 
 struct Recording {
-    _pool: Pool,
-    recorder: Recorder,
+    replay: Step,
     kinds: Vec<Kind>,
     events: Vec<(Arc<Event>, Arc<Query>)>,
-    is_cooperative: bool,
 }
 
 impl Vulkan {
@@ -57,16 +55,31 @@ impl Vulkan {
         lock(&self.streams.get(stream.0).capture).as_mut().map(work).ok_or_else(not_capturing)
     }
 
-    fn record(&self, capture: &Capture) -> Result<Arc<Recording>> {
-        let device = &self.device;
-        device.ready()?;
-        let is_cooperative = capture.steps.iter().any(|(_, step)| step.is_cooperative);
-        // A step that is timed, or that needs the whole device, must run alone.
-        let is_in_order = is_cooperative || !capture.events.is_empty();
+    fn prepare(&self, capture: &Capture) -> Result<Recording> {
+        self.device.ready()?;
+        let (mut replay, steps) = (Step::new(Kind::Replay), capture.steps.iter().map(|it| &it.1));
+        replay.is_cooperative = steps.clone().any(|step| step.is_cooperative);
+        if capture.events.is_empty() {
+            let (pool, recorder) = self.write_by_level(capture, replay.is_cooperative)?;
+            replay.commands.push(Command::Replay(recorder.raw));
+            replay.kept.push(Arc::new((pool, recorder)));
+        } else {
+            // Timed steps run one at a time. Each replay writes them anew, as some validation layers
+            // abort on a command buffer with queries that is queued twice.
+            for step in steps {
+                replay.commands.extend(step.commands.iter().cloned().chain([Command::Barrier]));
+                replay.kept.extend(step.kept.iter().cloned());
+            }
+        }
+        Ok(Recording { replay, kinds: capture.kinds(), events: capture.events.clone() })
+    }
+
+    fn write_by_level(&self, capture: &Capture, is_in_order: bool) -> Result<(Pool, Recorder)> {
         let level = |index: &usize| if is_in_order { *index } else { capture.steps[*index].0 };
         let mut order: Vec<_> = (0..capture.steps.len()).collect();
         order.sort_by_key(level);
 
+        let device = &self.device;
         let pool = Pool::new(device, vk::CommandPoolCreateFlags::empty())?;
         let mut recorder = Recorder::new(device, pool.raw, vk::CommandBufferLevel::SECONDARY)?;
         recorder.begin(device, vk::CommandBufferUsageFlags::SIMULTANEOUS_USE)?;
@@ -74,9 +87,7 @@ impl Vulkan {
             recorder.barrier(device);
             side_by_side.iter().for_each(|&index| recorder.add(device, &capture.steps[index].1));
         }
-        recorder.end(device)?;
-        let (kinds, events) = (capture.kinds(), capture.events.clone());
-        Ok(Arc::new(Recording { _pool: pool, recorder, kinds, events, is_cooperative }))
+        recorder.end(device).map(|()| (pool, recorder))
     }
 }
 
@@ -109,7 +120,7 @@ impl Graphs for Vulkan {
     }
 
     fn instantiate(&self, capture: CaptureId) -> Result<GraphId> {
-        let recording = self.record(&self.captures.get(capture.0))?;
+        let recording = self.prepare(&self.captures.get(capture.0))?;
         Ok(GraphId(self.graphs.add(Graph(Mutex::new(recording)))))
     }
 
@@ -118,17 +129,15 @@ impl Graphs for Vulkan {
         let mut recording = lock(&graph.0);
         let is_alike = recording.kinds == capture.kinds();
         if is_alike {
-            *recording = self.record(&capture)?;
+            *recording = self.prepare(&capture)?;
         }
         Ok(is_alike)
     }
 
     fn launch_graph(&self, stream: StreamId, graph: GraphId) -> Result<()> {
-        let recording = lock(&self.graphs.get(graph.0).0).clone();
-        let mut step = Step::of(Kind::Replay, Command::Replay(recording.recorder.raw));
-        step.is_cooperative = recording.is_cooperative;
-        step.kept.push(recording.clone());
-        let point = self.run(&self.streams.get(stream.0), &step)?;
+        let graph = self.graphs.get(graph.0);
+        let recording = lock(&graph.0);
+        let point = self.run(&self.streams.get(stream.0), &recording.replay)?;
         recording.events.iter().for_each(|(event, query)| event.set(point, Some(query.clone())));
         Ok(())
     }

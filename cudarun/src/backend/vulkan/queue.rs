@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 
 use super::command::{Kind, Pool, Recorder, Step};
 use super::device::Device;
+use crate::backend::Side;
 use crate::error::Result;
 use crate::lock;
 
@@ -42,6 +43,14 @@ struct Batches {
     open_to: Option<usize>,
     idle: Vec<Recorder>,
     held_until: Instant,
+    /// Timed work is also held for the timestamp at its end, or the wait for that would be in its time.
+    timed_until: Option<Instant>,
+}
+
+impl Batches {
+    fn is_due(&self) -> bool {
+        Instant::now() >= self.held_until.max(self.timed_until.unwrap_or(self.held_until))
+    }
 }
 
 struct Batch {
@@ -78,6 +87,7 @@ impl Queue {
                 open_to: None,
                 idle,
                 held_until: Instant::now(),
+                timed_until: None,
             }),
         })
     }
@@ -93,8 +103,10 @@ impl Queue {
         let number = *number;
         recorder.barrier(&self.device);
         recorder.add(&self.device, step);
-        // A timestamp goes with the work that it times.
-        if step.kind != Kind::Timestamp && Instant::now() >= batches.held_until {
+        if let Kind::Timestamp(side) = step.kind {
+            batches.timed_until = (side == Side::Start).then(|| Instant::now() + HOLD);
+        }
+        if batches.is_due() {
             self.submit(&mut batches)?;
         }
         drop(batches);
@@ -119,6 +131,12 @@ impl Queue {
         if batches.last == number { self.seal(&mut batches) } else { Ok(()) }
     }
 
+    /// Submits all its work, and does not hold the next step either.
+    pub fn release(&self) -> Result<()> {
+        let mut batches = lock(&self.batches);
+        self.submit(&mut batches).map(|()| batches.held_until = Instant::now())
+    }
+
     pub fn is_submitted(&self, number: u64) -> bool {
         number <= self.submitted.load(Ordering::Acquire)
     }
@@ -139,7 +157,7 @@ impl Queue {
         if is_exiting.load(Ordering::SeqCst) {
             return false;
         }
-        if Instant::now() < batches.held_until {
+        if !batches.is_due() {
             return !self.is_submitted(batches.last);
         }
         // The device keeps a failure for the next call.

@@ -1,11 +1,12 @@
 //! Streams, which share the device's queues.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::Vulkan;
 use super::command::Step;
+use super::events::Event;
 use super::graphs::Capture;
 use crate::backend::StreamId;
 use crate::error::Result;
@@ -26,6 +27,8 @@ pub(super) struct Stream {
     /// The batch that has its last work.
     last: AtomicU64,
     pub capture: Mutex<Option<Capture>>,
+    /// The start of timed work that has no step yet, and when that was queued.
+    pub started: Mutex<Option<(Arc<Event>, Instant)>>,
 }
 
 impl Stream {
@@ -52,6 +55,7 @@ impl Vulkan {
             queue,
             last: AtomicU64::new(0),
             capture: Mutex::default(),
+            started: Mutex::default(),
         }))
     }
 
@@ -67,6 +71,7 @@ impl Vulkan {
             capture.add(step);
             return Ok(());
         }
+        self.restart_if_late(&stream)?;
         self.run(&stream, &step).map(drop)
     }
 

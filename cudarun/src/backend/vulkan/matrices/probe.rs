@@ -4,11 +4,12 @@ use std::array::from_fn;
 
 use cudarun_ptx::spirv::matrices::{Factors, SIDE};
 use spirv::{
-    AddressingModel, BuiltIn, Capability, CooperativeMatrixOperands as Signs, Decoration,
-    ExecutionMode, ExecutionModel, FPEncoding, MemoryAccess, MemoryModel, Op, Scope, StorageClass,
+    BuiltIn, Capability, CooperativeMatrixOperands as Signs, Decoration, ExecutionMode, FPEncoding,
+    MemoryAccess, Op, Scope, StorageClass,
 };
 
 use crate::backend::vulkan::kernel::WARP;
+use crate::backend::vulkan::words::Words;
 
 /// Four words of each side's factors, and eight sums, which the shader replaces.
 pub type Lane = [u32; 16];
@@ -68,57 +69,19 @@ pub fn orders(factors: Factors, found: &Lanes) -> Option<u32> {
     (0..8).map(|bits| bits * factors.order_bit(0)).find(|&orders| explains(orders))
 }
 
-#[derive(Default)]
-struct Words {
-    all: Vec<u32>,
-    ids: u32,
-}
-
-impl Words {
-    fn id(&mut self) -> u32 {
-        self.ids += 1;
-        self.ids
-    }
-
-    fn put(&mut self, op: Op, operands: &[u32]) {
-        self.all.push((operands.len() as u32 + 1) << 16 | op as u32);
-        self.all.extend(operands);
-    }
-
-    /// An instruction with a result, which follows its type if it has one.
-    fn make(&mut self, op: Op, ty: Option<u32>, operands: &[u32]) -> u32 {
-        let id = self.id();
-        self.put(op, &[ty.as_slice(), &[id], operands].concat());
-        id
-    }
-}
-
-fn string(text: &str) -> Vec<u32> {
-    let bytes = [text.as_bytes(), &[0; 4]].concat();
-    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
-}
-
 /// Its push constants have the address of the [`operands`].
 pub fn shader(factors: Factors) -> Vec<u32> {
     use Capability as C;
-    let out = &mut Words::default();
-    let [main, pushed, block, lane] = [(); 4].map(|()| out.id());
-    let mut capabilities = vec![C::Shader, C::Int64, C::PhysicalStorageBufferAddresses];
-    capabilities.extend([C::VulkanMemoryModel, C::GroupNonUniform, C::CooperativeMatrixKHR]);
+    let mut capabilities = vec![C::GroupNonUniform, C::CooperativeMatrixKHR];
     capabilities.push(super::capability(factors));
     let mut extensions = vec!["SPV_KHR_cooperative_matrix"];
     if factors == Factors::Bf16 {
         capabilities.push(C::BFloat16CooperativeMatrixKHR);
         extensions.push("SPV_KHR_bfloat16");
     }
-    capabilities.into_iter().for_each(|it| out.put(Op::Capability, &[it as u32]));
-    extensions.into_iter().for_each(|it| out.put(Op::Extension, &string(it)));
-    out.put(
-        Op::MemoryModel,
-        &[AddressingModel::PhysicalStorageBuffer64 as u32, MemoryModel::Vulkan as u32],
-    );
-    let entry = [vec![ExecutionModel::GLCompute as u32, main], string("main"), vec![pushed, lane]];
-    out.put(Op::EntryPoint, &entry.concat());
+    let out = &mut Words::start(capabilities, extensions);
+    let [main, pushed, block, lane] = [(); 4].map(|()| out.id());
+    out.entry_point(main, &[pushed, lane]);
     out.put(Op::ExecutionMode, &[main, ExecutionMode::LocalSize as u32, WARP, 1, 1]);
     out.put(
         Op::Decorate,
@@ -140,12 +103,8 @@ pub fn shader(factors: Factors) -> Vec<u32> {
     };
     let vector = out.make(Op::TypeVector, None, &[factor, factors.per_word()]);
     out.put(Op::TypeStruct, &[block, long]);
-    for (variable, class, ty) in
-        [(pushed, StorageClass::PushConstant, block), (lane, StorageClass::Input, word)]
-    {
-        let pointer = out.make(Op::TypePointer, None, &[class as u32, ty]);
-        out.put(Op::Variable, &[pointer, variable, class as u32]);
-    }
+    out.variable(pushed, StorageClass::PushConstant, block);
+    out.variable(lane, StorageClass::Input, word);
     let [to_word, to_sum] = [word, sum].map(|ty| {
         out.make(Op::TypePointer, None, &[StorageClass::PhysicalStorageBuffer as u32, ty])
     });
@@ -198,9 +157,7 @@ pub fn shader(factors: Factors) -> Vec<u32> {
         let value = out.make(Op::CompositeExtract, Some(sum), &[product, nth]);
         out.put(Op::Store, &[at, value, aligned, 4]);
     }
-    out.put(Op::Return, &[]);
-    out.put(Op::FunctionEnd, &[]);
-    [&[spirv::MAGIC_NUMBER, 0x0001_0500, 0, out.id(), 0], &out.all[..]].concat()
+    out.finish()
 }
 
 #[test]
