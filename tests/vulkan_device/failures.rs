@@ -1,5 +1,6 @@
 //! Calls that fail, and devices that are lost.
 
+use std::process::Command;
 use std::time::Duration;
 
 use cudarun::{ErrorKind, MemoryOptions, Result};
@@ -123,4 +124,28 @@ fn vulkan_device_that_fails_to_open_leaves_nothing() {
         }
         assert_works(&open()?)
     });
+}
+
+/// The other tests' silence means something only if a missing barrier is heard.
+#[test]
+#[ignore = "needs Vulkan"]
+fn vulkan_validation_ends_a_process_whose_barriers_are_left_out() -> Result<()> {
+    const MARK: &str = "LEAVE_OUT_BARRIERS";
+    if std::env::var_os(MARK).is_some() {
+        let gpu = open()?;
+        let mut x = gpu.zeros::<u32>(4)?;
+        fail("vkCmdPipelineBarrier", 0, u64::MAX);
+        return gpu.capture(|s| s.zero(&mut x).and(s.zero(&mut x))).map(drop);
+    }
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command
+        .args(["barriers_are_left_out", "--ignored"])
+        .env(MARK, "1")
+        .env("CUDARUN_VULKAN", path());
+    let output = command.output().unwrap();
+    let is_validated = std::env::var("CUDARUN_VULKAN_VALIDATE").is_ok_and(|it| it == "1");
+    let text = String::from_utf8_lossy(&output.stderr);
+    let is_heard = text.contains("validation failed") && text.contains("WRITE_AFTER_WRITE");
+    assert_eq!((is_heard, !output.status.success()), (is_validated, is_validated), "{text}");
+    Ok(())
 }

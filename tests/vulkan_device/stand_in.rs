@@ -15,7 +15,7 @@ pub const OUT_OF_DEVICE_MEMORY: i32 = -2;
 pub const DEVICE_LOST: i32 = -4;
 pub const UNKNOWN: i32 = -13;
 
-fn path() -> PathBuf {
+pub fn path() -> PathBuf {
     std::env::current_exe().unwrap().with_file_name("libcudarun_stand_in.so")
 }
 

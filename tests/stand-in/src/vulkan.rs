@@ -122,6 +122,7 @@ wrappers! {
     vkAllocateCommandBuffers(device: In, info: In, made: Out) -> vk::Result;
     vkBeginCommandBuffer(buffer: In, info: In) -> vk::Result;
     vkEndCommandBuffer(buffer: In) -> vk::Result;
+    vkCmdPipelineBarrier(buffer: In, from: u32, to: u32, flags: u32, count: u32, all: In, buffers: u32, of_buffers: In, images: u32, of_images: In) -> ();
     vkCmdDispatch(buffer: In, x: u32, y: u32, z: u32) -> ();
     vkCreateQueryPool(device: In, info: In, allocator: In, made: Out) -> vk::Result;
     vkCreateSemaphore(device: In, info: In, allocator: In, made: Out) -> vk::Result;
