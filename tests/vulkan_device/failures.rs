@@ -6,6 +6,7 @@ use std::time::Duration;
 use cudarun::{ErrorKind, MemoryOptions, Result};
 use cudarun_tests::assert_fails;
 use cudarun_tests::executor::block_on;
+use cudarun_tests::project::Outcome;
 
 use crate::kernels::{stir, stirred};
 use crate::limits::assert_works;
@@ -142,10 +143,10 @@ fn vulkan_validation_ends_a_process_whose_barriers_are_left_out() -> Result<()> 
         .args(["barriers_are_left_out", "--ignored"])
         .env(MARK, "1")
         .env("CUDARUN_VULKAN", path());
-    let output = command.output().unwrap();
+    let Outcome { is_success, text } = Outcome::of(&mut command);
     let is_validated = std::env::var("CUDARUN_VULKAN_VALIDATE").is_ok_and(|it| it == "1");
-    let text = String::from_utf8_lossy(&output.stderr);
+
     let is_heard = text.contains("validation failed") && text.contains("WRITE_AFTER_WRITE");
-    assert_eq!((is_heard, !output.status.success()), (is_validated, is_validated), "{text}");
+    assert_eq!((is_heard, !is_success), (is_validated, is_validated), "{text}");
     Ok(())
 }

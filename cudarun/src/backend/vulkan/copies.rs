@@ -4,11 +4,14 @@ use ash::vk;
 
 use super::Vulkan;
 use super::command::{Command, Kind, Step};
+use super::heaps::Home;
 use crate::backend::{Address, Rows, Word};
 use crate::error::{Error, Result};
 
 /// The most rows in one command. The validation layers compare each with all the others.
 const MOST_REGIONS: usize = 64;
+/// The most rows that a GPU copies as quickly with no shader.
+const MOST_GPU_ROWS: usize = 4;
 
 impl Vulkan {
     pub(super) fn copy_step(&self, rows: Rows) -> Result<Step> {
@@ -22,6 +25,15 @@ impl Vulkan {
             return Err(Error::invalid(
                 "a copy's source overlaps its target; copy through another buffer",
             ));
+        }
+        // A software driver's own copies are the fastest that it has, and a bus is no faster for a shader.
+        let is_gpu = self.device.physical.description.is_gpu;
+        let is_on_gpu = is_gpu && [source.home, target.home] == [Home::Device; 2];
+        let has_many_rows = height > if is_gpu { MOST_GPU_ROWS } else { MOST_REGIONS };
+        if (is_on_gpu || has_many_rows)
+            && let Some(step) = self.mover_step(rows, if has_many_rows { 1 } else { 4 })?
+        {
+            return Ok(step);
         }
         let region = |row: usize| vk::BufferCopy {
             src_offset: source.after(row * from_pitch).offset,

@@ -27,6 +27,8 @@ mod kernel;
 mod launch;
 mod matrices;
 mod memory;
+mod mover;
+mod once;
 mod physical;
 mod pipelines;
 mod queries;
@@ -36,6 +38,7 @@ mod slots;
 mod staging;
 mod streams;
 mod table;
+mod words;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -88,6 +91,7 @@ struct Vulkan {
     graphs: Table<graphs::Graph>,
     kernels: Table<kernel::Kernel>,
     allocations: memory::Allocations,
+    mover: mover::Mover,
     scratch: scratch::Scratch,
     slots: slots::Slots,
     matrices: matrices::Matrices,
@@ -116,6 +120,7 @@ impl Vulkan {
             graphs: Table::default(),
             kernels: Table::default(),
             allocations: Default::default(),
+            mover: mover::Mover::new(&device),
             scratch: Default::default(),
             slots: Default::default(),
             matrices: Default::default(),

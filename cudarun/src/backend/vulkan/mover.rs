@@ -20,10 +20,12 @@ pub(super) struct Mover([Pipelines; UNITS.len()]);
 
 impl Mover {
     pub fn new(device: &Arc<Device>) -> Self {
-        static CODE: LazyLock<[Vec<u8>; UNITS.len()]> =
-            LazyLock::new(|| UNITS.map(|unit| shader(unit).into_iter().flat_map(u32::to_le_bytes).collect()));
-        static SHADERS: LazyLock<[Shader<'static>; UNITS.len()]> =
-            LazyLock::new(|| CODE.each_ref().map(|code| Shader { code, tables: &[], traits: Traits::default() }));
+        static CODE: LazyLock<[Vec<u8>; UNITS.len()]> = LazyLock::new(|| {
+            UNITS.map(|unit| shader(unit).into_iter().flat_map(u32::to_le_bytes).collect())
+        });
+        static SHADERS: LazyLock<[Shader<'static>; UNITS.len()]> = LazyLock::new(|| {
+            CODE.each_ref().map(|code| Shader { code, tables: &[], traits: Traits::default() })
+        });
         Self(SHADERS.each_ref().map(|shader| Pipelines::new(device, shader)))
     }
 }
@@ -35,25 +37,33 @@ impl Vulkan {
         let physical = &self.device.physical;
         let has_bytes = physical.features.v12.storage_buffer8_bit_access != 0;
         let all = (from.0 | to.0) as usize | from.1 | to.1 | width;
-        let suits = |&unit: &usize| all.is_multiple_of(unit) && unit >= least && (unit > 1 || has_bytes);
+        let suits =
+            |&unit: &usize| all.is_multiple_of(unit) && unit >= least && (unit > 1 || has_bytes);
         let Some(which) = UNITS.iter().position(suits) else { return Ok(None) };
         let (unit, invocations) = (UNITS[which], physical.max_block_threads().min(256));
         let size = Size { block: [invocations, 1, 1], invocations, shared_room: 0 };
         let pipeline = self.mover.0[which].get(self, size, &[])?;
 
         // A dispatch takes some whole rows, or a part of one.
-        let most = (physical.limits.max_compute_work_group_count[0].min(65535) * invocations) as usize;
+        let most =
+            (physical.limits.max_compute_work_group_count[0].min(65535) * invocations) as usize;
         let (row_units, mut step) = (width / unit, Step::new(Kind::Copy));
         let most_rows = (most / row_units).max(1);
         for row in (0..height).step_by(most_rows) {
             for column in (0..row_units).step_by(most) {
                 let columns = most.min(row_units - column);
                 let count = columns * most_rows.min(height - row);
-                let [source, target] = [from, to].map(|(first, pitch)| first + (row * pitch + column * unit) as u64);
-                let fields = [source, from.1 as u64, target, to.1 as u64, columns as u64, count as u64];
+                let [source, target] =
+                    [from, to].map(|(first, pitch)| first + (row * pitch + column * unit) as u64);
+                let fields =
+                    [source, from.1 as u64, target, to.1 as u64, columns as u64, count as u64];
                 let (fields, mut pushed) = (fields.map(u64::to_ne_bytes), [0; header::PUSHED]);
                 pushed[..size_of_val(&fields)].copy_from_slice(fields.as_flattened());
-                step.commands.push(Command::dispatch(pipeline, pushed, (count as u32).div_ceil(invocations)));
+                step.commands.push(Command::dispatch(
+                    pipeline,
+                    pushed,
+                    (count as u32).div_ceil(invocations),
+                ));
             }
         }
         Ok(Some(step))
@@ -84,7 +94,8 @@ fn shader(unit: usize) -> Vec<u32> {
         4 => word,
         _ => out.make(Op::TypeVector, None, &[word, 4]),
     };
-    let pointer = out.make(Op::TypePointer, None, &[StorageClass::PhysicalStorageBuffer as u32, moved]);
+    let pointer =
+        out.make(Op::TypePointer, None, &[StorageClass::PhysicalStorageBuffer as u32, moved]);
     out.put(Op::TypeStruct, &[&[block][..], &[long; FIELDS]].concat());
     out.variable(pushed, StorageClass::PushConstant, block);
     out.variable(place, StorageClass::Input, triple);
@@ -96,8 +107,9 @@ fn shader(unit: usize) -> Vec<u32> {
     out.put(Op::Function, &[void, main, 0, signature]);
     out.make(Op::Label, None, &[]);
     let fields = out.make(Op::Load, Some(block), &[pushed]);
-    let [from, from_pitch, to, to_pitch, columns, count] =
-        std::array::from_fn(|field| out.make(Op::CompositeExtract, Some(long), &[fields, field as u32]));
+    let [from, from_pitch, to, to_pitch, columns, count] = std::array::from_fn(|field| {
+        out.make(Op::CompositeExtract, Some(long), &[fields, field as u32])
+    });
     let [columns, count] = [columns, count].map(|it| out.make(Op::UConvert, Some(word), &[it]));
     let place = out.make(Op::Load, Some(triple), &[place]);
     let index = out.make(Op::CompositeExtract, Some(word), &[place, 0]);

@@ -77,7 +77,7 @@ impl Pipelines {
             _ => error,
         })?;
         lock(&self.made).push((size, pipeline));
-        Ok(pipeline)
+        vulkan.finish_compiling(pipeline).map(|()| pipeline)
     }
 }
 

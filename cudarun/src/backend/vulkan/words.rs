@@ -16,10 +16,17 @@ impl Words {
     ) -> Self {
         use Capability as C;
         let mut out = Self { all: Vec::new(), ids: 0 };
-        let baseline = [C::Shader, C::Int64, C::PhysicalStorageBufferAddresses, C::VulkanMemoryModel];
-        baseline.into_iter().chain(capabilities).for_each(|it| out.put(Op::Capability, &[it as u32]));
+        let baseline =
+            [C::Shader, C::Int64, C::PhysicalStorageBufferAddresses, C::VulkanMemoryModel];
+        baseline
+            .into_iter()
+            .chain(capabilities)
+            .for_each(|it| out.put(Op::Capability, &[it as u32]));
         extensions.into_iter().for_each(|it| out.put(Op::Extension, &string(it)));
-        out.put(Op::MemoryModel, &[AddressingModel::PhysicalStorageBuffer64 as u32, MemoryModel::Vulkan as u32]);
+        out.put(
+            Op::MemoryModel,
+            &[AddressingModel::PhysicalStorageBuffer64 as u32, MemoryModel::Vulkan as u32],
+        );
         out
     }
 

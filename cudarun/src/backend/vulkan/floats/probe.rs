@@ -1,19 +1,14 @@
 //! The shader that runs the [trials](super::trials). Each invocation takes one case of each.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use cudarun_ptx::spirv::{Traits, header};
+use cudarun_ptx::spirv::Traits;
 use spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel,
     GlslStd450Op as Glsl, MemoryAccess, MemoryModel, Op, StorageClass,
 };
 
-use super::super::buffer::Buffer;
-use super::super::command::{Command, Kind, Step};
 use super::super::device::Device;
-use super::super::heaps::Home;
-use super::super::pipelines::{Constants, compile};
 use super::super::queue::Queue;
 use super::trials::{self, Code, Operand, Trial};
 use super::{Floats, put};
@@ -37,26 +32,8 @@ pub(super) fn failures(device: &Arc<Device>, queue: &Queue, floats: &Floats) -> 
         let Trial { operands, width, .. } = trials[index / CASES];
         case.iter_mut().zip(operands).for_each(|(to, it)| *to = it.sample(width, random()));
     }
-    let bytes = size_of_val(&*cases);
-    let buffer = Arc::new(Buffer::new(device, Home::Host, bytes)?);
-    let mapped = buffer.mapped(0, bytes).cast::<Case>();
-    // SAFETY: the buffer is new, and is of that size.
-    unsafe { mapped.copy_from_nonoverlapping(cases.as_ptr(), cases.len()) };
-
-    let words = floats.adapt(&shader(&trials))?;
-    let pipeline = compile(device, &words, &Constants::default(), &Traits::default())?;
-    let mut pushed = [0; header::PUSHED];
-    pushed[..8].copy_from_slice(&buffer.address.to_ne_bytes());
-    let groups = [CASES as u32 / INVOCATIONS, 1, 1];
-    let mut step =
-        Step::of(Kind::Launch, Command::Dispatch { pipeline, pushed, base: [0; 2], groups });
-    step.kept.push(buffer.clone());
-    queue.wait(queue.push(usize::MAX, &step)?, Duration::MAX)?;
-    // SAFETY: the only work on both is done.
-    unsafe {
-        device.raw.destroy_pipeline(pipeline, None);
-        mapped.copy_to_nonoverlapping(cases.as_mut_ptr(), cases.len());
-    }
+    let (words, groups) = (floats.adapt(&shader(&trials))?, CASES as u32 / INVOCATIONS);
+    queue.run_once(&words, &Traits::default(), groups, &mut cases)?;
     let fails = |(trial, cases): &(Trial, &[Case])| {
         cases.iter().any(|&[a, b, c, result]| !trial.accepts([a, b, c], result))
     };

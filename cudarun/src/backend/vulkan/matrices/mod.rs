@@ -4,21 +4,15 @@
 mod probe;
 
 use std::ffi::{CStr, c_void};
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::sync::OnceLock;
 
 use ash::{khr, vk};
+use cudarun_ptx::spirv::Traits;
 use cudarun_ptx::spirv::matrices::{Factors, SIDE};
-use cudarun_ptx::spirv::{Traits, header};
 use spirv::Capability;
 
 use super::Vulkan;
-use super::buffer::Buffer;
-use super::command::{Command, Kind, Step};
 use super::features::Declared;
-use super::heaps::Home;
-use super::kernel::WARP;
-use super::pipelines::compile;
 use crate::error::Result;
 
 /// `ash` does not have this extension yet.
@@ -112,25 +106,9 @@ impl Vulkan {
     }
 
     fn find_orders(&self, factors: Factors) -> Result<Option<u32>> {
-        let (device, mut lanes) = (&self.device, probe::operands(factors));
-        let bytes = size_of_val(&lanes);
-        let buffer = Arc::new(Buffer::new(device, Home::Host, bytes)?);
+        let mut lanes = probe::operands(factors);
         let traits = Traits { has_native_warps: true, ..Traits::default() };
-        let pipeline = compile(device, &probe::shader(factors), &Default::default(), &traits)?;
-        let mut pushed = [0; header::PUSHED];
-        pushed[..8].copy_from_slice(&buffer.address.to_ne_bytes());
-        let dispatch = Command::Dispatch { pipeline, pushed, base: [0; 2], groups: [1; 3] };
-        let (mut step, queue) = (Step::of(Kind::Launch, dispatch), &self.queues[0]);
-        step.kept.push(buffer.clone());
-        let words = buffer.mapped(0, bytes).cast::<[probe::Lane; WARP as usize]>();
-        // SAFETY: the buffer is new, aligned, and of that size.
-        unsafe { words.write(lanes) };
-        let outcome = queue.push(0, &step).and_then(|batch| queue.wait(batch, Duration::MAX));
-        // SAFETY: the work is done, or will never run.
-        device.clean_up(|device| unsafe { device.destroy_pipeline(pipeline, None) });
-        outcome?;
-        // SAFETY: the device is done with it.
-        lanes = unsafe { words.read() };
+        self.queues[0].run_once(&probe::shader(factors), &traits, 1, &mut lanes)?;
         Ok(probe::orders(factors, &lanes))
     }
 }
