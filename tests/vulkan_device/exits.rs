@@ -8,7 +8,7 @@ use cudarun::ErrorKind;
 use cudarun_tests::assert_fails;
 use cudarun_tests::isolate::isolated;
 
-use crate::kernels::{halve, stir};
+use crate::kernels::{pick, stir};
 use crate::limits::assert_works;
 use crate::{cases, open};
 
@@ -26,7 +26,7 @@ fn vulkan_process_ends_cleanly_with_work_in_flight() {
                 let (other, mut x, mut y) = (gpu.stream()?, gpu.zeros(20_000)?, gpu.zeros(100)?);
                 for salt in 0..std::env::var("LAUNCHES").unwrap().parse().unwrap() {
                     stir(gpu.fitted(), salt, &mut x)?;
-                    halve(other.fitted(), &mut y)?;
+                    pick(other.fitted(), 0, [0; 64], 0, &mut y)?;
                 }
                 other.on_done(drop)?;
                 std::mem::forget((x, y));
