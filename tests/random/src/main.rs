@@ -86,10 +86,14 @@ mod tests {
 
     #[test]
     fn random_programs_do_what_they_do_on_the_host() -> cudarun::Result<()> {
-        let tally = compare(&Vec::from_iter(CASES))?;
-        assert!(tally.failures.is_empty(), "{tally}");
-        // Too few would leave the checks untested, and too many would leave the rest.
-        assert!((tally.runs() / 20..tally.runs() / 2).contains(&tally.panics), "{tally}");
+        // A driver compiles on the thread that launches.
+        let share = |first| move || compare(&Vec::from_iter(CASES.iter().skip(first).step_by(2)));
+        for thread in [0, 1].map(|first| std::thread::spawn(share(first))) {
+            let tally = thread.join().expect("a share's own failures are in its tally")?;
+            assert!(tally.failures.is_empty(), "{tally}");
+            // Too few would leave the checks untested, and too many would leave the rest.
+            assert!((tally.runs() / 20..tally.runs() / 2).contains(&tally.panics), "{tally}");
+        }
         Ok(())
     }
 
