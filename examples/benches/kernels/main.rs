@@ -1,27 +1,29 @@
 //! Kernels in Rust against the same ones from `nvcc -O3`, with the same inputs and shapes. It needs a GPU, and
 //! nvcc at `CUDA_PATH` or in `/usr/local/cuda`. Names given as arguments choose suites, kernels, the
-//! `corpus` or its fields.
+//! `corpus` or its fields. With `--vulkan`, it times the Rust kernels on Vulkan against themselves on CUDA.
 //!
 //! The builds of a kernel take turns within each round, and a ratio is the median of the rounds' own.
 
 mod corpus;
+mod cubecl;
 #[expect(dead_code, reason = "the tests use the rest")]
 mod suites;
+mod vulkan;
 
-use std::error::Error;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs, thread};
 
-use cudarun::jit::Code;
+use cudarun::jit::{Code, Module};
 use cudarun::{Gpu, Kernel, Resources};
-use cudarun_examples::{median, median_ratio};
-use cudarun_tests::project::Outcome;
+use cudarun_examples::{Outcome, median, median_ratio};
+use cudarun_tests::project;
 use cudarun_tests::toolkit::with_file;
 
 use corpus::{PAIRS, Pair};
 use suites::{Bench, SUITES, Setup, Side, Suite, Trial};
+use vulkan::Vulkan;
 
 const ROUNDS: usize = 9;
 /// A short kernel is launched often enough to take this long in each round.
@@ -32,40 +34,46 @@ fn compile(source: &str, (major, minor): (u32, u32)) -> Vec<u8> {
     with_file("kernels.cu", source, |folder| {
         let mut nvcc = Command::new(root.join("bin/nvcc"));
         nvcc.args(["-O3", "-cubin", &format!("-arch=sm_{major}{minor}"), "kernels.cu"]);
-        Outcome::of(nvcc.current_dir(folder)).succeeded();
+        project::Outcome::of(nvcc.current_dir(folder)).succeeded();
         fs::read(folder.join("kernels.cubin")).expect("nvcc's output")
     })
 }
 
-/// Each side's seconds for one launch, round by round.
-fn time<const N: usize>(
-    gpu: &Gpu,
-    trial: &mut dyn Trial,
-    sides: [Side; N],
-) -> cudarun::Result<[Vec<f64>; N]> {
-    let mut seconds = |side, count: usize| {
-        // The clock starts behind this one, so it does not count the wait for the host.
-        trial.launch(side)?;
-        let all = gpu.time(|_| (0..count).try_for_each(|_| trial.launch(side)))?;
-        cudarun::Result::Ok(all.as_secs_f64() / count as f64)
-    };
-    let count = (ROUND_SECONDS / seconds(Side::Nvcc, 1)?).ceil() as usize;
-    let mut samples = sides.map(|_| Vec::new());
+/// The seconds that each of `count` launches takes.
+fn seconds(gpu: &Gpu, trial: &mut dyn Trial, side: Side, count: usize) -> Outcome<f64> {
+    // The clock starts behind this one, so it does not count the wait for the host.
+    trial.launch(side)?;
+    let all = gpu.time(|_| (0..count).try_for_each(|_| trial.launch(side)))?;
+    Ok(all.as_secs_f64() / count as f64)
+}
+
+/// Each contestant's seconds for one launch, round by round. `seconds` takes a contestant and a count of launches.
+fn rounds(
+    contestants: usize,
+    mut seconds: impl FnMut(usize, usize) -> Outcome<f64>,
+) -> Outcome<Vec<Vec<f64>>> {
+    let count = (ROUND_SECONDS / seconds(0, 1)?).ceil() as usize;
+    let mut samples = vec![Vec::new(); contestants];
     for round in 0..ROUNDS {
-        for index in (0..N).map(|turn| (round + turn) % N) {
-            samples[index].push(seconds(sides[index], count)?);
+        for index in (0..contestants).map(|turn| (round + turn) % contestants) {
+            samples[index].push(seconds(index, count)?);
         }
     }
     Ok(samples)
 }
 
+/// As `rounds`, for the sides of one trial.
+fn time<const N: usize>(
+    gpu: &Gpu,
+    trial: &mut dyn Trial,
+    sides: [Side; N],
+) -> Outcome<[Vec<f64>; N]> {
+    let samples = rounds(N, |index, count| seconds(gpu, trial, sides[index], count))?;
+    Ok(samples.try_into().expect("one for each side"))
+}
+
 /// Checks and times one kernel, prints its row, and gives its two ratios.
-fn measure(
-    bench: &Bench,
-    suite: &str,
-    name: &str,
-    setup: Setup,
-) -> Result<[f64; 2], Box<dyn Error>> {
+fn measure(bench: &Bench, suite: &str, name: &str, setup: Setup) -> Outcome<[f64; 2]> {
     let mut trial = setup(bench)?;
     let difference = trial.check()?;
     let [nvcc, safe, unchecked] =
@@ -87,7 +95,7 @@ fn measure(
 }
 
 /// As `measure`, for a pair of the corpus.
-fn measure_pair(bench: &Bench, pair: &Pair) -> Result<[f64; 1], Box<dyn Error>> {
+fn measure_pair(bench: &Bench, pair: &Pair) -> Outcome<[f64; 1]> {
     let mut trial = (pair.setup)(bench)?;
     let difference = trial.check()?;
     let [nvcc, safe] = time(&bench.gpu, &mut *trial, [Side::Nvcc, Side::Safe])?;
@@ -111,7 +119,7 @@ fn measure_pair(bench: &Bench, pair: &Pair) -> Result<[f64; 1], Box<dyn Error>> 
 fn attempt<T>(
     name: &str,
     wrong: &mut Vec<String>,
-    measure: impl FnOnce() -> Result<T, Box<dyn Error>>,
+    measure: impl FnOnce() -> Outcome<T>,
 ) -> Option<T> {
     let outcome = panic::catch_unwind(AssertUnwindSafe(measure));
     let outcome = outcome.unwrap_or_else(|_| Err("its host code panicked".into()));
@@ -139,33 +147,47 @@ fn load(gpu: &Gpu, cubin: Vec<u8>) -> cudarun::Result<Bench> {
     Ok(Bench::new(gpu, gpu.load(&unsafe { Code::binary(cubin) })?, true))
 }
 
-fn run_corpus(gpu: &Gpu, pairs: &[&Pair], wrong: &mut Vec<String>) -> cudarun::Result<()> {
-    let capability = gpu.compute_capability();
-    let mut ratios = Vec::new();
-    println!("\n{:<20}   nvcc, µs   safe, µs      ratio    registers  local bytes", "corpus");
+/// Each pair, with a module that has its twin.
+fn load_twins<'a>(gpu: &Gpu, pairs: &'a [&Pair]) -> Outcome<Vec<(&'a Pair, Module)>> {
+    let (capability, mut twins) = (gpu.compute_capability(), Vec::new());
     for (share, cubin) in corpus::build_twins(pairs, |source| compile(source, capability)) {
         let module = load(gpu, cubin)?.module;
-        for pair in share {
-            // A pair has the same inputs whichever others run.
-            let bench = Bench::new(gpu, module.clone(), true);
-            ratios.extend(attempt(pair.name, wrong, || measure_pair(&bench, pair)));
-        }
+        twins.extend(share.iter().map(|&pair| (pair, module.clone())));
     }
-    summarise(&ratios, 42);
-    Ok(())
+    Ok(twins)
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let names: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+fn run_corpus(gpu: &Gpu, twins: Vec<(&Pair, Module)>, wrong: &mut Vec<String>) {
+    println!("\n{:<20}   nvcc, µs   safe, µs      ratio    registers  local bytes", "corpus");
+    let row = |(pair, module): (&Pair, _)| {
+        // A pair has the same inputs whichever others run.
+        let bench = Bench::new(gpu, module, true);
+        attempt(pair.name, wrong, || measure_pair(&bench, pair))
+    };
+    summarise(&twins.into_iter().filter_map(row).collect::<Vec<_>>(), 42);
+}
+
+fn run_suite(bench: &Bench, suite: &str, kernels: &[&(&str, Setup)], wrong: &mut Vec<String>) {
+    println!("\n{suite:<12}   nvcc, µs   safe, µs    ratio  unchecked    registers  local bytes");
+    let row = |&&(name, setup)| attempt(name, wrong, || measure(bench, suite, name, setup));
+    summarise(&kernels.iter().filter_map(row).collect::<Vec<_>>(), 32);
+}
+
+fn main() -> Outcome {
+    let (flags, names): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|it| it.starts_with('-'));
     let is_named = |name: &str| names.is_empty() || names.iter().any(|chosen| chosen == name);
     let is_needed = |suite: &&Suite| {
         is_named(suite.name) || suite.kernels.iter().any(|kernel| is_named(kernel.0))
     };
+    let has = |flag: &str| flags.iter().any(|given| given == flag);
     let gpu = Gpu::open(0)?;
     println!("{}, CUDA {:?}; medians of {ROUNDS} rounds", gpu.name(), gpu.driver_version());
-    println!(
-        "Ratios are times over nvcc's. Registers and local memory are of nvcc/safe/unchecked."
-    );
+    let vulkan = has("--vulkan").then(|| Vulkan::open(!has("--no-cubecl"))).transpose()?;
+    if vulkan.is_none() {
+        println!(
+            "Ratios are times over nvcc's. Registers and local memory are of nvcc/safe/unchecked."
+        );
+    }
 
     let capability = gpu.compute_capability();
     let suites = SUITES.iter().filter(is_needed);
@@ -175,22 +197,27 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut wrong = Vec::new();
     for (suite, build) in builds {
         let bench = load(&gpu, build.join().map_err(|_| "nvcc failed")?)?;
-        let mut ratios = Vec::new();
-        println!(
-            "\n{:<12}   nvcc, µs   safe, µs    ratio  unchecked    registers  local bytes",
-            suite.name
-        );
-        for &(name, setup) in
-            suite.kernels.iter().filter(|kernel| is_named(suite.name) || is_named(kernel.0))
-        {
-            ratios.extend(attempt(name, &mut wrong, || measure(&bench, suite.name, name, setup)));
+        let kernels = suite.kernels.iter();
+        let kernels: Vec<_> = kernels.filter(|it| is_named(suite.name) || is_named(it.0)).collect();
+        match &vulkan {
+            Some(vulkan) => {
+                let entry = |&&(name, setup)| (name, setup, bench.module.clone());
+                vulkan.run(&gpu, suite.name, kernels.iter().map(entry), &mut wrong);
+            }
+            None => run_suite(&bench, suite.name, &kernels, &mut wrong),
         }
-        summarise(&ratios, 32);
     }
     let is_chosen = |pair: &&Pair| ["corpus", pair.field, pair.name].into_iter().any(is_named);
     let pairs: Vec<_> = PAIRS.iter().filter(is_chosen).collect();
     if !pairs.is_empty() {
-        run_corpus(&gpu, &pairs, &mut wrong)?;
+        let twins = load_twins(&gpu, &pairs)?;
+        match &vulkan {
+            Some(vulkan) => {
+                let entry = |(pair, module): (&Pair, _)| (pair.name, pair.setup, module);
+                vulkan.run(&gpu, "corpus", twins.into_iter().map(entry), &mut wrong);
+            }
+            None => run_corpus(&gpu, twins, &mut wrong),
+        }
     }
     if !wrong.is_empty() {
         return Err(format!("these failed, and are left out of the means: {wrong:?}").into());

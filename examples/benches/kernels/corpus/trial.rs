@@ -1,5 +1,7 @@
 //! Both sides of a pair, on one list of arguments.
 
+use std::any::Any;
+
 use cudarun::__private::Layout;
 use cudarun::jit::{Function, Module, Parameters};
 use cudarun::{Buffer, DeviceCopy, DevicePtr, Gpu, Resources, Result, Slice};
@@ -90,23 +92,41 @@ pub struct PairTrial {
     pub serve: Serve,
 }
 
+/// Each output's bytes, and the layout of its elements.
+type Outputs = Vec<(Vec<u8>, &'static Layout)>;
+
 impl PairTrial {
+    fn outputs(&mut self) -> Result<Outputs> {
+        let mut all = Vec::new();
+        (self.serve)(Request::Outputs(&mut |output, element| {
+            output.to_vec().map(|bytes| all.push((bytes, element)))
+        }))?;
+        Ok(all)
+    }
+
     /// Runs a side on outputs that start as `before`, and gives them.
-    fn result(
-        &mut self,
-        side: Side,
-        before: &[Buffer<u8>],
-    ) -> Result<Vec<(Vec<u8>, &'static Layout)>> {
-        let (mut before, mut after) = (before.iter(), Vec::new());
+    fn result(&mut self, side: Side, before: &Outputs) -> Result<Outputs> {
+        let mut before = before.iter();
         (self.serve)(Request::Outputs(&mut |output, _| {
-            self.gpu.copy(before.next().expect("a copy of each output"), output)
+            let (bytes, _) = before.next().expect("a copy of each output");
+            self.gpu.copy(&self.gpu.upload(bytes)?, output)
         }))?;
         self.launch(side)?;
         self.gpu.sync()?;
-        (self.serve)(Request::Outputs(&mut |output, element| {
-            output.to_vec().map(|bytes| after.push((bytes, element)))
-        }))?;
-        Ok(after)
+        self.outputs()
+    }
+
+    /// Says how the safe side's outputs differ from nvcc's, if they do.
+    fn difference(&mut self, before: &Outputs, expected: &Outputs) -> Result<Option<String>> {
+        let found = self.result(Side::Safe, before)?;
+        Ok(expected.iter().enumerate().find_map(|(index, (expected, element))| {
+            let difference = if before[index].0 == *expected {
+                "nvcc's kernel leaves it as it was".into()
+            } else {
+                self.agreement.difference(element, &found[index].0, expected)?
+            };
+            Some(format!("output {index}: {difference}"))
+        }))
     }
 }
 
@@ -116,23 +136,15 @@ impl Trial for PairTrial {
     }
 
     fn check(&mut self) -> Result<Option<String>> {
-        let mut before = Vec::new();
-        (self.serve)(Request::Outputs(&mut |output, _| {
-            self.gpu.duplicate(output).map(|copy| before.push(copy))
-        }))?;
+        let before = self.outputs()?;
         let expected = self.result(Side::Nvcc, &before)?;
-        let found = self.result(Side::Safe, &before)?;
-        for (index, (expected, element)) in expected.iter().enumerate() {
-            let difference = if before[index].to_vec()? == *expected {
-                Some("nvcc's kernel leaves it as it was".into())
-            } else {
-                self.agreement.difference(element, &found[index].0, expected)
-            };
-            if let Some(difference) = difference {
-                return Ok(Some(format!("output {index}: {difference}")));
-            }
-        }
-        Ok(None)
+        self.difference(&before, &expected)
+    }
+
+    fn check_other(&mut self, other: &mut dyn Any) -> Result<Option<String>> {
+        let other: &mut Self = other.downcast_mut().expect("the same trial");
+        let before = self.outputs()?;
+        other.difference(&before, &self.result(Side::Nvcc, &before)?)
     }
 
     fn nvcc_resources(&self) -> Resources {

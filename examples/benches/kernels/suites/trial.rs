@@ -1,5 +1,6 @@
 //! One kernel in its three builds, on one set of inputs.
 
+use std::any::Any;
 use std::cell::RefCell;
 
 use cudarun::device::F32x4;
@@ -14,12 +15,15 @@ pub enum Side {
     Unchecked,
 }
 
-pub trait Trial {
+pub trait Trial: Any {
     /// Queues one launch.
     fn launch(&mut self, side: Side) -> Result<()>;
 
     /// Runs each side on a fresh output, and says how the Rust ones differ from nvcc's, if they do.
     fn check(&mut self) -> Result<Option<String>>;
+
+    /// As `check`, for the safe side of the same trial on another device.
+    fn check_other(&mut self, other: &mut dyn Any) -> Result<Option<String>>;
 
     fn nvcc_resources(&self) -> Resources;
 }
@@ -197,7 +201,7 @@ struct Launches<T: DeviceCopy, F> {
     launch: F,
 }
 
-impl<T: Element, F: FnMut(Side, &Gpu, &mut Buffer<T>) -> Result<()>> Launches<T, F> {
+impl<T: Element, F: FnMut(Side, &Gpu, &mut Buffer<T>) -> Result<()> + 'static> Launches<T, F> {
     /// It runs twice, so that a kernel which adds to its output shows that it does.
     fn result(&mut self, side: Side) -> Result<Vec<T>> {
         self.output = self.gpu.zeros(self.output.len())?;
@@ -205,32 +209,38 @@ impl<T: Element, F: FnMut(Side, &Gpu, &mut Buffer<T>) -> Result<()>> Launches<T,
         self.launch(side)?;
         self.output.to_vec()
     }
-}
 
-impl<T: Element, F: FnMut(Side, &Gpu, &mut Buffer<T>) -> Result<()>> Trial for Launches<T, F> {
-    fn launch(&mut self, side: Side) -> Result<()> {
-        (self.launch)(side, &self.gpu, &mut self.output)
-    }
-
-    fn check(&mut self) -> Result<Option<String>> {
-        let expected = self.result(Side::Nvcc)?;
+    /// Says how a side's result differs from nvcc's, if it does.
+    fn difference(&mut self, side: Side, expected: &[T]) -> Result<Option<String>> {
         // An element that is small by cancellation is judged by the usual size.
         let usual =
             expected.iter().map(|element| element.size()).sum::<f64>() / expected.len() as f64;
         if !usual.is_normal() {
             return Ok(Some(format!("nvcc's output has a mean size of {usual}")));
         }
-        for side in [Side::Safe, Side::Unchecked] {
-            let (found, tolerance) = (self.result(side)?, self.tolerance);
-            let is_close = |(a, b): (&T, &T)| a.distance(*b) <= tolerance * usual.max(b.size());
-            if let Some(index) = found.iter().zip(&expected).position(|pair| !is_close(pair)) {
-                return Ok(Some(format!(
-                    "{side:?} has {:?} at {index}, and nvcc {:?}",
-                    found[index], expected[index]
-                )));
-            }
-        }
-        Ok(None)
+        let (found, tolerance) = (self.result(side)?, self.tolerance);
+        let is_close = |(a, b): (&T, &T)| a.distance(*b) <= tolerance * usual.max(b.size());
+        Ok(found.iter().zip(expected).position(|pair| !is_close(pair)).map(|index| {
+            format!("{side:?} has {:?} at {index}, and nvcc {:?}", found[index], expected[index])
+        }))
+    }
+}
+
+impl<T: Element, F: FnMut(Side, &Gpu, &mut Buffer<T>) -> Result<()> + 'static> Trial
+    for Launches<T, F>
+{
+    fn launch(&mut self, side: Side) -> Result<()> {
+        (self.launch)(side, &self.gpu, &mut self.output)
+    }
+
+    fn check(&mut self) -> Result<Option<String>> {
+        let expected = self.result(Side::Nvcc)?;
+        Ok(self.difference(Side::Safe, &expected)?.or(self.difference(Side::Unchecked, &expected)?))
+    }
+
+    fn check_other(&mut self, other: &mut dyn Any) -> Result<Option<String>> {
+        let other: &mut Self = other.downcast_mut().expect("the same trial");
+        other.difference(Side::Safe, &self.result(Side::Nvcc)?)
     }
 
     fn nvcc_resources(&self) -> Resources {
