@@ -74,7 +74,8 @@ mod kernels {
         atomic::add(&mut words[last], 1);
         atomic::add(&mut totals[0], 1);
         grid::sync();
-        atomic::add(&mut totals[1], words[last] * totals[0]);
+        let product = words[last] * totals[0];
+        atomic::add(&mut totals[1], product);
     }
 }
 
@@ -157,6 +158,6 @@ fn it_lasts_through_a_barrier_over_the_grid() -> Result<()> {
     let gpu = Gpu::auto()?;
     let (blocks, mut totals) = (if gpu.is_software() { 1 } else { 7 }, gpu.zeros(2)?);
     kernels::across(gpu.grid(blocks, 32).shared_bytes(BYTES), &mut totals)?;
-    assert_eq!(totals.to_vec()?, [32 * blocks, 32 * (32 * blocks).pow(2)]);
+    assert_eq!(totals.to_vec()?, [32 * blocks, 32 * 32 * 32 * blocks * blocks]);
     Ok(())
 }
