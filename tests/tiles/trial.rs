@@ -1,5 +1,6 @@
 //! Runs a test's launches on each device and in each form, with random sizes and grids.
 
+use cudarun::__private::compiled_images;
 use cudarun::tile::Form;
 use cudarun::{DeviceKind, EmulatorOptions, Gpu, Kernel, Launch, Result};
 use cudarun_tests::random::Random;
@@ -53,8 +54,7 @@ pub fn devices() -> Result<Vec<(Gpu, Form)>> {
         let best = match gpu.compute_capability() {
             (9, 0) => Form::Wgmma,
             (8.., _) => Form::Mma,
-            // Where it lacks that form, a launch takes the plain one.
-            _ if gpu.kind() == DeviceKind::Vulkan && !gpu.is_software() => Form::Mma,
+            _ if has_matrices(&gpu) => Form::Mma,
             _ => Form::Plain,
         };
         return Ok(FORMS
@@ -69,14 +69,18 @@ pub fn devices() -> Result<Vec<(Gpu, Form)>> {
     [(7, 5), (8, 6), (9, 0)].into_iter().zip(FORMS).map(posing).collect()
 }
 
-/// The form of a launch that was allowed `form`, which had so many `before`. On Vulkan, `Mma` is only for the factors
-/// that a device has cooperative matrices of.
-fn taken(gpu: &Gpu, kernel: &Kernel, form: Form, before: u64) -> Form {
-    let is_passed_over = gpu.kind() == DeviceKind::Vulkan && kernel.tile_launches(form) == before;
-    if is_passed_over {
-        println!("{} took the plain form", kernel.name());
-    }
-    if is_passed_over { Form::Plain } else { form }
+/// Whether it is one of NVIDIA's GPUs under Vulkan, with all the cooperative matrices that we can use.
+fn has_matrices(gpu: &Gpu) -> bool {
+    let is_about = |lack: &&str| lack.contains("cooperative") || lack.contains("subgroups of 32");
+    gpu.vulkan_device()
+        .is_some_and(|it| it.vendor == 0x10de && !it.lacks_optional.iter().any(is_about))
+}
+
+/// The form that a launch takes, if `best` is allowed. Vulkan has no cooperative matrices of `f32`.
+fn taken(gpu: &Gpu, kernel: &Kernel, best: Form) -> Form {
+    let has = |text| compiled_images(kernel).any(|image| image.1.contains(text));
+    let is_plain = gpu.kind() == DeviceKind::Vulkan && (has(".tf32.") || !has("mma.sync"));
+    if is_plain { Form::Plain } else { best }
 }
 
 /// Calls `test`, which launches the kernel `name` once and checks its results.
@@ -108,7 +112,7 @@ pub fn trials(
             let mut wanted = counts();
             test(&mut trial)?;
             if is_first {
-                wanted[taken(&gpu, kernel, form, wanted[form as usize]) as usize] += 1;
+                wanted[taken(&gpu, kernel, form) as usize] += 1;
                 assert_eq!(counts(), wanted, "the launches of {FORMS:?}");
             }
         }
