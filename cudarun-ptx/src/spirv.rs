@@ -99,11 +99,9 @@ pub mod constant {
 /// Global memory that stands in for shared memory, where a device has too little. A block takes the *slot* that has the low
 /// bits of its number in the grid, so blocks that may run at once must differ in those. A dispatch with a base can have any part of the grid.
 ///
-/// The block of arguments has the first slot's address as a `u64`. Four `u32`s follow: the bytes from one slot to the
+/// The block of arguments has the first slot's address as a `u64`. The next parameter is four `u32`s: the bytes from one slot to the
 /// next, the mask of those bits, and the grid's sizes along y and z.
 pub mod scratch {
-    /// The size of all that.
-    pub const PARAM_BYTES: usize = 24;
     /// A kernel that never needs more shared memory than this has no such shader.
     pub const LEAST_SHARED_BYTES: u32 = 32 << 10;
 }

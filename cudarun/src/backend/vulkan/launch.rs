@@ -4,6 +4,7 @@ use cudarun_ptx::spirv::{Traits, header};
 use smallvec::SmallVec;
 
 use super::command::{Command, Kind, Step};
+use super::slots::Taken;
 use super::{Vulkan, slots};
 use crate::backend::{FunctionId, Shape};
 use crate::data::{Arguments, HostSource};
@@ -74,8 +75,11 @@ impl Vulkan {
         }
         let widest = physical.limits.max_compute_work_group_count[0];
         if let Some(offset) = traits.scratch_offset {
-            let (slots, param) = self.take_slots(&mut step, traits, shape)?;
-            block.put(offset as usize, &param)?;
+            let Taken { slots, address, stride } = self.take_slots(&mut step, traits, shape)?;
+            let words = [stride, slots - 1, shape.grid[1], shape.grid[2]].map(u32::to_ne_bytes);
+            let (offset, words) = (offset as usize, words.as_flattened());
+            block.put(offset, &address.to_ne_bytes())?;
+            block.put((offset + 8).next_multiple_of(header::alignment(words.len())), words)?;
             let mut pushed = self.push_constants(&mut step, &block)?;
             for [[x, y, z], groups] in slots::boxes(shape.grid, slots.min(widest)) {
                 pushed[header::FIRST_BLOCK..][..4].copy_from_slice(&x.to_ne_bytes());

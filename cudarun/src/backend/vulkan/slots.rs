@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
-use cudarun_ptx::spirv::{Traits, scratch};
+use cudarun_ptx::spirv::Traits;
 
 use super::Vulkan;
 use super::buffer::Buffer;
 use super::command::Step;
 use super::heaps::Home;
-use crate::backend::{ALLOCATION_ALIGN, Shape};
+use crate::backend::{ALLOCATION_ALIGN, Address, Shape};
 use crate::error::Result;
 use crate::lock;
 
@@ -22,14 +22,20 @@ const SOFTWARE_BUDGET: usize = 4 << 20;
 #[derive(Default)]
 pub(super) struct Slots(Mutex<Option<Arc<Buffer>>>);
 
+pub(super) struct Taken {
+    /// How many blocks may run at once. It is a power of two.
+    pub slots: u32,
+    pub address: Address,
+    pub stride: u32,
+}
+
 impl Vulkan {
-    /// Gives `step` its slots. Returns how many blocks may run at once, and the shader's parameter.
     pub(super) fn take_slots(
         &self,
         step: &mut Step,
         traits: &Traits,
         shape: &Shape,
-    ) -> Result<(u32, [u8; scratch::PARAM_BYTES])> {
+    ) -> Result<Taken> {
         let stride = (traits.scratch_bytes + shape.shared_bytes).max(1) as usize;
         let stride = stride.next_multiple_of(ALLOCATION_ALIGN);
         let blocks: u64 = shape.grid.iter().map(|&side| u64::from(side)).product();
@@ -46,13 +52,10 @@ impl Vulkan {
                 .map(Arc::new)
                 .map_err(|error| error.context("no room for its blocks' shared memory"))?,
         };
-        let mut param = [0; scratch::PARAM_BYTES];
-        let words = [stride as u32, count - 1, shape.grid[1], shape.grid[2]].map(u32::to_ne_bytes);
-        param[..8].copy_from_slice(&buffer.address.to_ne_bytes());
-        param[8..].copy_from_slice(words.as_flattened());
+        let address = buffer.address;
         step.kept.push(known.insert(buffer).clone());
         step.is_cooperative = true;
-        Ok((count, param))
+        Ok(Taken { slots: count, address, stride: stride as u32 })
     }
 }
 
