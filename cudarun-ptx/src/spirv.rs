@@ -147,6 +147,7 @@ pub mod matrices {
 /// function on the same operands. Of several marks, the first that applies counts.
 pub mod quirk {
     /// It ends a thread's loops early once they have made some number of rounds in all, as Mesa's software driver does.
+    /// A shader then steers round that driver's other faults too.
     pub const CUTS_LOOPS: u32 = 1;
     /// Its `Fma` of `f32` rounds the product.
     pub const UNFUSED_F32: u32 = 1 << 16;

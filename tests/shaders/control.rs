@@ -66,6 +66,19 @@ cases! {
         log.see((found, steps));
     }
 
+    fn a_thread_keeps_what_its_last_round_made(n, log) {
+        const STEPS: [u32; 7] = [5, 1, 4, 9, 2, 6, 3];
+        let (mut low, mut high) = (n % 8, n / 2);
+        let last = loop {
+            let step = STEPS[(low + high) as usize % 7];
+            if low >= high {
+                break step * 100 + low;
+            }
+            (low, high) = (low + step, high - 1);
+        };
+        log.see([last, low, high]);
+    }
+
     fn many_ways_out(n, log) {
         let mut words = [0; 4];
         log.see(early(2 * n, &mut words));

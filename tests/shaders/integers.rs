@@ -16,6 +16,11 @@ cases! {
         }
     }
 
+    fn extended_words_compare_with_constants(n, log) {
+        let wide = i64::from(noise(n, 0) as i32 >> (n % 32));
+        log.see([wide < -2, -2 < wide, wide <= 3, 3 <= wide, wide < 0, wide < 1 << 40]);
+    }
+
     fn bits_of_both_halves(n, log) {
         for salt in 0..6 {
             let (a, b) = (noise(n, salt), noise(n, salt + 3));

@@ -33,6 +33,8 @@ pub struct Assembler {
     interned: RefCell<HashMap<Vec<u32>, Id>>,
     named: RefCell<HashMap<(&'static str, u64), Id>>,
     functions: RefCell<Vec<u32>>,
+    /// The scalar variables that have been stored to, in the order of the stores.
+    pub(super) stored: RefCell<Vec<(Id, Type)>>,
     /// The variables and the code of the function that is being written.
     variables: RefCell<Vec<u32>>,
     code: RefCell<Vec<u32>>,

@@ -14,6 +14,7 @@ use std::cell::{Cell, RefCell};
 use spirv::{LoopControl, Op as Code};
 
 use super::assembler::{Assembler, Id};
+use super::loops::Ends;
 use super::value::Variable;
 use super::writer::Writer;
 use crate::rust::ir::{End, Function, Kind, Label, Loop, Node, Reg, Region, Type, Unroll, Value};
@@ -188,33 +189,27 @@ impl Writer<'_> {
         control: LoopControl,
         body: impl FnOnce(),
     ) -> Vec<Label> {
-        let (out, [header, first, latch, merge]) = (self.out, [(); 4].map(|()| self.out.id()));
-        out.close(Code::Branch, &[header]);
-        out.open(header);
-        out.put(Code::LoopMerge, &[merge, latch, control.bits()]);
-        out.close(Code::Branch, &[first]);
-        out.open(first);
-        self.flow.frames.borrow_mut().push(Frame { repeats, latch, merge, exits: Vec::new() });
-        let outer_breaks = self.flow.breaks.replace(0);
-        out.nest(|| {
-            body();
-            match self.flow.breaks.replace(outer_breaks) {
-                _ if repeats.is_some() => {
+        let (out, outer_breaks) = (self.out, self.flow.breaks.replace(0));
+        let inside = |ends @ Ends { latch, merge }| {
+            self.flow.frames.borrow_mut().push(Frame { repeats, latch, merge, exits: Vec::new() });
+            if repeats.is_some() {
+                self.keeping_results(ends, || {
+                    body();
                     out.close(Code::Branch, &[latch]);
-                    0
-                }
-                breaks if breaks > MAX_NESTED_BREAKS && out.is_open() => {
-                    let again = self.cuts_loops() & self.opaque_zero().differs(0);
-                    out.close(Code::BranchConditional, &[again.id, latch, merge]);
-                    0
-                }
-                breaks => breaks as u32,
+                });
+                return 0;
             }
-        });
-        out.close(Code::Branch, &[merge]);
-        out.open(latch);
-        out.close(Code::Branch, &[header]);
-        out.open(merge);
+            body();
+            let mut levels = self.flow.breaks.get();
+            if levels > MAX_NESTED_BREAKS && out.is_open() {
+                out.close(Code::BranchConditional, &[self.never().id, latch, merge]);
+                levels = 0;
+            }
+            out.close(Code::Branch, &[merge]);
+            levels as u32
+        };
+        self.bare_loop(control, |ends| out.nest(|| inside(ends)));
+        self.flow.breaks.set(outer_breaks);
         let mut exits = self.flow.frames.borrow_mut().pop().expect("it was pushed").exits;
         exits.sort_unstable();
         exits.dedup();

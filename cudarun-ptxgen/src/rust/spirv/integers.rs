@@ -54,8 +54,8 @@ pub fn binary<'a>(op: Binary, a: Val<'a>, b: Val<'a>, known: Option<u64>) -> Val
         Binary::Ne if a.ty == Type::Bool => a ^ b,
         Binary::Eq => a.equals(b),
         Binary::Ne => a.differs(b),
-        Binary::Lt => a.test(Code::SLessThan, b),
-        Binary::Le => a.test(Code::SLessThanEqual, b),
+        Binary::Lt => a.precedes(b, false),
+        Binary::Le => a.precedes(b, true),
         Binary::UnsignedLt => a.below(b),
         Binary::UnsignedLe => a.test(Code::ULessThanEqual, b),
     }

@@ -7,6 +7,7 @@ mod floats;
 mod fragments;
 mod integers;
 mod launch;
+mod loops;
 mod memory;
 mod products;
 mod reports;

@@ -1,9 +1,7 @@
 //! Checks and prints, in the protocol of [`cudarun_ptx::panic_print`].
 
-use std::cell::RefCell;
-
 use cudarun_ptx::panic_print::{VALUES, gate, param, record, ring};
-use cudarun_ptx::spirv::{CUT_SITE, quirk};
+use cudarun_ptx::spirv::CUT_SITE;
 use spirv::Op as Code;
 
 use super::assembler::Assembler;
@@ -11,23 +9,30 @@ use super::memory::Order;
 use super::value::{Val, Variable};
 use super::writer::Writer;
 use crate::rust::ir::intrinsic::spirv::Launch;
-use crate::rust::ir::{Cell, Check, SiteId, Type, Value};
+use crate::rust::ir::{Cell, Check, Function, Kind, SiteId, Type, Value};
 
 /// Where a failed check leaves what its thread reports at its end.
 pub struct Panic<'a> {
     /// [`SiteId::QUIET`] while there is nothing to report.
     site: Variable<'a>,
-    values: RefCell<Vec<Variable<'a>>>,
+    values: Vec<Variable<'a>>,
     /// How many times the thread has left a loop.
     loops_left: Variable<'a>,
 }
 
 impl<'a> Panic<'a> {
-    pub fn new(out: &'a Assembler) -> Self {
+    pub fn new(out: &'a Assembler, function: &Function) -> Self {
+        let mut most = 0;
+        function.body.walk(&mut |node| {
+            if let Kind::Check(check) = &node.kind {
+                most = most.max(check.values.len());
+            }
+        });
+        let values = (0..most).map(|_| out.variable(Type::I64)).collect();
         let [site, loops_left] = [(); 2].map(|()| out.variable(Type::I32));
         site.set(SiteId::QUIET.0);
         loops_left.set(0);
-        Self { site, values: RefCell::default(), loops_left }
+        Self { site, values, loops_left }
     }
 }
 
@@ -37,10 +42,7 @@ impl<'a> Writer<'a> {
         let fail = || {
             if *site != SiteId::QUIET {
                 panic.site.set(site.0);
-                let mut variables = panic.values.borrow_mut();
-                let count = variables.len().max(values.len());
-                variables.resize_with(count, || self.out.variable(Type::I64));
-                variables.iter().zip(values).for_each(|(to, &it)| to.set(self.widened(it)));
+                panic.values.iter().zip(values).for_each(|(to, &it)| to.set(self.widened(it)));
             }
             self.leave();
         };
@@ -55,41 +57,15 @@ impl<'a> Writer<'a> {
         self.operand(value).bits().resize(Type::I64)
     }
 
-    pub fn cuts_loops(&self) -> Val<'a> {
-        self.has_quirk(quirk::CUTS_LOOPS)
-    }
-
-    /// Follows each loop. A driver that has cut one short ends every later one after a round, so a loop of three tells.
-    /// The thread must not go on, since checks may have been removed on the strength of the loop's exit.
+    /// Follows each loop. After a cut the thread must not go on, since checks may have been removed on the strength of
+    /// the loop's exit.
     pub fn stop_if_cut(&self) {
-        let (out, Some(panic)) = (self.out, &self.panic) else { return };
-        let was_cut = out.once("was cut", 0, || {
-            out.function(&[Type::I32], |params| {
-                // The count goes 1, 4, 13, which has no closed form. After a cut it may be a round ahead, or be what
-                // the last run left, so each run counts from a start of its own.
-                let start = out.val(params[0], Type::I32);
-                let run = || {
-                    let state = out.variable(Type::I32);
-                    let count = || state.get() - start;
-                    state.set(start);
-                    out.repeat(|| {
-                        state.set(start + count() * 3 + 1);
-                        count().below(self.opaque_zero() + 7)
-                    });
-                    vec![count().differs(13)]
-                };
-                let never = || vec![out.constant(Type::Bool, 0)];
-                Some((out.choose(self.cuts_loops(), run, never)[0].id, Type::Bool))
-            })
-        });
+        let Some(panic) = &self.panic else { return };
         panic.loops_left.set(panic.loops_left.get() + 1);
-        out.when(
-            out.op(Code::FunctionCall, Type::Bool, &[was_cut, panic.loops_left.get().id]),
-            || {
-                panic.site.set(CUT_SITE);
-                self.leave();
-            },
-        );
+        self.out.when(self.was_cut(panic.loops_left.get()), || {
+            panic.site.set(CUT_SITE);
+            self.leave();
+        });
     }
 
     fn report_param(&self, index: usize) -> Val<'a> {
@@ -134,7 +110,7 @@ impl<'a> Writer<'a> {
                 || !(number.get() - self.peek(board, ring::READ) - ring::RECORDS).is_negative();
             // Only one thread of a launch gets past the gate, so the loop contends only with other streams.
             let has_room = out.variable(Type::Bool);
-            out.repeat(|| {
+            self.repeat_while(|| {
                 let count = self.peek(board, ring::COUNT);
                 number.set(count);
                 has_room.set(!is_full());
@@ -145,7 +121,7 @@ impl<'a> Writer<'a> {
             let write = || {
                 let round = self.peek(self.report_param(param::GATE), gate::ROUND);
                 self.poke(find_record(board, number.get()), record::ROUND, &[round, out.word(0)]);
-                let values: Vec<_> = panic.values.borrow().iter().map(|it| it.get()).collect();
+                let values: Vec<_> = panic.values.iter().map(|it| it.get()).collect();
                 self.write_record(board, number.get(), site, &values);
             };
             out.either(has_room.get(), write, || self.poke(board, ring::DROPPED, &[out.word(1)]));

@@ -129,21 +129,6 @@ impl Assembler {
         self.either(condition, || keep(yes()), || keep(no()));
         variables.into_inner().into_iter().flatten().map(Variable::get).collect()
     }
-
-    /// Runs `body` for as long as it gives true, and at least once.
-    pub fn repeat<'a>(&'a self, body: impl FnOnce() -> Val<'a>) {
-        let [header, first, latch, merge] = [(); 4].map(|()| self.id());
-        self.close(Code::Branch, &[header]);
-        self.open(header);
-        self.put(Code::LoopMerge, &[merge, latch, 0]);
-        self.close(Code::Branch, &[first]);
-        self.open(first);
-        let again = body();
-        self.close(Code::BranchConditional, &[again.id, latch, merge]);
-        self.open(latch);
-        self.close(Code::Branch, &[header]);
-        self.open(merge);
-    }
 }
 
 impl<'a> Variable<'a> {
@@ -153,6 +138,7 @@ impl<'a> Variable<'a> {
 
     pub fn set(self, value: impl Operand<'a>) {
         self.0.out.put(Code::Store, &[self.0.id, value.beside(self.0).id]);
+        self.0.out.stored.borrow_mut().push((self.0.id, self.0.ty));
     }
 }
 
@@ -183,7 +169,19 @@ impl<'a> Val<'a> {
     }
 
     pub fn is_negative(self) -> Self {
-        self.test(Code::SLessThan, 0)
+        self.precedes(self.out.constant(self.ty, 0), false)
+    }
+
+    /// Compares signed numbers.
+    pub fn precedes(self, other: Self, or_equals: bool) -> Self {
+        if self.ty == Type::I32 {
+            return self
+                .test(if or_equals { Code::SLessThanEqual } else { Code::SLessThan }, other);
+        }
+        // Mesa 22 gets a signed comparison of an extended word with a constant wrong.
+        let sign = self.out.long(1 << 63);
+        (self ^ sign)
+            .test(if or_equals { Code::ULessThanEqual } else { Code::ULessThan }, other ^ sign)
     }
 
     pub fn select(self, yes: Self, no: impl Operand<'a>) -> Self {

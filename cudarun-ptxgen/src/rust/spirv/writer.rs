@@ -48,7 +48,7 @@ pub fn write(arranged: &Arranged, profile: Profile) -> Module {
     let (out, shader) = (Assembler::default(), Shader { arranged, profile, block, layout });
     let main = out.function(&[], |_| {
         let mut writer = Writer::new(&out, &shader, function);
-        writer.panic = shader.block.report.map(|_| Panic::new(&out));
+        writer.panic = shader.block.report.map(|_| Panic::new(&out, function));
         writer.declare_workgroup();
         if has_native_warps {
             out.when(writer.is_filler(), || out.close(Code::Return, &[]));

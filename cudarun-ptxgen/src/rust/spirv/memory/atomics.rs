@@ -101,7 +101,7 @@ impl<'a> Writer<'a> {
             |whole: Val<'a>| if is_part { ((whole >> shift) & mask).resize(own) } else { whole };
         let seen = out.variable(ty);
         seen.set(self.modify(Code::AtomicLoad, pointer, ty, scope, false, &[]));
-        out.repeat(|| {
+        self.repeat_while(|| {
             let expected = seen.get();
             let mut next = new(part(expected)).resize(ty);
             if is_part {
