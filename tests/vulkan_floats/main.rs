@@ -3,4 +3,5 @@
 mod cases;
 mod device;
 mod kernels;
+mod needs;
 mod routines;

@@ -6,6 +6,11 @@ use core::f64::consts::FRAC_PI_2;
 use super::double_parts::{power_of_two, product, sum};
 use super::{fits64, intrinsics, two_over_pi};
 
+/// pi / 4, in units of 2^-64.
+const EIGHTH_TURN: u64 = 0xc90f_daa2_2168_c235;
+/// 2^-63
+const UNIT: f32 = 1.0 / (1u64 << 63) as f32;
+
 /// 64 bits of the table, from `shift` bits into a word.
 fn window(word: u32, shift: u32) -> u64 {
     let (first, second) =
@@ -25,8 +30,11 @@ pub(super) fn of_single(x: f32) -> (u32, f32) {
     let (high, low) = (window(start >> 6, start & 63), window((start >> 6) + 1, start & 63));
     let size = significand.wrapping_mul(high).wrapping_add((significand * (low >> 32)) >> 32);
     let quarters = if x < 0.0 { size.wrapping_neg() } else { size };
-    let r = (quarters << 2) as i64 as f64 * (FRAC_PI_2 * power_of_two(-64));
-    (nearest(quarters), if x.is_finite() { r as f32 } else { f32::NAN })
+    // The product is of integers, since not every GPU has `f64`.
+    let fraction = (quarters << 2) as i64;
+    let size = intrinsics::mul_high(fraction.unsigned_abs(), EIGHTH_TURN) as f32;
+    let r = size * if fraction < 0 { -UNIT } else { UNIT };
+    (nearest(quarters), if x.is_finite() { r } else { f32::NAN })
 }
 
 /// The same for an `f64`.

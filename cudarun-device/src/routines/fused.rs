@@ -1,4 +1,4 @@
-//! `mul_add`, in integers. It has no branch, since the devices that need it for every operand run both sides of one.
+//! `mul_add`, from other operations. It has no branch, since a device that always needs it runs both sides of one.
 
 use super::format::{Double, Single};
 use crate::intrinsics::select;
@@ -6,41 +6,99 @@ use crate::intrinsics::select;
 /// Lower than the exponent of any digit.
 const NO_EXPONENT: i32 = -9999;
 
-macro_rules! fused {
-    ($name:ident, $ty:ident, $format:ident, $bits:ident, $wide:ident, $signed:ident) => {
-        pub fn $name(a: $ty, b: $ty, c: $ty) -> $ty {
+macro_rules! edges {
+    ($name:ident, $ty:ident, $format:ident) => {
+        /// The result for any operands, given the one for finite operands whose product is not zero.
+        fn $name(a: $ty, b: $ty, c: $ty, usual: $ty) -> $ty {
             let (x, y, z) = ($format::size(a), $format::size(b), $format::size(c));
-            let (x_digits, x_k) = $format::unpack(x);
-            let (y_digits, y_k) = $format::unpack(y);
-            let (z_digits, z_k) = $format::unpack(z);
-            let (sign, z_sign) = ($format::sign(a) ^ $format::sign(b), $format::sign(c));
-            let (greater, is_zero) = (x.max(y), x.min(y) == 0);
-
-            // Both terms start two bits below the top, which leaves room for a carry and a sign.
-            let product = x_digits as $wide * y_digits as $wide;
-            let lift = (product | 1).leading_zeros() - 2;
-            let (product, k) = (product << lift, x_k + y_k - lift as i32);
-            let room = $wide::BITS - 3 - $format::FRACTION_BITS;
-            let addend = (z_digits as $wide) << room;
-            let (k, z_k) = (select(is_zero, NO_EXPONENT, k), z_k - room as i32);
-            let leads = k >= z_k;
-            let (large, small) = (select(leads, product, addend), select(leads, addend, product));
-            let gap = (k.abs_diff(z_k)).min($wide::BITS - 1);
-            let small = (small >> gap | (small >> gap << gap != small) as $wide) as $signed;
-            let sum = large as $signed + select(sign == z_sign, small, -small);
-
-            let lift = (sum.unsigned_abs() | 1).leading_zeros() - 1;
-            let whole = sum.unsigned_abs() << lift;
-            let digits = (whole >> $bits::BITS) as $bits | (whole as $bits != 0) as $bits;
-            let size = $format::round(digits, k.max(z_k) - lift as i32 + $bits::BITS as i32);
-            let rounded = size | select(leads, sign, z_sign) ^ select(sum < 0, $format::SIGN, 0);
-            let finite = $ty::from_bits(select(digits == 0, sign & z_sign, rounded));
-
+            let (greater, is_zero, sign) =
+                (x.max(y), x.min(y) == 0, $format::sign(a) ^ $format::sign(b));
+            let alone = select(z == 0, $ty::from_bits(sign & c.to_bits()), c);
             let endless = $ty::from_bits(select(is_zero, $ty::NAN.to_bits(), greater) | sign) + c;
-            select(greater >= $format::INFINITY, endless, select(z >= $format::INFINITY, c, finite))
+            let finite = select(is_zero | (z >= $format::INFINITY), alone, usual);
+            select(greater >= $format::INFINITY, endless, finite)
         }
     };
 }
 
-fused!(fma_f32, f32, Single, u32, u64, i64);
-fused!(fma_f64, f64, Double, u64, u128, i128);
+edges!(with_single_edges, f32, Single);
+edges!(with_double_edges, f64, Double);
+
+/// In integers, which no device flushes.
+pub fn fma_f32(a: f32, b: f32, c: f32) -> f32 {
+    let (x, x_k) = Single::unpack(Single::size(a));
+    let (y, y_k) = Single::unpack(Single::size(b));
+    let (z, z_k) = Single::unpack(Single::size(c));
+    let (sign, z_sign) = (Single::sign(a) ^ Single::sign(b), Single::sign(c));
+
+    // Both terms start two bits below the top, which leaves room for a carry and a sign.
+    let product = x as u64 * y as u64;
+    let lift = (product | 1).leading_zeros() - 2;
+    let (product, k) = (product << lift, x_k + y_k - lift as i32);
+    let (addend, z_k) = ((z as u64) << 38, z_k - 38);
+    let leads = k >= z_k;
+    let (large, small) = select(leads, (product, addend), (addend, product));
+    let gap = k.abs_diff(z_k).min(63);
+    let small = (small >> gap | (small >> gap << gap != small) as u64) as i64;
+    let sum = large as i64 + select(sign == z_sign, small, -small);
+
+    let lift = (sum.unsigned_abs() | 1).leading_zeros() - 1;
+    let whole = sum.unsigned_abs() << lift;
+    let digits = (whole >> 32) as u32 | (whole as u32 != 0) as u32;
+    let size = Single::round(digits, k.max(z_k) - lift as i32 + 32);
+    let sign = select(leads, sign, z_sign) ^ select(sum < 0, Single::SIGN, 0);
+    with_single_edges(a, b, c, f32::from_bits(select(digits == 0, 0, size | sign)))
+}
+
+/// `(m, k)` such that `x` is `m * 2^k`, and `m` has a size from 1 to 2.
+fn normalise(x: f64) -> (f64, i32) {
+    let is_tiny = Double::size(x) < f64::MIN_POSITIVE.to_bits();
+    let bits = select(is_tiny, x * Double::power(64), x).to_bits();
+    let k = (bits >> 52) as i32 & 0x7ff;
+    (f64::from_bits(bits & !Double::INFINITY | 1f64.to_bits()), k - select(is_tiny, 1087, 1023))
+}
+
+/// Two numbers of 26 digits whose sum is `x`.
+fn split(x: f64) -> (f64, f64) {
+    let high = f64::from_bits(x.to_bits().wrapping_add(1 << 26) & u64::MAX << 27);
+    (high, x - high)
+}
+
+/// The rounded sum, and what it lacks.
+fn sum(a: f64, b: f64) -> (f64, f64) {
+    let rounded = a + b;
+    let part = rounded - a;
+    (rounded, (a - (rounded - part)) + (b - part))
+}
+
+/// The bits of a number, rounded towards zero, given the nearest to it and what that lacks. The last is set if it is inexact.
+fn to_odd(bits: u64, nearest: f64, lack: f64) -> u64 {
+    select(lack == 0.0, bits, bits.wrapping_sub((nearest.to_bits() ^ lack.to_bits()) >> 63) | 1)
+}
+
+/// Boldo and Melquiond's method, on operands that are scaled to be far from overflow and underflow.
+pub fn fma_f64(a: f64, b: f64, c: f64) -> f64 {
+    let ((x, x_k), (y, y_k)) = (normalise(a), normalise(b));
+    let (z, z_k) = select(c == 0.0, (c, NO_EXPONENT), normalise(c));
+    // Of a term that is still smaller, only the sign counts.
+    let k = (x_k + y_k).max(z_k - 200);
+    let z = z * Double::power((z_k - k).max(-200));
+
+    let ((x_high, x_low), (y_high, y_low), product) = (split(x), split(y), x * y);
+    let product_low = x_high * y_high - product + x_high * y_low + x_low * y_high + x_low * y_low;
+    let (high, high_low) = sum(z, product);
+    let (low, lack) = sum(high_low, product_low);
+    let low = f64::from_bits(to_odd(low.to_bits(), low, lack));
+    let nearest = high + low;
+
+    // A subnormal must be rounded again. What is just below a power of two rounds as that does.
+    let (digits, own_k) = Double::unpack(Double::size(nearest));
+    let digits = to_odd(digits << 10, nearest, (high - nearest) + low);
+    let size = Double::round(digits.max(1 << 62), own_k + k - 10);
+    with_double_edges(
+        a,
+        b,
+        c,
+        f64::from_bits(select(nearest == 0.0, 0, size | Double::sign(nearest))),
+    )
+}

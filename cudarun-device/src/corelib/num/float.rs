@@ -97,7 +97,7 @@ macro_rules! float {
 
             #[allow(unsafe_code)]
             pub unsafe fn to_int_unchecked<I: Primitive>(this: $ty) -> I {
-                I::truncate(this as f64)
+                if $digits == 24 { I::truncate_single(this as f32) } else { I::truncate(this as f64) }
             }
 
             pub fn is_sign_negative(this: $ty) -> bool {

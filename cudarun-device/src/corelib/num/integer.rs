@@ -128,7 +128,10 @@ macro_rules! integer {
                     return wide::isqrt(this as u128) as $ty;
                 }
                 // The float's root is right, or one too many for a number that it had to round.
-                let root = ((this as f64).sqrt() as u64).min(u32::MAX as u64);
+                let root = match $bytes {
+                    8 => ((this as f64).sqrt() as u64).min(u32::MAX as u64),
+                    _ => (this as f32).sqrt() as u32 as u64,
+                };
                 (root - (root * root > this as u64) as u64) as $ty
             }
         }

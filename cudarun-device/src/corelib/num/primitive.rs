@@ -9,6 +9,7 @@ macro_rules! primitives {
             const UNIT: Self;
 
             fn truncate(value: f64) -> Self;
+            fn truncate_single(value: f32) -> Self;
 
             declared! $forwarded;
         }
@@ -18,6 +19,10 @@ macro_rules! primitives {
             const UNIT: $ty = 1;
 
             fn truncate(value: f64) -> $ty {
+                value as $ty
+            }
+
+            fn truncate_single(value: f32) -> $ty {
                 value as $ty
             }
 

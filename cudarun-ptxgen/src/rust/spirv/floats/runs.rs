@@ -199,20 +199,26 @@ impl<'a> Writer<'a> {
             }
             kept.iter().for_each(|&(reg, variable)| variable.set(self.register(reg)));
         };
-        if run.tests_itself() {
+        let fails = if run.tests_itself() {
             write(true);
-        }
-        let fails = self.fails(&run.tests, runs.has_failed);
-        match run.tests_itself() {
-            true => out.when(fails, || write(false)),
-            false => out.either(fails, || write(false), || write(true)),
-        }
+            self.fails(&run.tests, runs.has_failed, |fails| out.when(fails, || write(false)))
+        } else {
+            let fails = self.fails(&run.tests, runs.has_failed, |_| {});
+            out.either(fails, || write(false), || write(true));
+            fails
+        };
         kept.iter().for_each(|&(reg, variable)| self.define(reg, variable.get()));
         runs.has_failed = Some(fails);
     }
 
     /// Whether a test fails. Zeros pass, but take a second look, so that each other value takes one instruction.
-    fn fails(&self, tests: &BTreeMap<Reg, i32>, had_failed: Option<Val<'a>>) -> Val<'a> {
+    /// `then` is written after that look, and is given its answer.
+    fn fails(
+        &self,
+        tests: &BTreeMap<Reg, i32>,
+        had_failed: Option<Val<'a>>,
+        then: impl FnOnce(Val<'a>),
+    ) -> Val<'a> {
         let (out, no) = (self.out, self.out.constant(Type::Bool, 0));
         // A number of at least this size has the grain.
         let least = |grain: i32| self.float(Type::F32, 2f64.powi(grain + 23));
@@ -236,6 +242,7 @@ impl<'a> Writer<'a> {
             fails.set(tests.iter().fold(had_failed.unwrap_or(no), |fails, (&reg, &grain)| {
                 fails | key(self.register(reg)).below(key(least(grain)))
             }));
+            then(fails.get());
         });
         fails.get()
     }

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 
 use ash::vk::{self, ShaderFloatControlsIndependence as Independence};
 use cudarun_ptx::spirv::quirk;
-use spirv::{Capability, ExecutionMode, Op};
+use spirv::{Capability, ExecutionMode, FunctionControl, Op};
 
 use super::device::Device;
 use super::queue::Queue;
@@ -20,6 +20,9 @@ use crate::{env, lock};
 
 /// The words before a module's first instruction.
 const HEADER_WORDS: usize = 5;
+/// Each copy of the careful `mul_add` takes NVIDIA's driver about 15 ms to compile. A real call makes every branch of a
+/// shader a little slower.
+const MOST_INLINED: usize = 64;
 
 #[derive(Clone)]
 pub(super) struct Floats {
@@ -71,6 +74,9 @@ impl Floats {
         }
         let replaced: HashSet<_> =
             self.marked(words).filter_map(|(it, to)| to.map(|_| it[2])).collect();
+        let marks = instructions(words).filter(|it| is(it, Op::Line));
+        let careful = marks.filter(|it| it[2] & self.quirks == quirk::FLUSHING_FMA);
+        let out_of_line = careful.map(|it| it[3]).nth(MOST_INLINED);
         let mut adapted = words[..HEADER_WORDS].to_vec();
         let mut capabilities: Vec<_> = self.modes.iter().map(|mode| mode.0).collect();
         capabilities.dedup();
@@ -81,6 +87,13 @@ impl Floats {
                     + 2 * usize::from(is(instruction, Op::ExtInst));
                 let call = [&instruction[1..3], &[function], &instruction[3 + skipped..]];
                 put(&mut adapted, Op::FunctionCall, &call.concat());
+            } else if is(instruction, Op::Function) && out_of_line == Some(instruction[2]) {
+                let control = FunctionControl::DONT_INLINE.bits();
+                put(
+                    &mut adapted,
+                    Op::Function,
+                    &[instruction[1], instruction[2], control, instruction[4]],
+                );
             } else if !(is(instruction, Op::Decorate) && replaced.contains(&instruction[1])) {
                 adapted.extend(instruction);
             }
