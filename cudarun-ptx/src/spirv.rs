@@ -175,8 +175,12 @@ pub mod quirk {
     pub const LOOSE_INVERSES: u32 = 1 << 27;
     /// Its compiler takes `x + 0` for `x` and `x * 0` for 0, whatever it is told.
     pub const FOLDS_ZEROS: u32 = 1 << 28;
+    /// Its instructions on `f64` take subnormals for zero.
+    pub const FLUSHES_F64: u32 = 1 << 29;
+    /// Its reciprocal of an `f32` is correctly rounded, and so is slow for an approximation.
+    pub const SLOW_RECIPROCAL: u32 = 1 << 30;
     /// All those about floats.
-    pub const OF_FLOATS: u32 = 2 * FOLDS_ZEROS - UNFUSED_F32;
+    pub const OF_FLOATS: u32 = 2 * SLOW_RECIPROCAL - UNFUSED_F32;
 }
 
 /// The site of the panic with which a shader says that its driver has cut a loop short. It has no values.

@@ -13,26 +13,35 @@ macro_rules! same {
     )*};
 }
 
+macro_rules! unflushed {
+    ($module:ident, $case:ident) => {
+        let [a, b, _] = $case;
+        same! { $case:
+            $module::add(a, b), a + b;
+            $module::sub(a, b), a - b;
+            $module::mul(a, b), a * b;
+            $module::eq(a, b), a == b;
+            $module::ne(a, b), a != b;
+            $module::lt(a, b), a < b;
+            $module::le(a, b), a <= b;
+            $module::min(a, b) + 0.0, (a * 1.0).min(b * 1.0) + 0.0;
+            $module::max(a, b) + 0.0, (a * 1.0).max(b * 1.0) + 0.0;
+            $module::floor(a), a.floor();
+            $module::ceil(a), a.ceil();
+        }
+    };
+}
+
 #[test]
 fn arithmetic_on_f32_is_exact() {
     for case @ [a, b, c] in singles(count(200_000)) {
+        unflushed!(unflushed32, case);
         let wide = f64::from(a) * f64::from(b);
         same! { case:
             fma_f32(a, b, c), a.mul_add(b, c);
             div_f32(a, b), a / b;
             sqrt_f32(a), a.sqrt();
-            unflushed_add(a, b), a + b;
-            unflushed_sub(a, b), a - b;
-            unflushed_mul(a, b), a * b;
             unflushed_fma(a, b, c), a.mul_add(b, c);
-            unflushed_eq(a, b), a == b;
-            unflushed_ne(a, b), a != b;
-            unflushed_lt(a, b), a < b;
-            unflushed_le(a, b), a <= b;
-            unflushed_min(a, b) + 0.0, (a * 1.0).min(b * 1.0) + 0.0;
-            unflushed_max(a, b) + 0.0, (a * 1.0).max(b * 1.0) + 0.0;
-            unflushed_floor(a), a.floor();
-            unflushed_ceil(a), a.ceil();
             unflushed_to_f64(a), f64::from(a);
             unflushed_to_f32(wide), wide as f32;
         }
@@ -42,6 +51,7 @@ fn arithmetic_on_f32_is_exact() {
 #[test]
 fn arithmetic_on_f64_is_exact() {
     for case @ [a, b, c] in doubles(count(200_000)) {
+        unflushed!(unflushed64, case);
         same! { case:
             fma_f64(a, b, c), a.mul_add(b, c);
             div_f64(a, b), a / b;

@@ -6,7 +6,7 @@ use core::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2, LN_2, LOG2_E};
 use core::f64::consts::PI;
 
 use super::format::Single;
-use crate::intrinsics::{reciprocal_approx, rsqrt_approx, select};
+use crate::intrinsics::{rsqrt_approx, select};
 
 /// Adding this rounds a small number to a whole one, which is then in the sum's low bits.
 const ROUNDER: f32 = 12582912.0;
@@ -54,8 +54,10 @@ pub fn close_cos(x: f32) -> f32 {
     sine(x, 0.5)
 }
 
+/// It also serves a device whose division is exact, and so slower than this.
 pub fn close_reciprocal(x: f32) -> f32 {
-    let guess = reciprocal_approx(x);
+    let root = rsqrt_approx(x.abs());
+    let guess = (root * root).copysign(x);
     let error = guess.mul_add(-x, 1.0);
     select(error.abs() < 0.5, guess.mul_add(error, guess), guess)
 }

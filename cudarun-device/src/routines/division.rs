@@ -32,12 +32,7 @@ macro_rules! division {
                     let ((top, top_k), (bottom, bottom_k)) =
                         ($format::spread(x), $format::spread(y));
                     let quotient = $moderate(top, bottom);
-                    // Which way that was rounded decides a tie, if it must be rounded again to a subnormal.
-                    let rest = quotient.mul_add(-bottom, top);
-                    let (digits, k) = $format::unpack(quotient.to_bits());
-                    let spare = $bits::BITS - 2 - $format::FRACTION_BITS;
-                    let digits = (digits << spare) + (rest > 0.0) as $bits - (rest < 0.0) as $bits;
-                    $format::round(digits, k + top_k - bottom_k - spare as i32)
+                    $format::scale(quotient, quotient.mul_add(-bottom, top), top_k - bottom_k)
                 }
             } else {
                 $moderate($ty::from_bits(x), $ty::from_bits(y)).to_bits()

@@ -42,6 +42,18 @@ macro_rules! layout {
                 (digits as $ty, k)
             }
 
+            /// The size nearest to `(near + rest) * 2^k`. `near` is normal, and is that sum, rounded.
+            pub(super) fn scale(near: $ty, rest: $ty, k: i32) -> $bits {
+                let (digits, own_k) = Self::unpack(Self::size(near));
+                let spare = $bits::BITS - 2 - $fraction_bits;
+                // The rest decides a tie, if it must be rounded again to a subnormal.
+                let is_less = (Self::sign(near) != Self::sign(rest)) as $bits;
+                let odd = (digits << spare).wrapping_sub(is_less) | 1;
+                let digits = if rest == 0.0 { digits << spare } else { odd };
+                // What is just below a power of two rounds as that does.
+                Self::round(digits.max(Self::SIGN >> 1), own_k + k - spare as i32)
+            }
+
             /// The size nearest to `digits * 2^k`. The top bit of `digits` is clear, and the next is set. Their last bit
             /// may stand for any that were cut off.
             pub(super) fn round(digits: $bits, k: i32) -> $bits {

@@ -52,10 +52,13 @@ pub fn fma_f32(a: f32, b: f32, c: f32) -> f32 {
 
 /// `(m, k)` such that `x` is `m * 2^k`, and `m` has a size from 1 to 2.
 fn normalise(x: f64) -> (f64, i32) {
-    let is_tiny = Double::size(x) < f64::MIN_POSITIVE.to_bits();
-    let bits = select(is_tiny, x * Double::power(64), x).to_bits();
-    let k = (bits >> 52) as i32 & 0x7ff;
-    (f64::from_bits(bits & !Double::INFINITY | 1f64.to_bits()), k - select(is_tiny, 1087, 1023))
+    let size = Double::size(x);
+    let is_tiny = size < f64::MIN_POSITIVE.to_bits();
+    // With no exponent, its digits are a whole number of least subnormals.
+    let whole = f64::from_bits(size | Double::power(52).to_bits()) - Double::power(52);
+    let bits = select(is_tiny, whole.to_bits(), size);
+    let m = bits & !Double::INFINITY | 1f64.to_bits() | Double::sign(x);
+    (f64::from_bits(m), (bits >> 52) as i32 - select(is_tiny, 1023 + 1074, 1023))
 }
 
 /// Two numbers of 26 digits whose sum is `x`.
@@ -71,15 +74,17 @@ fn sum(a: f64, b: f64) -> (f64, f64) {
     (rounded, (a - (rounded - part)) + (b - part))
 }
 
-/// The bits of a number, rounded towards zero, given the nearest to it and what that lacks. The last is set if it is inexact.
-fn to_odd(bits: u64, nearest: f64, lack: f64) -> u64 {
-    select(lack == 0.0, bits, bits.wrapping_sub((nearest.to_bits() ^ lack.to_bits()) >> 63) | 1)
+/// The sum, rounded towards zero, and with its last bit set if that was inexact.
+fn odd_sum(a: f64, b: f64) -> f64 {
+    let (near, lack) = sum(a, b);
+    let odd = near.to_bits().wrapping_sub((near.to_bits() ^ lack.to_bits()) >> 63) | 1;
+    select(lack == 0.0, near, f64::from_bits(odd))
 }
 
 /// Boldo and Melquiond's method, on operands that are scaled to be far from overflow and underflow.
 pub fn fma_f64(a: f64, b: f64, c: f64) -> f64 {
     let ((x, x_k), (y, y_k)) = (normalise(a), normalise(b));
-    let (z, z_k) = select(c == 0.0, (c, NO_EXPONENT), normalise(c));
+    let (z, z_k) = select(Double::size(c) == 0, (c, NO_EXPONENT), normalise(c));
     // Of a term that is still smaller, only the sign counts.
     let k = (x_k + y_k).max(z_k - 200);
     let z = z * Double::power((z_k - k).max(-200));
@@ -87,18 +92,8 @@ pub fn fma_f64(a: f64, b: f64, c: f64) -> f64 {
     let ((x_high, x_low), (y_high, y_low), product) = (split(x), split(y), x * y);
     let product_low = x_high * y_high - product + x_high * y_low + x_low * y_high + x_low * y_low;
     let (high, high_low) = sum(z, product);
-    let (low, lack) = sum(high_low, product_low);
-    let low = f64::from_bits(to_odd(low.to_bits(), low, lack));
-    let nearest = high + low;
-
-    // A subnormal must be rounded again. What is just below a power of two rounds as that does.
-    let (digits, own_k) = Double::unpack(Double::size(nearest));
-    let digits = to_odd(digits << 10, nearest, (high - nearest) + low);
-    let size = Double::round(digits.max(1 << 62), own_k + k - 10);
-    with_double_edges(
-        a,
-        b,
-        c,
-        f64::from_bits(select(nearest == 0.0, 0, size | Double::sign(nearest))),
-    )
+    let low = odd_sum(high_low, product_low);
+    let near = high + low;
+    let size = Double::scale(near, (high - near) + low, k);
+    with_double_edges(a, b, c, f64::from_bits(select(near == 0.0, 0, size | Double::sign(near))))
 }

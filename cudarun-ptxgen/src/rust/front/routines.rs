@@ -12,14 +12,17 @@ use crate::rust::ir::intrinsic::spirv::Spirv;
 use crate::rust::ir::{Function, Kind, Op, Type};
 
 /// Those that a kernel with any floats may need.
-const SINGLE: &str = "fma_f32 div_f32 sqrt_f32 unflushed_add unflushed_sub unflushed_mul unflushed_fma \
-    unflushed_eq unflushed_ne unflushed_lt unflushed_le unflushed_min unflushed_max unflushed_floor unflushed_ceil \
-    close_exp2 close_log2 close_sin close_cos close_reciprocal close_rsqrt";
+const SINGLE: &str = "fma_f32 div_f32 sqrt_f32 unflushed_fma \
+    close_exp2 close_log2 close_sin close_cos close_reciprocal close_rsqrt \
+    unflushed32::add unflushed32::sub unflushed32::mul unflushed32::eq unflushed32::ne unflushed32::lt \
+    unflushed32::le unflushed32::min unflushed32::max unflushed32::floor unflushed32::ceil";
 /// Those for a kernel with an `f64`.
-const DOUBLE: &str = "fma_f64 div_f64 sqrt_f64 unflushed_to_f32 unflushed_to_f64";
+const DOUBLE: &str = "fma_f64 div_f64 sqrt_f64 unflushed_to_f32 unflushed_to_f64 \
+    unflushed64::add unflushed64::sub unflushed64::mul unflushed64::eq unflushed64::ne unflushed64::lt \
+    unflushed64::le unflushed64::min unflushed64::max unflushed64::floor unflushed64::ceil";
 /// Those for a kernel with a row of the narrow floats.
 const NARROW: &str =
-    "to_f16 from_f16 to_bf16 from_bf16 to_e4m3 from_e4m3 to_e5m2 from_e5m2 unflushed_add";
+    "to_f16 from_f16 to_bf16 from_bf16 to_e4m3 from_e4m3 to_e5m2 from_e5m2 unflushed32::add";
 
 static LOWERED: Mutex<BTreeMap<&str, Result<Function, String>>> = Mutex::new(BTreeMap::new());
 

@@ -6,9 +6,10 @@ use crate::rust::front::infer::Bodies;
 use crate::rust::front::ty::Con;
 use crate::rust::ir::{End, Function, Kind, Param, Region, Type};
 
-/// The function of that name in `routines`. It takes numbers, and then the address to which it stores its result.
+/// The function at that path in `routines`. It takes numbers, and then the address to which it stores its result.
 pub fn routine(bodies: &Bodies, name: &str) -> Result<Function> {
-    let id = bodies.types.items.known_function(&["routines"], name)?;
+    let path: Vec<_> = ["routines"].into_iter().chain(name.split("::")).collect();
+    let id = bodies.types.items.known_function(&path[..path.len() - 1], path[path.len() - 1])?;
     let (signature, constants) = (bodies.types.signature(id)?, Constants::default());
     let settings = Settings { is_constant: false, ..Settings::CONSTANT };
     let mut lowerer = Lowerer::new(bodies, &constants, settings, Pos::NONE);

@@ -39,6 +39,13 @@ impl State<'_> {
     }
 }
 
+/// The routines of that name for `f32` and for `f64`.
+macro_rules! unflushed {
+    ($name:ident) => {
+        [concat!("unflushed32::", stringify!($name)), concat!("unflushed64::", stringify!($name))]
+    };
+}
+
 /// Forbids the driver to fuse or to regroup it.
 fn exact(value: Val<'_>) -> Val<'_> {
     value.out.decorate(value.id, Decoration::NoContraction, &[]);
@@ -127,19 +134,15 @@ impl<'a> Writer<'a> {
     }
 
     pub fn float_binary(&self, op: Binary, a: Val<'a>, b: Val<'a>) -> Val<'a> {
-        let unflushed = |name| {
-            if a.ty == Type::F32 {
-                self.stand_in(quirk::FLUSHES_F32, name);
-            }
-        };
+        let unflushed = |names| self.unflushed(a.ty, names);
         let (code, name) = match op {
-            Binary::Add => (Code::FAdd, "unflushed_add"),
-            Binary::Sub => (Code::FSub, "unflushed_sub"),
-            Binary::Mul => (Code::FMul, "unflushed_mul"),
-            Binary::Eq => (Code::FOrdEqual, "unflushed_eq"),
-            Binary::Ne => (Code::FUnordNotEqual, "unflushed_ne"),
-            Binary::Lt => (Code::FOrdLessThan, "unflushed_lt"),
-            Binary::Le => (Code::FOrdLessThanEqual, "unflushed_le"),
+            Binary::Add => (Code::FAdd, unflushed!(add)),
+            Binary::Sub => (Code::FSub, unflushed!(sub)),
+            Binary::Mul => (Code::FMul, unflushed!(mul)),
+            Binary::Eq => (Code::FOrdEqual, unflushed!(eq)),
+            Binary::Ne => (Code::FUnordNotEqual, unflushed!(ne)),
+            Binary::Lt => (Code::FOrdLessThan, unflushed!(lt)),
+            Binary::Le => (Code::FOrdLessThanEqual, unflushed!(le)),
             Binary::Div => {
                 match a.ty {
                     Type::F32 => self.stand_in(quirk::LOOSE_DIV_F32, "div_f32"),
@@ -148,11 +151,11 @@ impl<'a> Writer<'a> {
                 return exact(a.binary(Code::FDiv, b));
             }
             Binary::Min => {
-                unflushed("unflushed_min");
+                unflushed(unflushed!(min));
                 return exact(self.out.glsl(Glsl::NMin, &[a, b]));
             }
             Binary::Max => {
-                unflushed("unflushed_max");
+                unflushed(unflushed!(max));
                 return exact(self.out.glsl(Glsl::NMax, &[a, b]));
             }
             _ => unreachable!("{op:?} is an operation on integers"),
@@ -186,8 +189,8 @@ impl<'a> Writer<'a> {
         match (code, operands[0].ty) {
             (Glsl::Sqrt, Type::F32) => self.stand_in(quirk::LOOSE_SQRT_F32, "sqrt_f32"),
             (Glsl::Sqrt, _) => self.stand_in(quirk::LOOSE_SQRT_F64, "sqrt_f64"),
-            (Glsl::Floor, Type::F32) => self.stand_in(quirk::FLUSHES_F32, "unflushed_floor"),
-            (Glsl::Ceil, Type::F32) => self.stand_in(quirk::FLUSHES_F32, "unflushed_ceil"),
+            (Glsl::Floor, ty) => self.unflushed(ty, unflushed!(floor)),
+            (Glsl::Ceil, ty) => self.unflushed(ty, unflushed!(ceil)),
             _ => {}
         }
         exact(self.out.glsl(code, operands))
@@ -216,7 +219,7 @@ impl<'a> Writer<'a> {
             exact(self.float(a.ty, 1.0).binary(Code::FDiv, it[0]))
         });
         if a.ty == Type::F32 {
-            self.stand_in(quirk::LOOSE_INVERSES, "close_reciprocal");
+            self.stand_in(quirk::LOOSE_INVERSES | quirk::SLOW_RECIPROCAL, "close_reciprocal");
         }
         self.call(own, a.ty, &[a])
     }

@@ -99,6 +99,13 @@ impl<'a> Writer<'a> {
         }
     }
 
+    pub(super) fn unflushed(&self, ty: Type, [single, double]: [&'static str; 2]) {
+        match ty {
+            Type::F32 => self.stand_in(quirk::FLUSHES_F32, single),
+            _ => self.stand_in(quirk::FLUSHES_F64, double),
+        }
+    }
+
     /// What a row that names a routine gives. Most devices convert `f16` well enough themselves.
     pub fn call_routine(&self, name: &'static str, operands: &[Val<'a>]) -> Val<'a> {
         let (routine, ty) = self.routine(name);

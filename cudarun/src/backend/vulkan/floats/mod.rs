@@ -53,6 +53,9 @@ impl Floats {
         if floats.quirks & quirk::UNFUSED_F32 != 0 {
             floats.quirks &= !quirk::FLUSHING_FMA;
         }
+        if floats.quirks & (quirk::UNFUSED_F32 | quirk::LOOSE_DIV_F32) == 0 {
+            floats.quirks |= quirk::SLOW_RECIPROCAL;
+        }
         floats.quirks |= forced;
         known.push((key, floats.clone()));
         Ok(floats)

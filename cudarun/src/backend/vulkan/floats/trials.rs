@@ -148,8 +148,10 @@ pub(super) fn all(has_f64: bool) -> Vec<Trial> {
     ];
     if has_f64 {
         trials.extend([
-            double(0, add, &[Any, Any], sum),
-            double(0, mul, &[Any, Any], product),
+            double(0, add, &[Moderate, Moderate], sum),
+            double(0, mul, &[Moderate, Moderate], product),
+            double(FLUSHES_F64, add, &[Any, Any], sum),
+            double(FLUSHES_F64, mul, &[Any, Any], product),
             double(UNFUSED_F64, fma, &[Any, Any, Any], |[a, b, c]| a.mul_add(b, c)),
             double(LOOSE_DIV_F64, div, &[Any, Any], quotient),
             double(LOOSE_DIV_F64, div, &[Any, Constant(3.0)], quotient),
