@@ -135,10 +135,10 @@ floats!(f32, u32);
 floats!(f64, u64);
 
 #[cfg(feature = "half")]
-#[allow(unsafe_code)]
 mod halves {
     use half::{bf16, f16};
 
+    use super::intrinsics::{compare_and_swap_half as exchange, store_half};
     use super::{Atomic, intrinsics};
 
     macro_rules! halves {
@@ -169,7 +169,7 @@ mod halves {
 
                 #[inline]
                 fn atomic_put(at: &mut Self, value: Self) {
-                    store(intrinsics::as_bits(at), value.to_bits());
+                    store_half(intrinsics::as_bits(at), value.to_bits());
                 }
             }
         };
@@ -188,42 +188,5 @@ mod halves {
 
     fn load(at: &mut u16) -> u16 {
         exchange(at, 0, 0)
-    }
-
-    /// An atomic instruction cannot reach a thread's own memory, which needs none.
-    fn exchange(at: &mut u16, new: u16, expected: u16) -> u16 {
-        if !cfg!(kernel) {
-            return intrinsics::atomic_compare_and_swap(at, new, expected);
-        }
-        let old: u16;
-        // SAFETY: it touches only `at`.
-        unsafe {
-            crate::ptx!(
-                "{{ .reg .b16 old, expected, new; .reg .pred own, same;",
-                "cvt.u16.u32 expected, {2}; cvt.u16.u32 new, {3}; isspacep.local own, {1};",
-                "@!own atom.cas.b16 old, [{1}], expected, new;",
-                "@own ld.b16 old, [{1}];",
-                "setp.eq.and.b16 same, old, expected, own;",
-                "@same st.b16 [{1}], new;",
-                "cvt.u32.u16 {0}, old; }}",
-                out(reg) old, in(reg) at, in(reg) expected, in(reg) new,
-            );
-        }
-        old
-    }
-
-    fn store(at: &mut u16, value: u16) {
-        if !cfg!(kernel) {
-            return *at = value;
-        }
-        // SAFETY: it touches only `at`.
-        unsafe {
-            crate::ptx!(
-                "{{ .reg .b16 new; .reg .pred own; cvt.u16.u32 new, {1}; isspacep.local own, {0};",
-                "@own st.b16 [{0}], new;",
-                "@!own st.relaxed.gpu.b16 [{0}], new; }}",
-                in(reg) at, in(reg) value,
-            );
-        }
     }
 }

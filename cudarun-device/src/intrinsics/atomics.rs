@@ -50,6 +50,15 @@ pub fn relaxed_compare_and_swap<T: Number>(at: &mut T, new: T, expected: T) -> T
     atomic_compare_and_swap(at, new, expected)
 }
 
+/// The same for 16 bits.
+pub fn compare_and_swap_half(at: &mut u16, new: u16, expected: u16) -> u16 {
+    atomic_compare_and_swap(at, new, expected)
+}
+
+pub fn store_half(at: &mut u16, value: u16) {
+    *at = value;
+}
+
 /// Gives back what an atomic that orders nothing has read. If the result is used, it orders after all.
 pub fn acquire<T: Number>(old: T) -> T {
     old

@@ -29,6 +29,7 @@ impl<'a> Writer<'a> {
             Spirv::Address(what) => self.of_addresses(what, &all()),
             Spirv::Volatile(bytes) => return self.volatile(bytes, operands),
             Spirv::Modify(code) => self.atomic(result(), code, operands),
+            Spirv::ModifyHalf(code) => self.modify_half(code, operands),
             Spirv::AddHalf(half) => self.add_half(result(), half, operands),
             Spirv::Acquiring => {
                 self.acquire(result());

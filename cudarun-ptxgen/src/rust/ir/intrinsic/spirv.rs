@@ -25,6 +25,8 @@ pub enum Spirv {
     Volatile(u32),
     /// This atomic instruction, or its like for floats.
     Modify(Op),
+    /// The same on 16 bits.
+    ModifyHalf(Op),
     AddHalf(Half),
     Acquiring,
     Fence,
@@ -88,6 +90,6 @@ pub(super) mod names {
     pub use super::Launch::*;
     pub use super::Spirv::{
         self, Address, Approximate, Clamped, Float, Integer, Lacking, Launch, Lowered, Modify,
-        OnlyPtx, Reciprocal, Routine, Same, Subgroup, Volatile,
+        ModifyHalf, OnlyPtx, Reciprocal, Routine, Same, Subgroup, Volatile,
     };
 }

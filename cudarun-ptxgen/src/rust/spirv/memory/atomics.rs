@@ -183,6 +183,12 @@ impl<'a> Writer<'a> {
         self.modify(Code::AtomicFAddEXT, pointer, value.ty, Scope::QueueFamily, acquires, &[value])
     }
 
+    pub fn modify_half(&self, code: Code, operands: &[Value]) -> Val<'a> {
+        let values: Vec<_> = operands[1..].iter().map(|&value| self.operand(value)).collect();
+        let new = |old| self.combine(code, old, &values);
+        self.at(operands[0], &|place| vec![self.update(place, 16, false, &new)])[0]
+    }
+
     /// An `f32` has more than twice the digits, so rounding twice loses nothing.
     pub fn add_half(&self, to: Reg, half: Half, operands: &[Value]) -> Val<'a> {
         let (widen, narrow) =

@@ -109,6 +109,25 @@ rows! {
         fold: None, ptx: Atomic(CompareAndSwap),
         spirv: Modify(Code::AtomicCompareExchange),
     }
+    /// Nor do these two, which are for 16 bits. An atomic instruction cannot reach a thread's own memory, which needs none.
+    CompareAndSwapHalf = "compare_and_swap_half" [] (Ptr, I32, I32) -> (I32) {
+        form: Only, reads: Operand(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Within(0, 0xffff), cost: Cheap, sm: 70, isa: (6, 3),
+        fold: None,
+        ptx: Text("{ .reg .b16 %old, %expected, %new; .reg .pred %own, %same; \
+            cvt.u16.u32 %new, $r2; cvt.u16.u32 %expected, $r3; isspacep.local %own, $1; \
+            @!%own atom.cas.b16 %old, [$1], %expected, %new; @%own ld.b16 %old, [$1]; \
+            setp.eq.and.b16 %same, %old, %expected, %own; @%same st.b16 [$1], %new; cvt.u32.u16 $0, %old; }"),
+        spirv: ModifyHalf(Code::AtomicCompareExchange),
+    }
+    StoreHalf = "store_half" [] (Ptr, I32) -> () {
+        form: Only, reads: Operand(0), writes: Operand(0), convergence: Convergence::None,
+        uniformity: Never, bounds: Any, cost: Cheap, sm: 70, isa: (6, 0),
+        fold: None,
+        ptx: Text("{ .reg .b16 %new; .reg .pred %own; cvt.u16.u32 %new, $r1; isspacep.local %own, $0; \
+            @%own st.b16 [$0], %new; @!%own st.relaxed.gpu.b16 [$0], %new; }"),
+        spirv: ModifyHalf(Code::AtomicExchange),
+    }
     /// Gives back what an atomic that orders nothing has read, and makes that a flag after all.
     Acquire = "acquire" [I32, I64] (T) -> (T) {
         form: Only, reads: Anything, writes: Nothing, convergence: Convergence::None,
