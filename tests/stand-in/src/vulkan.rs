@@ -205,9 +205,8 @@ unsafe fn wrap(name: *const c_char, real: In) -> In {
     let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
     let Some(wrapper) = wrapper(&name).filter(|_| !real.is_null()) else { return real };
     // SAFETY: it is a function's address, or null.
-    with_call(&name, |call| {
-        call.real = unsafe { std::mem::transmute::<In, vk::PFN_vkVoidFunction>(real) }
-    });
+    let real = unsafe { std::mem::transmute::<In, vk::PFN_vkVoidFunction>(real) };
+    with_call(&name, |call| call.real = real);
     wrapper.cast()
 }
 

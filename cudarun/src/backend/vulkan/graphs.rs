@@ -8,9 +8,10 @@ use std::sync::{Arc, Mutex};
 use ash::vk;
 
 use super::Vulkan;
-use super::command::{Command, Kind, Pool, Recorder, Step};
+use super::command::{Command, Kind, Step};
 use super::events::Event;
 use super::queries::Query;
+use super::recorder::{Pool, Recorder};
 use crate::backend::{CaptureId, GraphId, Graphs, NodeId, StreamId};
 use crate::error::{Error, Result};
 use crate::lock;

@@ -33,6 +33,7 @@ mod physical;
 mod pipelines;
 mod queries;
 mod queue;
+mod recorder;
 mod scratch;
 mod slots;
 mod staging;

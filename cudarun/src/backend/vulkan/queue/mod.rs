@@ -5,16 +5,18 @@
 //! *submitted*. A submission is slow, so work that closely follows one is held until some time has passed, or until someone
 //! asks after it.
 
-use std::collections::VecDeque;
+mod batches;
+
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use ash::vk;
-use smallvec::SmallVec;
 
-use super::command::{Kind, Pool, Recorder, Step};
+use self::batches::{Batch, Batches};
+use super::command::{Kind, Step};
 use super::device::Device;
+use super::recorder::Pool;
 use crate::backend::Side;
 use crate::error::Result;
 use crate::lock;
@@ -32,32 +34,6 @@ pub(super) struct Queue {
     submitted: AtomicU64,
     done: AtomicU64,
     batches: Mutex<Batches>,
-}
-
-struct Batches {
-    pool: Pool,
-    /// Those that have not been cleared, up to number `last`.
-    live: VecDeque<Batch>,
-    last: u64,
-    /// The stream whose steps the last one takes, if it is open.
-    open_to: Option<usize>,
-    idle: Vec<Recorder>,
-    held_until: Instant,
-    /// Timed work is also held for the timestamp at its end, or the wait for that would be in its time.
-    timed_until: Option<Instant>,
-}
-
-impl Batches {
-    fn is_due(&self) -> bool {
-        Instant::now() >= self.held_until.max(self.timed_until.unwrap_or(self.held_until))
-    }
-}
-
-struct Batch {
-    number: u64,
-    recorder: Recorder,
-    /// A batch of another queue that it waits for.
-    after: Option<(vk::Semaphore, u64)>,
 }
 
 impl Queue {
@@ -211,84 +187,6 @@ impl Queue {
         let value = self.device.check("vkGetSemaphoreCounterValue", value)?;
         self.done.fetch_max(value, Ordering::AcqRel);
         Ok(value)
-    }
-
-    fn clear_done(&self, batches: &mut Batches) {
-        let count =
-            batches.live.iter().take_while(|batch| self.is_known_done(batch.number)).count();
-        for Batch { mut recorder, .. } in batches.live.drain(..count) {
-            recorder.clear();
-            batches.idle.push(recorder);
-        }
-    }
-
-    fn open(
-        &self,
-        batches: &mut Batches,
-        stream: usize,
-        after: Option<(vk::Semaphore, u64)>,
-    ) -> Result<()> {
-        self.seal(batches)?;
-        if batches.idle.is_empty() {
-            self.poll()?;
-        }
-        self.clear_done(batches);
-        let new = || Recorder::new(&self.device, batches.pool.raw, vk::CommandBufferLevel::PRIMARY);
-        let mut recorder = batches.idle.pop().map_or_else(new, Ok)?;
-        if let Err(error) =
-            recorder.begin(&self.device, vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT)
-        {
-            batches.idle.push(recorder);
-            return Err(error);
-        }
-        batches.last += 1;
-        batches.live.push_back(Batch { number: batches.last, recorder, after });
-        batches.open_to = Some(stream);
-        Ok(())
-    }
-
-    fn seal(&self, batches: &mut Batches) -> Result<()> {
-        self.device.ready()?;
-        match batches.open_to.take().and(batches.live.back_mut()) {
-            Some(batch) => self.device.insist(batch.recorder.end(&self.device)),
-            None => Ok(()),
-        }
-    }
-
-    fn submit(&self, batches: &mut Batches) -> Result<()> {
-        use std::slice::from_ref;
-        self.seal(batches)?;
-        let count = (batches.last - self.submitted.load(Ordering::Relaxed)) as usize;
-        if count == 0 {
-            return Ok(());
-        }
-        let held = || batches.live.range(batches.live.len() - count..);
-        let mut values: SmallVec<[_; 2]> = held()
-            .map(|batch| {
-                vk::TimelineSemaphoreSubmitInfo::default()
-                    .wait_semaphore_values(batch.after.as_ref().map_or(&[], |it| from_ref(&it.1)))
-                    .signal_semaphore_values(from_ref(&batch.number))
-            })
-            .collect();
-        let infos: SmallVec<[_; 2]> = (held().zip(&mut values))
-            .map(|(batch, values)| {
-                // Both of these set the count of waits, so the semaphores come second.
-                vk::SubmitInfo::default()
-                    .wait_dst_stage_mask(&[vk::PipelineStageFlags::ALL_COMMANDS])
-                    .wait_semaphores(batch.after.as_ref().map_or(&[], |it| from_ref(&it.0)))
-                    .command_buffers(from_ref(&batch.recorder.raw))
-                    .signal_semaphores(from_ref(&self.timeline))
-                    .push_next(values)
-            })
-            .collect();
-        // SAFETY: the lock gives us the queue alone. The batches are sealed, and hold what they use.
-        let outcome = unsafe { self.device.raw.queue_submit(self.raw, &infos, vk::Fence::null()) };
-        drop(infos);
-        drop(values);
-        self.device.insist(self.device.check("vkQueueSubmit", outcome))?;
-        self.submitted.store(batches.last, Ordering::Release);
-        batches.held_until = Instant::now() + HOLD;
-        Ok(())
     }
 }
 
