@@ -116,11 +116,21 @@ fn devices() -> Result<[Gpu; 2]> {
     Ok([Gpu::auto()?, EmulatorOptions::new().race_check(false).open()?])
 }
 
+/// So many blocks, or just one on a software Vulkan driver, where blocks cannot wait for each other.
+fn at_most(gpu: &Gpu, blocks: u32) -> u32 {
+    if gpu.is_software() && !gpu.is_emulated() { 1 } else { blocks }
+}
+
 #[test]
 fn each_round_sees_the_last() -> Result<()> {
     for gpu in devices()? {
-        let start: Vec<u32> = (0..if gpu.is_emulated() { 1000 } else { 1 << 20 }).collect();
-        for launch in [gpu.grid(1, 1), gpu.grid(5, 70), gpu.over(600), gpu.fitted()] {
+        let start: Vec<u32> = (0..if gpu.is_software() { 1000 } else { 1 << 20 }).collect();
+        for launch in [
+            gpu.grid(1, 1),
+            gpu.grid(at_most(&gpu, 5), 70),
+            gpu.over(200 * at_most(&gpu, 3) as usize),
+            gpu.fitted(),
+        ] {
             let (mut x, mut sums) = (gpu.upload(&start)?, gpu.zeros(start.len())?);
             kernels::fold(launch, &mut x, &mut sums, 3, true)?;
             assert!(x.to_vec()? == folded(start.clone(), 3), "{launch:?}");
@@ -141,7 +151,7 @@ fn the_emulator_finds_the_race_of_a_missing_barrier() -> Result<()> {
 #[test]
 fn a_grid_must_fit_and_a_fitted_one_does() -> Result<()> {
     let gpu = Gpu::auto()?;
-    let len = if gpu.is_emulated() { 1 << 15 } else { 1 << 22 };
+    let len = if gpu.is_software() { 1 << 15 } else { 1 << 22 };
     let (mut x, mut total) = (gpu.filled(len, 2.0)?, gpu.zeros(1)?);
     let refusal = kernels::normalise(gpu.over(1 << 22), &mut x, &mut total);
     assert_fails(refusal, ErrorKind::InvalidLaunch, &["`grid::sync`", "65536 blocks", "`fitted`"]);
@@ -151,8 +161,8 @@ fn a_grid_must_fit_and_a_fitted_one_does() -> Result<()> {
 }
 
 /// Some blocks end at once, some all together later, some lose their first thread, and the rest end one by one.
-fn stays() -> Vec<u32> {
-    let each = (0..6 * 48).map(|i: u32| match (i / 48, i % 48) {
+fn stays(gpu: &Gpu) -> Vec<u32> {
+    let each = (48 * (6 - at_most(gpu, 6))..6 * 48).map(|i: u32| match (i / 48, i % 48) {
         (0, _) | (2, 0) => 0,
         (1, _) => 2,
         (2, _) => 5,
@@ -164,17 +174,17 @@ fn stays() -> Vec<u32> {
 
 #[test]
 fn it_waits_for_no_thread_that_has_returned() -> Result<()> {
-    let stays = stays();
-    let count = |round: u32| stays.iter().filter(|&&it| it > round).count() as u32;
-    let notes = stays.iter().zip(stays.iter().rev()).flat_map(|(&own, &partner)| {
-        [1000, (0..own).map(count).sum::<u32>() + if partner < own { 1000 } else { 0 }]
-    });
-    let expected: Vec<_> = notes.collect();
     for gpu in devices()? {
+        let stays = stays(&gpu);
+        let count = |round: u32| stays.iter().filter(|&&it| it > round).count() as u32;
+        let notes = stays.iter().zip(stays.iter().rev()).flat_map(|(&own, &partner)| {
+            [1000, (0..own).map(count).sum::<u32>() + if partner < own { 1000 } else { 0 }]
+        });
+        let expected: Vec<_> = notes.collect();
         // Each launch must leave the barrier fit for the next.
         for _ in 0..3 {
             let (mut counts, mut notes) = (gpu.zeros(6)?, gpu.zeros(expected.len())?);
-            let launch = gpu.grid((3, 2), (8, 6));
+            let launch = gpu.grid((at_most(&gpu, 3), at_most(&gpu, 2)), (8, 6));
             kernels::dwindle(launch, &gpu.upload(&stays)?, &mut counts, &mut notes, false)?;
             assert_eq!(notes.to_vec()?, expected);
         }
@@ -185,12 +195,12 @@ fn it_waits_for_no_thread_that_has_returned() -> Result<()> {
 #[test]
 fn it_waits_for_no_thread_that_has_panicked() -> Result<()> {
     for gpu in devices()? {
-        let (mut counts, mut notes) = (gpu.zeros(6)?, gpu.zeros(2 * stays().len())?);
-        let launch = gpu.grid((3, 2), (8, 6));
-        kernels::dwindle(launch, &gpu.upload(&stays())?, &mut counts, &mut notes, true)?;
+        let (mut counts, mut notes) = (gpu.zeros(6)?, gpu.zeros(2 * stays(&gpu).len())?);
+        let launch = gpu.grid((at_most(&gpu, 3), at_most(&gpu, 2)), (8, 6));
+        kernels::dwindle(launch, &gpu.upload(&stays(&gpu))?, &mut counts, &mut notes, true)?;
         assert_fails(notes.to_vec(), ErrorKind::KernelPanic, &["it gave up"]);
         let mut x = gpu.upload(&[1, 2, 3])?;
-        kernels::fold(gpu.grid(3, 1), &mut x, &mut gpu.zeros(3)?, 2, true)?;
+        kernels::fold(gpu.grid(at_most(&gpu, 3), 1), &mut x, &mut gpu.zeros(3)?, 2, true)?;
         assert_eq!(x.to_vec()?, folded(vec![1, 2, 3], 2));
     }
     Ok(())
@@ -203,14 +213,15 @@ fn it_works_in_graphs_on_several_streams_at_once() -> Result<()> {
     let mut jobs = Vec::new();
     for blocks in 2..5 {
         let (stream, mut x, mut sums) = (gpu.stream()?, gpu.upload(&start)?, gpu.zeros(300)?);
-        let graph =
-            stream.capture(|it| kernels::fold(it.grid(blocks, 64), &mut x, &mut sums, 1, true))?;
+        let graph = stream.capture(|it| {
+            kernels::fold(it.grid(at_most(&gpu, blocks), 64), &mut x, &mut sums, 1, true)
+        })?;
         jobs.push((stream, graph, x, sums));
     }
     for _ in 0..3 {
         for (stream, graph, x, sums) in &mut jobs {
             graph.launch()?;
-            kernels::fold(stream.grid(3, 32), x, sums, 1, true)?;
+            kernels::fold(stream.grid(at_most(&gpu, 3), 32), x, sums, 1, true)?;
         }
     }
     for (_, _, x, _) in jobs {
