@@ -14,7 +14,7 @@ pub(super) const WARP: u32 = 32;
 /// Mesa's software driver gives wrong results for branches that nest much more deeply.
 const LAVAPIPE_DEPTH: u32 = 72;
 /// The words before a module's first instruction.
-const HEADER_WORDS: usize = 5;
+pub(super) const HEADER_WORDS: usize = 5;
 
 pub(super) struct Kernel {
     /// Those that the device can run, with the best first. There is at least one.

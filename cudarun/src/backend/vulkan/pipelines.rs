@@ -1,5 +1,8 @@
 //! A shader's pipelines, each made when a launch first needs it.
 
+mod fences;
+mod reconvergence;
+
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
@@ -64,12 +67,14 @@ impl Pipelines {
         constants.add(constant::MATRIX_ORDERS, [vulkan.matrices.orders().to_ne_bytes()]);
         constants.add(constant::HANDED, handed.iter().map(|word| word.to_ne_bytes()));
 
-        let compiled = compile(
-            &self.device,
-            &vulkan.floats.adapt(&words(self.shader))?,
-            &constants,
-            &self.shader.traits,
-        );
+        let mut words = vulkan.floats.adapt(&words(self.shader))?;
+        if self.shader.traits.has_native_warps && reconvergence::is_offered(&self.device.physical) {
+            words = reconvergence::requested(&words);
+        }
+        if fences::are_barriers(&self.device.physical) {
+            words = fences::removed(&words);
+        }
+        let compiled = compile(&self.device, &words, &constants, &self.shader.traits);
         let pipeline = compiled.map_err(|error| match error.kind() {
             ErrorKind::Driver => {
                 error.context_as(ErrorKind::InvalidModule, "the Vulkan driver cannot compile it")

@@ -14,12 +14,11 @@ use cudarun_ptx::spirv::quirk;
 use spirv::{Capability, ExecutionMode, FunctionControl, Op};
 
 use super::device::Device;
+use super::kernel::HEADER_WORDS;
 use super::queue::Queue;
 use crate::error::{Error, ErrorKind, Result};
 use crate::{env, lock};
 
-/// The words before a module's first instruction.
-const HEADER_WORDS: usize = 5;
 /// Each copy of the careful `mul_add` takes NVIDIA's driver about 15 ms to compile. A real call makes every branch of a
 /// shader a little slower.
 const MOST_INLINED: usize = 64;
@@ -122,16 +121,16 @@ impl Floats {
     }
 }
 
-fn instructions(words: &[u32]) -> impl Iterator<Item = &[u32]> {
+pub(super) fn instructions(words: &[u32]) -> impl Iterator<Item = &[u32]> {
     let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
     std::iter::from_fn(move || rest.split_off(..(*rest.first()? >> 16).max(1) as usize))
 }
 
-fn is(instruction: &[u32], op: Op) -> bool {
+pub(super) fn is(instruction: &[u32], op: Op) -> bool {
     instruction[0] & 0xffff == op as u32
 }
 
-fn put(words: &mut Vec<u32>, op: Op, operands: &[u32]) {
+pub(super) fn put(words: &mut Vec<u32>, op: Op, operands: &[u32]) {
     words.push((operands.len() as u32 + 1) << 16 | op as u32);
     words.extend(operands);
 }
