@@ -78,7 +78,7 @@ fn a_form_that_waits_names_its_twin_in_a_capture() -> Result<()> {
 #[test]
 fn threads_may_share_a_stream_or_have_their_own() -> Result<()> {
     let gpu = Gpu::auto()?;
-    let len = if gpu.is_emulated() { 9000 } else { 9_000_000 };
+    let len = if gpu.is_software() { 9000 } else { 9_000_000 };
     let work = |stream: Stream, value: u64| -> Result<()> {
         let (x, mut sums) = (stream.filled(len, value)?, stream.zeros(len)?);
         for _ in 0..3 {

@@ -158,8 +158,8 @@ impl Writer {
                 // Each thread runs the body twice, in rounds of its own.
                 let body = self.inside_loop((group, false), depth);
                 format!(
-                    "let (mut left, mut round) = (2, t);
-                    while left > 0 {{ round += 1; if round % 3 == 0 {{\n{body}left -= 1; }} a ^= round; }}"
+                    "{{ let (mut left, mut round) = (2, t);
+                    while left > 0 {{ round += 1; if round % 3 == 0 {{\n{body}left -= 1; }} a ^= round; }} }}"
                 )
             }
             _ => self.collective(group),

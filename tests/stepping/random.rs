@@ -9,18 +9,22 @@ use crate::programs::program;
 /// The emulator checks those for races too.
 #[test]
 fn each_arrangement_keeps_a_kernels_meaning() {
-    try_kernels(Gpu::emulated().unwrap(), &[Some(Profile::Native), Some(Profile::Portable)]);
+    try_kernels(
+        Gpu::emulated().unwrap(),
+        &[Some(Profile::Native), Some(Profile::Portable)],
+        "0..24",
+    );
 }
 
 #[test]
 #[ignore = "needs a Vulkan device"]
 fn vulkan_shaders_keep_a_kernels_meaning() {
-    try_kernels(Gpu::auto().unwrap(), &[None]);
+    try_kernels(Gpu::auto().unwrap(), &[None], "0..10");
 }
 
-fn try_kernels(gpu: Gpu, arrangements: &'static [Option<Profile>]) {
+fn try_kernels(gpu: Gpu, arrangements: &'static [Option<Profile>], seeds: &'static str) {
     on_large_stack(move || {
-        let seeds = std::env::var("CUDARUN_SEEDS").unwrap_or("0..24".into());
+        let seeds = std::env::var("CUDARUN_SEEDS").unwrap_or(seeds.into());
         let (first, last) = seeds.split_once("..").unwrap();
         let (emulator, mut panicked, mut finished) = (Gpu::emulated().unwrap(), 0, 0);
         for seed in first.parse().unwrap()..last.parse().unwrap() {

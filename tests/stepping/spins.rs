@@ -54,6 +54,19 @@ mod kernels {
         }
     }
 
+    /// Its threads make different numbers of fences, before and after a barrier.
+    #[kernel(block = 64)]
+    pub fn fence_often(counts: &mut [u32]) {
+        let own = thread::idx().x as usize;
+        for turn in 0..2 {
+            for _ in 0..own / 4 {
+                counts[own ^ (turn * 63)] += 1;
+                grid::fence();
+            }
+            block::sync();
+        }
+    }
+
     #[kernel(block = 64)]
     pub fn by_mail(mailboxes: &mut [u64], x: &[u32], out: &mut [u32]) {
         let own = thread::idx().x as usize;
@@ -100,5 +113,14 @@ fn no_thread_waits_for_mail_from_one_that_has_panicked() -> Result<()> {
     assert_eq!(out.to_vec()?, Vec::from_iter((0..64).map(|i| if i % 2 == 0 { 63 - i } else { 0 })));
     kernels::by_mail(gpu.grid(1, 64), &mut gpu.zeros(64)?, &x.slice(..63), &mut out)?;
     assert_fails(out.to_vec(), ErrorKind::KernelPanic, &["the len is 63 but the index is 63"]);
+    Ok(())
+}
+
+#[test]
+fn a_fence_waits_for_no_other_thread() -> Result<()> {
+    let gpu = Gpu::auto()?;
+    let mut counts = gpu.zeros::<u32>(64)?;
+    kernels::fence_often(gpu.grid(1, 64), &mut counts)?;
+    assert_eq!(counts.to_vec()?, [15; 64]);
     Ok(())
 }

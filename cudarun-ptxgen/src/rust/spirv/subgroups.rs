@@ -20,7 +20,10 @@ impl<'a> Writer<'a> {
         Some(match code {
             Code::GroupNonUniformBallot => {
                 out.require(Capability::GroupNonUniformBallot);
-                out.component(out.compute(code, out.vector(Type::I32, 4), &[scope, value.id]), 0)
+                let lanes = out
+                    .component(out.compute(code, out.vector(Type::I32, 4), &[scope, value.id]), 0);
+                // Other parts of the warp may be here too.
+                operands.get(1).map_or(lanes, |&part| lanes & self.operand(part))
             }
             _ if operands.len() == 1 => {
                 out.require(Capability::GroupNonUniformArithmetic);

@@ -136,6 +136,8 @@ pub(super) mod pass {
 
         if !is_first {
             start = status.look_back();
+            // It shows the compiler that no lane waits for what another of its warp is about to publish.
+            warp::sync();
             status.publish_end(start + count as u64);
         }
         offsets[own_digit] = start.wrapping_sub(lower as u64);

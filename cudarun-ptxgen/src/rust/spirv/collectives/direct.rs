@@ -13,14 +13,7 @@ pub fn lower(code: &mut Code, settler: &mut Settler, body: &mut Region) {
         for node in mem::take(&mut region.nodes) {
             code.loc = node.loc;
             let call = match node.kind {
-                Kind::Call(call)
-                    if matches!(
-                        call.intrinsic,
-                        BarrierCount | MatchAny | PartBarrier | PartBallot
-                    ) =>
-                {
-                    call
-                }
+                Kind::Call(call) if matches!(call.intrinsic, BarrierCount | MatchAny) => call,
                 kind => {
                     code.push(kind);
                     continue;

@@ -9,7 +9,7 @@
 //! | [masked](masking) | one pass, with the threads that are elsewhere masked off | any kernel that is right in [lockstep](Lockstep) |
 //! | repeated | such passes, until all threads have ended | any kernel |
 //!
-//! The writer is left with `Barrier`, and in the native profile with a warp's barrier, ballot, shuffles and reductions.
+//! The writer is left with `Barrier`, and in the native profile with the rows that subgroups have.
 
 mod analysis;
 mod code;
@@ -18,6 +18,7 @@ mod exchange;
 mod grid;
 mod masking;
 mod meeting;
+mod rolling;
 mod settling;
 mod zeroing;
 
@@ -96,6 +97,9 @@ pub fn arrange(mut function: Function, profile: Profile) -> Arranged {
         relies_on_warps = is_native && !spins.is_empty();
         ends_before_barriers = group == Group::Warp && lockstep.ends_before_barriers;
 
+        if !is_native {
+            rolling::run(&mut function);
+        }
         let plan = form.map(|form| Plan::new(&function, defs, form, &spins));
         let grid = syncs_grid.then(|| Grid::new(&mut function));
         let settler = Settler { exchange: Exchange::new(is_native), group, grid };

@@ -148,9 +148,10 @@ fn equal_lanes(code: &mut Code, own: Value, offered: Offered, present: Value) ->
     code.set(same, ZERO);
     code.until(|code| {
         let lanes = code.get(left);
-        let zeros = code.op(Op::intrinsic(Intrinsic::LeadingZeros, &[lanes]));
+        // With none left, it reads lane 0.
+        let some = code.with(Binary::Or, lanes, 1);
+        let zeros = code.op(Op::intrinsic(Intrinsic::LeadingZeros, &[some]));
         let last = code.binary(Binary::Sub, Value::i32(WARP - 1), zeros);
-        let last = code.with(Binary::And, last, WARP - 1);
         let theirs = offered.of_lane(code, last);
         let is_same = code.binary(Binary::Eq, theirs, own);
         let found = code.ask(Intrinsic::Ballot, &[is_same]);

@@ -86,13 +86,13 @@ rows! {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 30, isa: (6, 0),
         fold: None, ptx: Text("bar.warp.sync $0;"),
-        spirv: Lowered,
+        spirv: Subgroup(Code::ControlBarrier),
     }
     PartBallot = "part_ballot" [] (Bool, I32) -> (I32) {
         form: Only, reads: Anything, writes: Anything, convergence: Convergence::Warp,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 30, isa: (6, 0),
         fold: None, ptx: Text("vote.sync.ballot.b32 $0, $1, $2; and.b32 $0, $0, $2;"),
-        spirv: Lowered,
+        spirv: Subgroup(Code::GroupNonUniformBallot),
     }
     /// A shuffle takes a value, a number below 32 that chooses the lane to read, the bounds of its part of the
     /// warp in PTX's form, and a mask. Past the bounds a lane reads itself. A lane that has returned gives any value.
