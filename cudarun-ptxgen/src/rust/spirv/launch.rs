@@ -41,7 +41,7 @@ impl Block {
         });
         let mut offsets: Vec<_> = offsets.collect();
         let has_loops = function.body.has_loop()
-            || function.body.has(|kind| matches!(kind, Kind::Call(call) if call.is_atomic()));
+            || function.body.has(|kind| matches!(kind, Kind::Call(call) if call.is_atomic() || call.intrinsic == Intrinsic::StoreHalf));
         let reports = function.body.has(|kind| {
             matches!(kind, Kind::Check(_) | Kind::Print { .. })
                 || kind.call_of(Intrinsic::HasPanicked).is_some()

@@ -22,9 +22,9 @@ pub struct Ends {
 }
 
 impl<'a> Writer<'a> {
-    /// False, though that driver's compiler cannot tell.
+    /// False, though that driver's compiler cannot tell, even where it knows that an earlier one was.
     pub fn never(&self) -> Val<'a> {
-        self.has_quirk(quirk::CUTS_LOOPS) & self.opaque_zero().differs(0)
+        self.has_quirk(quirk::CUTS_LOOPS) & self.opaque_zero().equals(self.out.id())
     }
 
     /// Writes a loop's own blocks. `body` must end its last.

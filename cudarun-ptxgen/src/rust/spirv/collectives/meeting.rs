@@ -82,7 +82,7 @@ pub fn signals(kind: &Kind) -> bool {
     match call.intrinsic {
         AtomicLoad | RelaxedLoad => false,
         VolatileLoad8 | VolatileLoad16 | VolatileLoad32 | VolatileLoad64 => false,
-        VolatileStore8 | VolatileStore16 | VolatileStore32 | VolatileStore64 => true,
+        VolatileStore8 | VolatileStore16 | VolatileStore32 | VolatileStore64 | StoreHalf => true,
         _ => call.is_atomic(),
     }
 }

@@ -121,7 +121,7 @@ rows! {
         spirv: ModifyHalf(Code::AtomicCompareExchange),
     }
     StoreHalf = "store_half" [] (Ptr, I32) -> () {
-        form: Only, reads: Operand(0), writes: Operand(0), convergence: Convergence::None,
+        form: Only, reads: Nothing, writes: Operand(0), convergence: Convergence::None,
         uniformity: Never, bounds: Any, cost: Cheap, sm: 70, isa: (6, 0),
         fold: None,
         ptx: Text("{ .reg .b16 %new; .reg .pred %own; cvt.u16.u32 %new, $r1; isspacep.local %own, $0; \
