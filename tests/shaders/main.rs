@@ -9,6 +9,8 @@
 mod harness;
 
 mod control;
+mod idioms;
 mod integers;
 mod launches;
 mod memory;
+mod products;

@@ -38,6 +38,8 @@ pub struct Assembler {
     /// The variables and the code of the function that is being written.
     variables: RefCell<Vec<u32>>,
     code: RefCell<Vec<u32>>,
+    /// What [`Self::per_block`] has made in its last block.
+    recent: RefCell<HashMap<[u32; 2], Id>>,
     /// Whether its last block still lacks a terminator.
     is_open: Cell<bool>,
     /// How many constructs are around the present instruction, and the most that there have been within the innermost.
@@ -180,7 +182,16 @@ impl Assembler {
         id
     }
 
+    /// What `make` gave for this key in the present block.
+    pub fn per_block(&self, key: [u32; 2], make: impl FnOnce() -> Id) -> Id {
+        let known = self.recent.borrow().get(&key).copied();
+        let id = known.unwrap_or_else(make);
+        self.recent.borrow_mut().insert(key, id);
+        id
+    }
+
     pub fn open(&self, label: Id) {
+        self.recent.take();
         self.put(Code::Label, &[label]);
         self.is_open.set(true);
     }
@@ -212,6 +223,7 @@ impl Assembler {
     /// Writes a function, which may be done in the middle of another. `body` gets the parameters, and gives the result.
     pub fn function(&self, params: &[Type], body: impl FnOnce(&[Id]) -> Option<(Id, Type)>) -> Id {
         let outer = (self.variables.take(), self.code.take(), self.is_open.replace(true));
+        let recent = self.recent.take();
         let ids: Vec<_> = params.iter().map(|_| self.id()).collect();
         let result = match body(&ids) {
             Some((value, ty)) => {
@@ -236,6 +248,7 @@ impl Assembler {
         functions.extend(self.code.replace(outer.1));
         append(functions, Code::FunctionEnd, &[], &[]);
         self.is_open.set(outer.2);
+        self.recent.replace(recent);
         id
     }
 

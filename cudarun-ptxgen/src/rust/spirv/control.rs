@@ -85,7 +85,14 @@ impl Writer<'_> {
     }
 
     fn region(&self, nodes: &[Node], end: &End, fall: Fall) {
+        let mut written = 0;
         for (index, node) in nodes.iter().enumerate() {
+            if index >= written {
+                written = index + self.write_screened(&nodes[index..]);
+            }
+            if index < written {
+                continue;
+            }
             if self.joins_run(&node.kind) {
                 continue;
             }
@@ -107,6 +114,7 @@ impl Writer<'_> {
                 return self.end_runs();
             }
         }
+        self.test_stores();
         self.end_runs();
         match end {
             End::Jump(label, values) => {

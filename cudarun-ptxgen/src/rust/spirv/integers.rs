@@ -3,7 +3,6 @@
 use spirv::{GlslStd450Op as Glsl, Op as Code};
 
 use super::value::Val;
-use crate::rust::ir::intrinsic::spirv::Integer;
 use crate::rust::ir::{Binary, Type, Unary};
 
 /// It does not take those that give or take a float.
@@ -66,7 +65,7 @@ fn magnitude(a: Val<'_>) -> Val<'_> {
 }
 
 /// That of unsigned numbers.
-fn high_product<'a>(a: Val<'a>, b: Val<'a>) -> Val<'a> {
+pub fn high_product<'a>(a: Val<'a>, b: Val<'a>) -> Val<'a> {
     let out = a.out;
     if a.ty == Type::I32 {
         let pair = out.intern(Code::TypeStruct, None, &[out.ty(Type::I32); 2]);
@@ -77,36 +76,4 @@ fn high_product<'a>(a: Val<'a>, b: Val<'a>) -> Val<'a> {
     let first = a_high * b_low + ((a_low * b_low) >> 32);
     let second = a_low * b_high + (first & u32::MAX);
     a_high * b_high + (first >> 32) + (second >> 32)
-}
-
-/// Vulkan has its instructions on bits only for words.
-pub fn row<'a>(row: Integer, operands: &[Val<'a>]) -> Val<'a> {
-    let (a, out) = (operands[0], operands[0].out);
-    if a.ty == Type::I64 && !matches!(row, Integer::SignedMulHigh) {
-        let halves = a.halves();
-        let [low, high] = halves.map(|half| self::row(row, &[half]));
-        return match row {
-            Integer::CountOnes => low + high,
-            Integer::LeadingZeros => halves[1].equals(0).select(low + 32, high),
-            _ => high.joined(low, Type::I64),
-        };
-    }
-    match (row, operands) {
-        (Integer::CountOnes, _) => a.unary(Code::BitCount, Type::I32),
-        (Integer::LeadingZeros, _) => out.word(31) - out.glsl(Glsl::FindUMsb, &[a]),
-        (Integer::ReverseBits, _) => a.unary(Code::BitReverse, Type::I32),
-        (Integer::BitSelect, &[_, b, mask]) => (a & !mask) | (b & mask),
-        (Integer::Dot(bits, are_signed), &[_, b, sum]) => (0..32 / bits).fold(sum, |sum, index| {
-            sum + a.field(index * bits, bits, are_signed[0]) * b.field(index * 8, 8, are_signed[1])
-        }),
-        (Integer::Permute, &[_, b, digits]) => (0..4).fold(out.word(0), |word, index| {
-            let digit = digits >> (4 * index);
-            let byte = (digit & 4).equals(0).select(a, b).field((digit & 3) << 3, 8, true);
-            word | ((digit & 8).equals(0).select(byte, byte >> 8) & 0xff) << (8 * index)
-        }),
-        (Integer::SignedMulHigh, &[_, b]) => {
-            high_product(a, b) - a.is_negative().select(b, 0) - b.is_negative().select(a, 0)
-        }
-        _ => unreachable!("the verifier has counted the operands"),
-    }
 }

@@ -5,6 +5,7 @@ mod collectives;
 mod control;
 mod floats;
 mod fragments;
+mod integer_rows;
 mod integers;
 mod launch;
 mod loops;
@@ -50,15 +51,7 @@ pub enum Profile {
 }
 
 /// The passes that pick instructions which only PTX has. A driver's compiler picks its own.
-const FOR_PTX: [&str; 7] = [
-    "pairing",
-    "integer_idioms",
-    "dot_products",
-    "byte_permutes",
-    "funnel_shifts",
-    "carry_chains",
-    "constant_bank",
-];
+const FOR_PTX: [&str; 4] = ["pairing", "byte_permutes", "carry_chains", "constant_bank"];
 
 /// The shaders of a function that is ready for [`passes::finish`], best first, or why it has none. The reason follows
 /// "it cannot run on Vulkan, because". A form of tiles that is of no use there gives `None`.

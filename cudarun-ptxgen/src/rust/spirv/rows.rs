@@ -1,6 +1,5 @@
 //! The rows of the table of intrinsics.
 
-use super::integers;
 use super::value::Val;
 use super::writer::Writer;
 use crate::rust::ir::intrinsic::spirv::Spirv;
@@ -19,7 +18,7 @@ impl<'a> Writer<'a> {
         let result = || to.expect("the row has a result");
         Some(match intrinsic.row().spirv {
             Spirv::Same => first(),
-            Spirv::Integer(row) => integers::row(row, &all()),
+            Spirv::Integer(row) => self.integer_row(row, operands),
             Spirv::Clamped(least, greatest) => self.clamped(first(), least, greatest),
             Spirv::Float(code) => self.float_row(code, &all()),
             Spirv::Approximate(code) => self.approximate(code, first()),

@@ -8,6 +8,7 @@ use spirv::Op as Code;
 use super::assembler::Assembler;
 use super::collectives::Arranged;
 use super::control::Flow;
+use super::floats::Screen;
 use super::launch::Block;
 use super::memory::Layout;
 use super::reports::Panic;
@@ -23,6 +24,7 @@ pub struct Shader<'a> {
     pub profile: Profile,
     pub block: Block,
     pub layout: Layout,
+    pub screen: Option<Screen>,
 }
 
 /// The state of one function: the kernel, or a routine that it calls.
@@ -44,12 +46,16 @@ pub struct Writer<'a> {
 pub fn write(arranged: &Arranged, profile: Profile) -> Module {
     let Arranged { ref function, has_native_warps, ends_before_barriers, syncs_grid, .. } =
         *arranged;
-    let (block, layout) = (Block::of(function, syncs_grid), Layout::of(function));
-    let (out, shader) = (Assembler::default(), Shader { arranged, profile, block, layout });
+    let (block, mut layout) = (Block::of(function, syncs_grid), Layout::of(function));
+    let screen = Screen::of(function, profile, &mut layout);
+    let mut extra_shared_bytes = arranged.extra_shared_bytes;
+    extra_shared_bytes[0] += if screen.is_some() { Screen::BYTES } else { 0 };
+    let (out, shader) = (Assembler::default(), Shader { arranged, profile, block, layout, screen });
     let main = out.function(&[], |_| {
         let mut writer = Writer::new(&out, &shader, function);
         writer.panic = shader.block.report.map(|_| Panic::new(&out, function));
         writer.declare_workgroup();
+        writer.clear_alarm();
         if has_native_warps {
             out.when(writer.is_filler(), || out.close(Code::Return, &[]));
         }
@@ -66,8 +72,8 @@ pub fn write(arranged: &Arranged, profile: Profile) -> Module {
         reports: block.reports,
         depth: out.greatest_depth(),
         has_loops: block.has_loops,
-        static_shared_bytes: layout.shared_bytes.saturating_sub(arranged.extra_shared_bytes[0]),
-        extra_shared_bytes: arranged.extra_shared_bytes,
+        static_shared_bytes: layout.shared_bytes.saturating_sub(extra_shared_bytes[0]),
+        extra_shared_bytes,
         block_bytes: block.bytes,
         report_offset: block.report,
         ..Traits::default()

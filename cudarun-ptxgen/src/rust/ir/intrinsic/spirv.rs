@@ -55,6 +55,12 @@ pub enum Integer {
     Dot(u32, [bool; 2]),
     Permute,
     SignedMulHigh,
+    FunnelLeft,
+    FunnelRight,
+    /// It says whether they are signed.
+    AbsoluteDifference(bool),
+    ByteDistances,
+    SumOfByteDistances,
 }
 
 /// What only a launch knows. A number is an axis.

@@ -5,7 +5,9 @@
 
 mod grain;
 mod runs;
+mod screening;
 mod stand_ins;
+mod stretches;
 
 use std::cell::{Cell, RefCell};
 
@@ -18,12 +20,15 @@ use super::writer::Writer;
 use crate::rust::ir::eval::rounded;
 use crate::rust::ir::{Binary, Function, Intrinsic, Kind, Op, Type, Unary, Value};
 use runs::Runs;
+pub use screening::Screen;
 
 pub struct State<'a> {
     is_routine: bool,
     /// Whether the next `mul_add` of `f32` may take subnormals for zero.
     may_flush: Cell<bool>,
     runs: Option<RefCell<Runs<'a>>>,
+    /// Stands for the smallest number that has gone to shared memory and is still to be tested.
+    least_stored: Cell<Option<Val<'a>>>,
 }
 
 impl State<'_> {
@@ -31,11 +36,21 @@ impl State<'_> {
         let is_fma = |kind: &Kind| matches!(kind, Kind::Let(_, Op::Intrinsic(Intrinsic::Fma, _)));
         let has_runs = !kernel.may_fuse && kernel.body.has(is_fma);
         let runs = has_runs.then(|| RefCell::new(Runs::of(kernel)));
-        Self { is_routine: false, may_flush: Cell::new(kernel.may_fuse), runs }
+        Self {
+            is_routine: false,
+            may_flush: Cell::new(kernel.may_fuse),
+            runs,
+            least_stored: Cell::new(None),
+        }
     }
 
     fn of_routine() -> Self {
-        Self { is_routine: true, may_flush: Cell::new(true), runs: None }
+        Self {
+            is_routine: true,
+            may_flush: Cell::new(true),
+            runs: None,
+            least_stored: Cell::new(None),
+        }
     }
 }
 
@@ -103,22 +118,33 @@ impl<'a> Writer<'a> {
     /// As Rust's `as`. The instruction is undefined out of range, so it is given only what is in range.
     fn saturated(&self, a: Val<'a>, ty: Type, is_signed: bool) -> Val<'a> {
         let end = 2f64.powi((ty.bits() - u32::from(is_signed)) as i32);
-        let (code, least, greatest) = match is_signed {
-            true => (Code::ConvertFToS, -end, ty.mask() >> 1),
-            false => (Code::ConvertFToU, 0.0, ty.mask()),
-        };
+        let (least, greatest) = if is_signed { (-end, ty.mask() >> 1) } else { (0.0, ty.mask()) };
+        // It is the greatest float below the end, which may be too coarse to give the greatest integer.
+        let last =
+            if a.ty == Type::F32 { (end as f32).next_down().into() } else { end.next_down() };
+        let inside = self.truncated(a, ty, least, last);
+        if last >= end - 1.0 && end - 1.0 < end {
+            return inside;
+        }
         let is_high = a.test(Code::FOrdGreaterThanEqual, self.float(a.ty, end));
-        let is_low = a.test(Code::FOrdLessThan, self.float(a.ty, least));
-        let is_out = is_high | is_low | a.unary(Code::IsNan, Type::Bool);
-        let inside = is_out.select(self.float(a.ty, 0.0), a).unary(code, ty);
-        let [greatest, least] =
-            [greatest, !greatest & ty.mask()].map(|it| self.out.constant(ty, it));
-        is_high.select(greatest, is_low.select(least, inside))
+        is_high.select(self.out.constant(ty, greatest), inside)
+    }
+
+    /// The whole part of `a` once it is held between two bounds, or 0 for NaN.
+    fn truncated(&self, a: Val<'a>, ty: Type, least: f64, greatest: f64) -> Val<'a> {
+        let bound = |code, a: Val<'a>, to| exact(self.out.glsl(code, &[a, self.float(a.ty, to)]));
+        let inside = bound(Glsl::NMin, bound(Glsl::NMax, a, least), greatest);
+        match least == 0.0 {
+            true => inside.unary(Code::ConvertFToU, ty),
+            false => {
+                let whole = inside.unary(Code::ConvertFToS, ty);
+                a.unary(Code::IsNan, Type::Bool).select(self.out.constant(ty, 0), whole)
+            }
+        }
     }
 
     pub fn clamped(&self, a: Val<'a>, least: i32, greatest: i32) -> Val<'a> {
-        let [least, greatest] = [least, greatest].map(|it| self.out.word(it as u32));
-        self.out.glsl(Glsl::SClamp, &[self.saturated(a, Type::I32, true), least, greatest])
+        self.truncated(a, Type::I32, least.into(), greatest.into())
     }
 
     pub fn float_operation(&self, op: Binary, a: Value, b: Value) -> Val<'a> {

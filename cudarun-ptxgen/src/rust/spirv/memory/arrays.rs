@@ -35,8 +35,12 @@ impl<'a> Writer<'a> {
     fn index(&self, place: Place<'a>, size: u32) -> Val<'a> {
         // The driver makes a constant that is added last a part of the instruction. Adding it first may wrap.
         match u32::try_from(place.bytes) {
-            Ok(bytes @ 1..) if bytes % size == 0 => {
-                place.base.binary(Code::ShiftRightArithmetic, size.ilog2()) + bytes / size
+            Ok(bytes) if bytes % size == 0 => {
+                // It would move the constant back inside a shift that has no other use.
+                let shift = || place.base.binary(Code::ShiftRightArithmetic, size.ilog2()).id;
+                let first = self.out.per_block([place.base.id, size], shift);
+                let first = self.out.val(first, Type::I32);
+                if bytes == 0 { first } else { first + bytes / size }
             }
             _ => place.address() >> size.ilog2(),
         }
@@ -69,6 +73,29 @@ impl<'a> Writer<'a> {
         });
         let path = [variable, out.word(0).id, self.index(place, size).id];
         out.compute(Code::AccessChain, out.pointer(class, ty), &path)
+    }
+
+    fn own_word(&self, offset: u32) -> Id {
+        let place = Place { space: Space::Shared, base: self.out.word(offset), bytes: 0 };
+        self.view(place, self.out.ty(Type::I32), 4)
+    }
+
+    /// Reads a word that a native shader has added to shared memory, and that other threads may be setting.
+    pub fn shared_word(&self, offset: u32) -> Val<'a> {
+        self.modify(
+            Code::AtomicLoad,
+            self.own_word(offset),
+            Type::I32,
+            Scope::Workgroup,
+            false,
+            &[],
+        )
+    }
+
+    pub fn set_shared_word(&self, offset: u32, value: u32) {
+        let [scope, relaxed, value] =
+            [Scope::Workgroup as u32, 0, value].map(|it| self.out.word(it).id);
+        self.out.put(Code::AtomicStore, &[self.own_word(offset), scope, relaxed, value]);
     }
 
     fn element_type(&self, space: Space) -> Type {

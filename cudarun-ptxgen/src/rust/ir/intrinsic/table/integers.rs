@@ -96,7 +96,7 @@ rows! {
         uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 32, isa: (3, 1),
         fold: Some(|_, [a, b, c]| (b << 32 | a) << (c % 32) >> 32),
         ptx: Text("shf.l.wrap.b32 $0, $1, $2, $3;"),
-        spirv: OnlyPtx,
+        spirv: Integer(FunnelLeft),
     }
     /// The low word.
     FunnelRight = "funnel_right" [] (I32, I32, I32) -> (I32) {
@@ -104,21 +104,21 @@ rows! {
         uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 32, isa: (3, 1),
         fold: Some(|_, [a, b, c]| (b << 32 | a) >> (c % 32)),
         ptx: Text("shf.r.wrap.b32 $0, $1, $2, $3;"),
-        spirv: OnlyPtx,
+        spirv: Integer(FunnelRight),
     }
     AbsDiff = "abs_diff" [] (I32, I32) -> (I32) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
         uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 20, isa: (2, 0),
         fold: Some(|_, [a, b, _]| (a as i32).abs_diff(b as i32).into()),
         ptx: Text("sad.s32 $0, $1, $2, 0;"),
-        spirv: OnlyPtx,
+        spirv: Integer(AbsoluteDifference(true)),
     }
     UnsignedAbsDiff = "unsigned_abs_diff" [] (I32, I32) -> (I32) {
         form: Only, reads: Nothing, writes: Nothing, convergence: Convergence::None,
         uniformity: ByOperands, bounds: Any, cost: Cheap, sm: 20, isa: (2, 0),
         fold: Some(|_, [a, b, _]| a.abs_diff(b)),
         ptx: Text("sad.u32 $0, $1, $2, 0;"),
-        spirv: OnlyPtx,
+        spirv: Integer(AbsoluteDifference(false)),
     }
     /// The distance between each two unsigned bytes. The instruction takes no literal.
     ByteDistances = "byte_distances" [] (I32, I32) -> (I32) {
@@ -127,7 +127,7 @@ rows! {
         fold: Some(|_, [a, b, _]| u32::from_le_bytes(fold::byte_distances(a, b)).into()),
         ptx: Text("{ .reg .b32 %a, %b; mov.b32 %a, $1; mov.b32 %b, $2; \
                    vabsdiff4.u32.u32.u32 $0, %a, %b, %b; }"),
-        spirv: OnlyPtx,
+        spirv: Integer(ByteDistances),
     }
     /// Their sum, plus an accumulator.
     SumOfByteDistances = "sum_of_byte_distances" [] (I32, I32, I32) -> (I32) {
@@ -136,7 +136,7 @@ rows! {
         fold: Some(|_, [a, b, c]| c + fold::byte_distances(a, b).map(u64::from).iter().sum::<u64>()),
         ptx: Text("{ .reg .b32 %a, %b, %c; mov.b32 %a, $1; mov.b32 %b, $2; mov.b32 %c, $3; \
                    vabsdiff4.u32.u32.u32.add $0, %a, %b, %c; }"),
-        spirv: OnlyPtx,
+        spirv: Integer(SumOfByteDistances),
     }
     /// This and the next three are Rust's `as`.
     ToU8 = "to_u8" [] (F32) -> (I32) {
