@@ -229,7 +229,10 @@ fn a_launch_that_is_sized_by_a_query_fits_either_image() -> Result<()> {
     let kernel = Kernel::named("roomy_when_vast")?;
     assert!(kernel.resources(&gpu)?.static_shared_bytes >= 40_000);
     let occupancy = kernel.occupancy(gpu.grid(1, 32))?;
-    assert!((1..=5).contains(&occupancy.blocks_per_multiprocessor), "{occupancy:?}");
+    // A Vulkan device with less shared memory than that uses its main memory.
+    let is_on_chip = gpu.attribute(cudarun::Attribute::MAX_SHARED_MEMORY_PER_BLOCK)? >= 40_000;
+    let most = if is_on_chip { 5 } else { 64 };
+    assert!((1..=most).contains(&occupancy.blocks_per_multiprocessor), "{occupancy:?}");
 
     let mut x = gpu.upload(&[1, 2])?;
     roomy_when_vast(gpu.grid(1, 2), VAST, &mut x)?;

@@ -14,6 +14,7 @@ mod ptx;
 #[cfg(unix)]
 mod rebuilds;
 mod report;
+mod vulkan;
 
 use std::path::PathBuf;
 use std::process::Command;
