@@ -117,14 +117,20 @@ fn memory_dropped_in_mid_copy_stays_until_it_ends() -> Result<()> {
 }
 
 #[test]
-fn elements_may_be_none_empty_padded_or_very_aligned() -> Result<()> {
+fn elements_may_be_none_or_empty() -> Result<()> {
+    let gpu = Gpu::auto()?;
+    assert!(gpu.pinned::<u8>(0)?.host()?.is_empty());
+    assert_eq!(gpu.register(&mut vec![Empty; 3])?.into_vec()?.len(), 3);
+    Ok(())
+}
+
+#[test]
+fn elements_may_be_aligned_to_more_than_a_page() -> Result<()> {
     #[derive(Clone, Copy, DeviceCopy)]
     #[repr(C, align(8192))]
     struct Aligned(u8);
 
     let gpu = Gpu::auto()?;
-    assert!(gpu.pinned::<u8>(0)?.host()?.is_empty());
-    assert_eq!(gpu.register(&mut vec![Empty; 3])?.into_vec()?.len(), 3);
     let mut aligned = gpu.pinned::<Aligned>(2)?;
     aligned.host_mut()?[1] = Aligned(9);
     assert!(aligned.host()?.as_ptr().is_aligned());

@@ -102,3 +102,26 @@ fn vulkan_refuses_nvidias_libraries_and_handles() -> Result<()> {
     assert_refused(cudarun::ipc::IpcBuffer::<u8>::zeros(&gpu, 1), &["process"]);
     assert_works(&gpu)
 }
+
+#[test]
+#[ignore = "needs Vulkan"]
+fn vulkan_host_memory_is_aligned_to_a_page_at_most() -> Result<()> {
+    #[derive(Clone, Copy, DeviceCopy)]
+    #[repr(C, align(4096))]
+    struct Page(u8);
+    #[derive(Clone, Copy, DeviceCopy)]
+    #[repr(C, align(8192))]
+    struct TwoPages(u8);
+
+    let gpu = open()?;
+    let mut pages = gpu.pinned::<Page>(2)?;
+    pages.host_mut()?[1] = Page(9);
+    assert!(pages.host()?.as_ptr().is_aligned() && pages.as_ptr().address().is_multiple_of(4096));
+    assert_eq!(gpu.duplicate(&pages)?.to_vec()?[1].0, 9);
+
+    let mut values = vec![TwoPages(7)];
+    assert_refused(gpu.pinned::<TwoPages>(1), &["8192 bytes", "ordinary buffer"]);
+    assert_refused(gpu.register(&mut values), &[]);
+    assert_eq!(gpu.upload(&values)?.to_vec()?[0].0, 7);
+    Ok(())
+}

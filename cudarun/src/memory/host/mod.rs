@@ -55,6 +55,25 @@ impl Context {
         device.supports(feature)?.then_some(()).ok_or_else(lacking)
     }
 
+    /// Vulkan maps pages one by one, so the host's address and the device's need agree only within a page.
+    fn check_alignment<T>(&self) -> Result<()> {
+        const PAGE_BYTES: usize = 4096;
+        if align_of::<T>() > PAGE_BYTES && self.device.is_vulkan() {
+            return Err(self.cannot_align(align_of::<T>()));
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn cannot_align(&self, align: usize) -> Error {
+        let message = format!(
+            "{} cannot share host memory whose elements are aligned to {align} bytes; use a type with \
+             a lower alignment, or an ordinary buffer",
+            self.device
+        );
+        Error::new(ErrorKind::Unsupported, message)
+    }
+
     fn map(&self, bytes: usize, map: impl Fn(&dyn Backend) -> Result<Mapping>) -> Result<Mapping> {
         let mapped = self.heap.with_room(|| self.device.call(&map));
         mapped.map_err(|error| error.context(format!("cannot map {bytes} bytes of host memory")))
@@ -75,7 +94,7 @@ impl Context {
         len: usize,
         allocate: impl Fn(&dyn Backend, usize) -> Result<Mapping>,
     ) -> Result<HostBuffer<T>> {
-        self.device.ready()?;
+        self.device.ready().and_then(|()| self.check_alignment::<T>())?;
         let mut host = ptr::dangling_mut::<T>();
         let region = Region::allocate::<T>(len, |bytes| {
             let mapping = self.map(bytes, |backend| allocate(backend, bytes))?;
@@ -89,6 +108,9 @@ impl Context {
             };
             Ok(self.wrap_mapping(mapping, bytes, copy))
         })?;
+        if self.device.is_vulkan() && !host.is_aligned() {
+            return Err(self.cannot_align(align_of::<T>()));
+        }
         // SAFETY: there is room for `len` elements there, which nothing else has seen yet.
         unsafe { host.write_bytes(0, len) };
         Ok(HostBuffer::new(region, host))

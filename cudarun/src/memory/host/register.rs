@@ -22,6 +22,7 @@ impl Context {
 
     fn pin_in_place<T: DeviceCopy>(&self, values: &mut Vec<T>) -> Result<Mapping> {
         self.require(Attribute::HOST_REGISTER_SUPPORTED, "cannot register memory; use `pinned`")?;
+        self.check_alignment::<T>()?;
         // SAFETY: those are the `Vec`'s elements.
         unsafe { zero_padding(T::LAYOUT, values.as_mut_ptr().cast(), size_of_val(&**values)) };
         let (start, elements) = (values.as_mut_ptr().expose_provenance(), HostSource::new(values));
