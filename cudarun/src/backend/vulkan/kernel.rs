@@ -97,7 +97,9 @@ fn fit(traits: &Traits, physical: &Physical, block: [u32; 3], shared_bytes: u32)
     // Sizes that are close share a pipeline, which wastes less than an eighth.
     let step = (shared_bytes.next_power_of_two() / 16).max(256);
     let shared_room = shared_bytes.next_multiple_of(step).max(16).min(left);
-    Some(Size { block, invocations, shared_room })
+    // No array may be empty, so a shader with no shared memory of its own has room for 16 bytes anyway.
+    let spare = if fixed_bytes(traits, invocations) == 0 { 16 } else { 0 };
+    Some(Size { block, invocations, shared_room: shared_room - spare })
 }
 
 pub(super) fn words(shader: &Shader<'_>) -> Vec<u32> {
