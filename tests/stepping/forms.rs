@@ -37,6 +37,16 @@ fn the_native_profile_adds_no_votes_to_ordinary_kernels() {
     });
 }
 
+/// A count takes one vote, and a mask would take one more for each barrier.
+#[test]
+fn a_branch_that_the_whole_block_takes_parts_no_later_barrier() {
+    on_large_stack(|| {
+        let body = "y[t as usize] = block::prefix_sum(t); block::sync(); y[t as usize] += 1;";
+        let [plain, arranged] = counts(body, None, Profile::Native, VOTES);
+        assert_eq!(arranged, plain + 1);
+    });
+}
+
 #[test]
 fn the_portable_profile_adds_no_barrier_for_a_check_or_a_return() {
     on_large_stack(|| {

@@ -62,6 +62,8 @@ struct Form {
     group: Group,
     /// Whether a thread can be left behind for a later pass.
     repeats: bool,
+    /// Whether only spin loops need that, so that what comes before the first of them takes one pass.
+    only_spins: bool,
 }
 
 impl Form {
@@ -77,7 +79,11 @@ impl Form {
         };
         let starves = if group == Group::Warp { lockstep.starves_lanes } else { spins };
         let repeats = lockstep.misses_threads || starves;
-        (repeats || !is_direct).then_some(Self { group, repeats })
+        (repeats || !is_direct).then_some(Self {
+            group,
+            repeats,
+            only_spins: !lockstep.misses_threads,
+        })
     }
 }
 

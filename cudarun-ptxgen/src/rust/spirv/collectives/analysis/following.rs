@@ -6,7 +6,7 @@
 use std::mem;
 
 use crate::rust::ir::intrinsic::Uniform;
-use crate::rust::ir::{Call, End, Function, Intrinsic, Kind, Label, Op, Reg, Region, Value};
+use crate::rust::ir::{Call, End, Function, Intrinsic, Kind, Label, Node, Op, Reg, Region, Value};
 use crate::rust::spirv::collectives::meeting::{is_meeting, meeting};
 use crate::rust::spirv::collectives::{Form, Group};
 
@@ -32,6 +32,8 @@ pub struct Following<'a> {
     /// The labels around the present node, with their registers. `None` is the place after a masked `If`, or the end.
     open: Vec<(Option<Label>, Vec<Reg>)>,
     has_changed: bool,
+    /// How many of the body's first nodes take one pass in any form.
+    pub opening: usize,
 }
 
 impl<'a> Following<'a> {
@@ -40,15 +42,40 @@ impl<'a> Following<'a> {
             form,
             spins,
             reach: vec![Reach::Common; function.regs.len()],
-            is_awaited: vec![form.repeats; function.labels as usize],
+            is_awaited: vec![false; function.labels as usize],
             is_left: vec![false; function.labels as usize],
             open: vec![(None, Vec::new())],
             has_changed: true,
+            opening: 0,
         };
+        let Region { nodes, end } = &function.body;
+        if form.repeats && form.only_spins {
+            let never_spins =
+                |node: &&Node| !node.kind.body().is_some_and(|body| following.spins_in(body));
+            let opening = nodes.iter().take_while(never_spins).count();
+            following.opening = opening;
+        }
+        let (first, rest) = nodes.split_at(following.opening);
         while mem::take(&mut following.has_changed) {
-            following.region(&function.body);
+            following.set_repeats(false);
+            following.code(first, &End::Unreachable);
+            following.set_repeats(form.repeats);
+            following.code(rest, end);
         }
         following
+    }
+
+    /// Says whether the code that it is asked about from now on is repeated.
+    pub fn set_repeats(&mut self, repeats: bool) {
+        self.form.repeats = repeats;
+    }
+
+    fn spins_in(&self, body: &Region) -> bool {
+        let mut found = false;
+        body.regions(&mut |region| {
+            found |= matches!(&region.end, End::Loop(repeat) if self.is_spin(repeat.label));
+        });
+        found
     }
 
     pub fn reach(&self, value: Value) -> Reach {
@@ -69,13 +96,7 @@ impl<'a> Following<'a> {
 
     /// Whether a thread may have to wait in it.
     pub fn stops(&self, body: &Region) -> bool {
-        let mut found = false;
-        body.regions(&mut |region| {
-            found = found
-                || region.nodes.iter().any(|node| is_meeting(&node.kind))
-                || matches!(&region.end, End::Loop(repeat) if self.is_spin(repeat.label));
-        });
-        found
+        body.has(is_meeting) || self.spins_in(body)
     }
 
     /// Whether an `If` on the spine stays a real one.
@@ -103,6 +124,9 @@ impl<'a> Following<'a> {
     }
 
     fn inside(&mut self, body: &Region, label: Option<Label>, regs: Vec<Reg>) {
+        if let Some(label) = label {
+            self.is_awaited[label.index()] |= self.form.repeats;
+        }
         if label.is_some_and(|label| self.is_awaited(label)) {
             regs.iter().for_each(|&reg| self.raise(reg, Reach::Running));
         }
@@ -112,7 +136,11 @@ impl<'a> Following<'a> {
     }
 
     fn region(&mut self, region: &Region) {
-        for kind in region.nodes.iter().map(|node| &node.kind) {
+        self.code(&region.nodes, &region.end);
+    }
+
+    fn code(&mut self, nodes: &[Node], end: &End) {
+        for kind in nodes.iter().map(|node| &node.kind) {
             match (kind, self.is_on_spine(kind)) {
                 (Kind::If { condition, body }, true) if self.is_real(*condition) => {
                     self.region(body)
@@ -128,8 +156,8 @@ impl<'a> Following<'a> {
                 }
             }
         }
-        match &region.end {
-            End::Loop(repeat) if self.ends_on_spine(&region.end) => {
+        match end {
+            End::Loop(repeat) if self.ends_on_spine(end) => {
                 repeat.params.iter().for_each(|&(reg, first)| self.raise(reg, self.reach(first)));
                 let regs = repeat.params.iter().map(|param| param.0).collect();
                 self.inside(&repeat.body, Some(repeat.label), regs);

@@ -15,6 +15,12 @@ pub struct Place {
     regs: Vec<Reg>,
     /// Whether some threads may be waiting there.
     pub is_awaited: bool,
+    /// Which of the places further out may be awaited when the group comes here.
+    on_arrival: Vec<bool>,
+}
+
+fn awaited(open: &[Place]) -> Vec<bool> {
+    open.iter().map(|place| place.is_awaited).collect()
 }
 
 pub trait Observer {
@@ -49,8 +55,13 @@ impl<'a> Parting<'a> {
     /// Says whether some threads may leave this code while others stay in it.
     pub fn run(mut self, nodes: &[Node], end: &End) -> bool {
         while mem::take(&mut self.has_changed) {
-            self.open =
-                vec![Place { id: ptr::null(), label: None, regs: Vec::new(), is_awaited: false }];
+            self.open = vec![Place {
+                id: ptr::null(),
+                label: None,
+                regs: Vec::new(),
+                is_awaited: false,
+                on_arrival: Vec::new(),
+            }];
             self.code(nodes, end);
         }
         self.open[0].is_awaited
@@ -65,9 +76,21 @@ impl<'a> Parting<'a> {
     }
 
     fn inside(&mut self, body: &Region, label: Option<Label>, regs: Vec<Reg>) {
-        self.open.push(Place { id: body, label, regs, is_awaited: label.is_none() });
+        let on_arrival = vec![false; self.open.len()];
+        self.open.push(Place { id: body, label, regs, is_awaited: label.is_none(), on_arrival });
         self.code(&body.nodes, &body.end);
-        self.open.pop();
+        let on_arrival = self.open.pop().map(|place| place.on_arrival).unwrap_or_default();
+        self.open.iter_mut().zip(on_arrival).for_each(|(place, was)| place.is_awaited |= was);
+    }
+
+    /// The group goes on to the innermost place at which some of it waits, and at most to the one at `depth`.
+    fn go(&mut self, depth: usize) {
+        let now = awaited(&self.open);
+        for (index, place) in self.open.iter_mut().enumerate() {
+            if index == depth || place.is_awaited {
+                place.on_arrival.iter_mut().zip(&now).for_each(|(ever, is)| *ever |= is);
+            }
+        }
     }
 
     fn code(&mut self, nodes: &[Node], end: &End) {
@@ -76,7 +99,15 @@ impl<'a> Parting<'a> {
                 Kind::If { condition, body } if self.differs(*condition) => {
                     self.inside(body, None, Vec::new());
                 }
-                Kind::If { body, .. } => self.code(&body.nodes, &body.end),
+                Kind::If { body, .. } => {
+                    // All take it or none, so what it does is not so for those that go past.
+                    let before = awaited(&self.open);
+                    self.code(&body.nodes, &body.end);
+                    self.open
+                        .iter_mut()
+                        .zip(before)
+                        .for_each(|(place, was)| place.is_awaited = was);
+                }
                 Kind::Block { label, results, body } => {
                     self.inside(body, Some(*label), results.clone());
                 }
@@ -96,13 +127,14 @@ impl<'a> Parting<'a> {
             }
             End::Return => self.jump(0, &[]),
             End::Loop(repeat) => self.repeat(repeat),
-            End::Unreachable => {}
+            End::Unreachable => self.go(0),
         }
     }
 
     fn jump(&mut self, depth: usize, values: &[Value]) {
         let is_apart = self.open[depth..].iter().any(|place| place.is_awaited);
         self.open[depth].is_awaited = is_apart;
+        self.go(depth);
         for (reg, &value) in self.open[depth].regs.clone().into_iter().zip(values) {
             if is_apart || self.differs(value) {
                 self.raise(reg);
@@ -118,7 +150,6 @@ impl<'a> Parting<'a> {
         }
         let earlier = self.rounds.remove(&repeat.label).unwrap_or_default();
         self.open.iter_mut().zip(&earlier).for_each(|(place, was)| place.is_awaited |= was);
-        let awaited = |open: &[Place]| open.iter().map(|it| it.is_awaited).collect::<Vec<_>>();
         let before = awaited(&self.open);
         let regs = repeat.params.iter().map(|param| param.0).collect();
         self.inside(&repeat.body, Some(repeat.label), regs);

@@ -28,7 +28,7 @@ use super::code::{Code, Variable};
 use super::meeting::{is_meeting, meeting};
 use super::settling::Settler;
 use crate::rust::analysis::Defs;
-use crate::rust::ir::{Binary, End, Function, Kind, Label, Reg, Region, Type, Value};
+use crate::rust::ir::{Binary, End, Function, Kind, Label, Node, Reg, Region, Type, Value};
 
 const RUNNING: u32 = 0;
 /// The place of a thread that has returned. Those after it are for the checks that one may have failed.
@@ -75,7 +75,7 @@ struct Masker<'a, 'c, 'f> {
 impl<'a> Plan<'a> {
     pub fn new(function: &Function, defs: Defs, form: Form, spins: &'a [Label]) -> Self {
         let following = Following::of(function, form, if form.repeats { spins } else { &[] });
-        Self { form, following, slots: Slots::of(function, form.repeats), defs }
+        Self { form, following, slots: Slots::of(function), defs }
     }
 
     /// Adds the masked form of the function's body.
@@ -97,7 +97,7 @@ impl<'a> Plan<'a> {
             trusted_rounds,
         };
         if repeats {
-            masker.repeat(body);
+            masker.open_and_repeat(body);
         } else {
             masker.pass(body);
         }
@@ -124,13 +124,33 @@ impl Masker<'_, '_, '_> {
         body
     }
 
-    fn region(&mut self, region: &Region) -> Region {
-        let (outer, mut start) = (self.code.open(), 0);
-        for (index, node) in region.nodes.iter().enumerate() {
+    /// Goes once through the nodes that need no more, and then through the rest until all have ended.
+    fn open_and_repeat(&mut self, body: &Region) {
+        let (first, rest) = body.nodes.split_at(self.plan.following.opening);
+        let (label, outer) = (self.code.function.new_label(), self.code.open());
+        self.set_repeats(false);
+        self.open.push(Target { label, exit: label, place: Some(END), slots: Vec::new() });
+        self.nodes(first, None);
+        self.open.pop();
+        self.set_repeats(true);
+        self.repeat(&Region { nodes: rest.to_vec(), end: body.end.clone() });
+        let body = self.code.close(outer, End::Jump(label, Vec::new()));
+        self.code.push(Kind::Block { label, results: Vec::new(), body });
+    }
+
+    fn set_repeats(&mut self, repeats: bool) {
+        (self.plan.form.repeats, self.plan.slots.shares) = (repeats, repeats);
+        self.plan.following.set_repeats(repeats);
+    }
+
+    /// `end` is a loop off the spine that follows them.
+    fn nodes(&mut self, nodes: &[Node], end: Option<&End>) {
+        let mut start = 0;
+        for (index, node) in nodes.iter().enumerate() {
             if !self.plan.following.is_on_spine(&node.kind) {
                 continue;
             }
-            self.piece(&region.nodes[start..index], None);
+            self.piece(&nodes[start..index], None);
             (start, self.code.loc) = (index + 1, node.loc);
             match &node.kind {
                 Kind::If { condition, body } => self.branch(*condition, body),
@@ -138,8 +158,13 @@ impl Masker<'_, '_, '_> {
                 kind => meeting(kind).into_iter().for_each(|call| self.meet(call)),
             }
         }
-        let is_on_spine = self.plan.following.ends_on_spine(&region.end);
-        self.piece(&region.nodes[start..], (!is_on_spine).then_some(&region.end));
+        self.piece(&nodes[start..], end);
+    }
+
+    fn region(&mut self, region: &Region) -> Region {
+        let (outer, is_on_spine) =
+            (self.code.open(), self.plan.following.ends_on_spine(&region.end));
+        self.nodes(&region.nodes, (!is_on_spine).then_some(&region.end));
         let end = match &region.end {
             End::Jump(label, values) => self.jump(self.depth(*label).unwrap_or(0), values),
             End::Return => self.jump(0, &[]),

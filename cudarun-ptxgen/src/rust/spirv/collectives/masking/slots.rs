@@ -21,15 +21,15 @@ pub struct Slots {
     loops: Vec<(u32, Vec<Reg>)>,
     slots: HashMap<Reg, Variable>,
     /// Whether registers share slots, and where each such slot's last one dies.
-    shares: bool,
+    pub shares: bool,
     shared: Vec<(Variable, u32)>,
 }
 
 impl Slots {
-    pub fn of(function: &Function, shares: bool) -> Self {
+    pub fn of(function: &Function) -> Self {
         let (spans, uses) =
             (vec![Span::default(); function.regs.len()], vec![0; function.regs.len()]);
-        let mut slots = Self { spans, uses, shares, ..Self::default() };
+        let mut slots = Self { spans, uses, ..Self::default() };
         slots.region(&function.body);
         slots
     }
