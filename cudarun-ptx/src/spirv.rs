@@ -34,8 +34,8 @@ pub struct Traits {
     pub static_shared_bytes: u32,
     /// Whether it has the memory that a launch adds in its workgroup.
     pub has_dynamic_shared: bool,
-    /// What the shader adds to that for its own ends: for each workgroup, and for each of its invocations.
-    pub extra_shared_bytes: [u32; 2],
+    /// What the shader adds to that for its own ends.
+    pub extra_shared_bytes: u32,
     /// The size of its [block of arguments](header).
     pub block_bytes: u32,
     /// Where that block has the [extra parameter](crate::panic_print), if the shader may read it. A shader that has it

@@ -11,7 +11,7 @@ pub(crate) trait Shaders {
     fn load_shaders(&self, shaders: &'static [Shader<'static>], handed: &[u64])
     -> Result<ModuleId>;
     /// The most dynamic shared memory that a block of a kernel's best shader can have on the chip.
-    fn shared_room(&self, function: FunctionId, threads: u32) -> u32;
+    fn shared_room(&self, function: FunctionId) -> u32;
     /// Whether the device has [`CUTS_LOOPS`](cudarun_ptx::spirv::quirk::CUTS_LOOPS).
     fn cuts_loops(&self) -> bool;
     /// How many blocks, of any size, it is safe to have wait for each other.

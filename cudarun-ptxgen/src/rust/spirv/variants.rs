@@ -12,7 +12,6 @@ use crate::rust::limits;
 
 /// No Vulkan device is known to give a block more.
 const MOST_SHARED_BYTES: u32 = 64 << 10;
-const MOST_THREADS: u32 = 1024;
 
 /// The form that a function with tiles is in, and what that needs.
 pub type Tiles = Option<(Form, Memory)>;
@@ -37,7 +36,6 @@ pub fn all(function: &Function, tiles: Tiles) -> Vec<Module> {
         limits::declared(function).iter().any(|it| it.1.storage == Storage::DynamicShared);
     let fixed = limits::total(function, &Storage::Shared) as u32;
     let least = fixed + tiles.map_or(0, |it| it.1.least);
-    let threads = function.block.map_or(MOST_THREADS, |block| block.iter().product());
     let (mut modules, mut slower) = (Vec::new(), Vec::new());
     for profile in [Profile::Native, Profile::Portable] {
         if has_products && profile == Profile::Portable {
@@ -52,8 +50,8 @@ pub fn all(function: &Function, tiles: Tiles) -> Vec<Module> {
         if least <= MOST_SHARED_BYTES {
             let mut module = writer::write(&arranged, profile);
             module.traits.has_dynamic_shared = is_dynamic;
-            let [once, each] = module.traits.extra_shared_bytes;
-            most += module.traits.static_shared_bytes.saturating_sub(fixed) + once + each * threads;
+            most += module.traits.static_shared_bytes.saturating_sub(fixed)
+                + module.traits.extra_shared_bytes;
             modules.push(module);
         }
         if most > LEAST_SHARED_BYTES || is_dynamic && tiles.is_none() {

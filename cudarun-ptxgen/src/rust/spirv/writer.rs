@@ -48,8 +48,8 @@ pub fn write(arranged: &Arranged, profile: Profile) -> Module {
         *arranged;
     let (block, mut layout) = (Block::of(function, syncs_grid), Layout::of(function));
     let screen = Screen::of(function, profile, &mut layout);
-    let mut extra_shared_bytes = arranged.extra_shared_bytes;
-    extra_shared_bytes[0] += if screen.is_some() { Screen::BYTES } else { 0 };
+    let extra_shared_bytes =
+        arranged.extra_shared_bytes + if screen.is_some() { Screen::BYTES } else { 0 };
     let (out, shader) = (Assembler::default(), Shader { arranged, profile, block, layout, screen });
     let main = out.function(&[], |_| {
         let mut writer = Writer::new(&out, &shader, function);
@@ -72,7 +72,7 @@ pub fn write(arranged: &Arranged, profile: Profile) -> Module {
         reports: block.reports,
         depth: out.greatest_depth(),
         has_loops: block.has_loops,
-        static_shared_bytes: layout.shared_bytes.saturating_sub(extra_shared_bytes[0]),
+        static_shared_bytes: layout.shared_bytes.saturating_sub(extra_shared_bytes),
         extra_shared_bytes,
         block_bytes: block.bytes,
         report_offset: block.report,

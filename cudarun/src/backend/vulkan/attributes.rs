@@ -59,12 +59,12 @@ impl Physical {
 
     /// An estimate, which knows nothing of registers.
     pub fn resident_blocks(&self, kernel: &Kernel, threads: u32, shared_bytes: u32) -> u32 {
-        let Some((chosen, size)) = kernel.choose(self, [threads, 1, 1], shared_bytes) else {
+        let Some((chosen, _)) = kernel.choose(self, [threads, 1, 1], shared_bytes) else {
             return 0;
         };
         let traits = &chosen.shader.traits;
         let own = if traits.has_dynamic_shared { shared_bytes } else { 0 };
-        let bytes = fixed_bytes(traits, size.invocations) + u64::from(own);
+        let bytes = fixed_bytes(traits) + u64::from(own);
         let by_memory = u64::from(self.resident_shared_bytes()) / bytes.max(1);
         let by_threads = self.resident_threads() / threads.max(1).next_multiple_of(WARP);
         by_threads.min(by_memory as u32).clamp(1, USUAL_RESIDENT_BLOCKS)

@@ -38,7 +38,7 @@ impl Kernel {
     /// The error for a block that no shader has room for.
     #[cold]
     pub fn refuse(&self, physical: &Physical, threads: u32, shared_bytes: u32) -> Error {
-        let needs = self.shaders.iter().map(|it| fixed_bytes(&it.shader.traits, threads));
+        let needs = self.shaders.iter().map(|it| fixed_bytes(&it.shader.traits));
         let needs = needs.min().unwrap_or(0) + u64::from(shared_bytes);
         let message = format!(
             "on Vulkan a block of {threads} threads needs {needs} bytes of shared memory, and this device \
@@ -70,15 +70,14 @@ impl Kernel {
 }
 
 /// A workgroup's shared memory, before any that a launch adds.
-pub(super) fn fixed_bytes(traits: &Traits, invocations: u32) -> u64 {
-    let [for_all, for_each] = traits.extra_shared_bytes.map(u64::from);
-    u64::from(traits.static_shared_bytes) + for_all + for_each * u64::from(invocations)
+pub(super) fn fixed_bytes(traits: &Traits) -> u64 {
+    u64::from(traits.static_shared_bytes) + u64::from(traits.extra_shared_bytes)
 }
 
 /// What the device has left for dynamic shared memory.
-fn room(traits: &Traits, physical: &Physical, invocations: u32) -> Option<u32> {
+fn room(traits: &Traits, physical: &Physical) -> Option<u32> {
     let limit = u64::from(physical.limits.max_compute_shared_memory_size);
-    Some(limit.checked_sub(fixed_bytes(traits, invocations))? as u32 / 16 * 16)
+    Some(limit.checked_sub(fixed_bytes(traits))? as u32 / 16 * 16)
 }
 
 fn fit(traits: &Traits, physical: &Physical, block: [u32; 3], shared_bytes: u32) -> Option<Size> {
@@ -89,7 +88,7 @@ fn fit(traits: &Traits, physical: &Physical, block: [u32; 3], shared_bytes: u32)
             physical.properties.size_control.max_compute_workgroup_subgroups.saturating_mul(WARP),
         );
     }
-    let left = room(traits, physical, invocations)?;
+    let left = room(traits, physical)?;
     let shared_bytes = if traits.has_dynamic_shared { shared_bytes } else { 0 };
     if invocations > most || shared_bytes > left {
         return None;
@@ -98,7 +97,7 @@ fn fit(traits: &Traits, physical: &Physical, block: [u32; 3], shared_bytes: u32)
     let step = (shared_bytes.next_power_of_two() / 16).max(256);
     let shared_room = shared_bytes.next_multiple_of(step).max(16).min(left);
     // No array may be empty, so a shader with no shared memory of its own has room for 16 bytes anyway.
-    let spare = if fixed_bytes(traits, invocations) == 0 { 16 } else { 0 };
+    let spare = if fixed_bytes(traits) == 0 { 16 } else { 0 };
     Some(Size { block, invocations, shared_room: shared_room - spare })
 }
 
@@ -178,9 +177,9 @@ impl Shaders for Vulkan {
         Ok(ModuleId(self.kernels.add(Kernel { shaders: usable, handed: handed.to_vec() })))
     }
 
-    fn shared_room(&self, function: FunctionId, threads: u32) -> u32 {
+    fn shared_room(&self, function: FunctionId) -> u32 {
         let traits = &self.kernels.get(function.0).shaders[0].shader.traits;
-        let room = room(traits, &self.device.physical, threads);
+        let room = room(traits, &self.device.physical);
         room.filter(|_| traits.has_dynamic_shared).unwrap_or(0)
     }
 

@@ -97,7 +97,7 @@ fn with_memory<'a>(
     let threads = spec.block.exact.map_or(loaded.block_threads, |block| block.iter().product());
     #[cfg(feature = "vulkan")]
     if device.is_vulkan() {
-        let bytes = stages::on_vulkan(device, loaded.id, threads, form.memory, room)?;
+        let bytes = stages::on_vulkan(device, loaded.id, form.memory, room)?;
         return Ok(Some(launch.shared_bytes(bytes)));
     }
     let shares = || stages::Shares::query(device, loaded.id, threads, fixed);

@@ -64,12 +64,11 @@ pub(super) fn usual_bytes(memory: Memory, shares: Shares) -> u32 {
 pub(super) fn on_vulkan(
     device: &Device,
     function: FunctionId,
-    threads: u32,
     memory: Memory,
     room: u32,
 ) -> Result<u32> {
     device.call(|backend| {
-        let on_chip = backend.shaders().map_or(0, |it| it.shared_room(function, threads));
+        let on_chip = backend.shaders().map_or(0, |it| it.shared_room(function));
         Ok(filling(memory, room.min(on_chip).min(with_stages(memory, 2))))
     })
 }

@@ -46,7 +46,7 @@ pub struct Arranged {
     pub has_native_warps: bool,
     pub ends_before_barriers: bool,
     pub syncs_grid: bool,
-    pub extra_shared_bytes: [u32; 2],
+    pub extra_shared_bytes: u32,
 }
 
 /// The threads that go through a masked kernel together.
@@ -117,7 +117,7 @@ pub fn arrange(mut function: Function, profile: Profile) -> Arranged {
         has_native_warps: relies_on_warps || has_warp_calls(&function),
         ends_before_barriers,
         syncs_grid,
-        extra_shared_bytes: [added.sum(), 0],
+        extra_shared_bytes: added.sum(),
         function,
     }
 }
