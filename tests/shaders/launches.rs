@@ -1,7 +1,8 @@
 //! Arguments that do not fit the push constants, and grids that do not fit one dispatch.
 
-use cudarun::Result;
 use cudarun::prelude::*;
+use cudarun::{ErrorKind, Result};
+use cudarun_tests::assert_fails;
 
 use device::{Packet, unpack};
 
@@ -77,6 +78,24 @@ fn each_thread_knows_its_place() -> Result<()> {
             let (outer, inner) = (split(index / threads, grid), split(index % threads, block));
             assert_eq!(found, [outer.0, outer.1, grid[0], inner.0, inner.1, index % threads % 32]);
         }
+    }
+    Ok(())
+}
+
+#[kernel]
+fn pick(table: &[u16], at: usize, out: &mut [u16]) {
+    for round in 0..out.len() {
+        out[round] = table[at + round];
+    }
+}
+
+#[test]
+fn a_check_that_all_threads_fail_stops_the_access() -> Result<()> {
+    let gpu = Gpu::auto()?;
+    for (len, at) in [(0, 0), (4, 1 << 40)] {
+        let mut out = gpu.zeros(3)?;
+        pick(gpu.grid(1, 1), &gpu.zeros(len)?, at, &mut out)?;
+        assert_fails(out.to_vec(), ErrorKind::KernelPanic, &["out of bounds"]);
     }
     Ok(())
 }

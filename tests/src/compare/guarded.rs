@@ -1,32 +1,11 @@
 //! A slice that is kept on both sides, between margins that nothing may write.
 
 use std::ops::{Deref, DerefMut, Range};
-use std::sync::LazyLock;
 
 use cudarun::{Buffer, Gpu, Result, Slice};
 
 use super::{Element, Outcome};
-use crate::ptx::Ptx;
 use crate::random::Random;
-
-/// Each block copies a byte.
-static COPY: LazyLock<Ptx> = LazyLock::new(|| {
-    Ptx::new(
-        ".version 7.4\n.target sm_70\n.address_size 64
-        .visible .entry copy(.param .u64 from, .param .u64 to) {
-            .reg .b64 %from, %to;
-            .reg .b32 %r;
-            ld.param.u64 %from, [from];
-            ld.param.u64 %to, [to];
-            mov.u32 %r, %ctaid.x;
-            mad.wide.u32 %from, %r, 1, %from;
-            mad.wide.u32 %to, %r, 1, %to;
-            ld.global.u8 %r, [%from];
-            st.global.u8 [%to], %r;
-            ret;
-        }",
-    )
-});
 
 const MARGIN: usize = 24;
 
@@ -60,19 +39,10 @@ impl<T: Element> Guarded<T> {
         self.device.slice_mut(self.inside.clone())
     }
 
-    /// After a panic a buffer refuses to be read, so this copies it by its bare address, which the
-    /// runtime does not follow.
-    fn salvage(&self, gpu: &Gpu) -> Result<Vec<T>> {
-        let (copy, bytes) = (gpu.zeros::<T>(self.host.len())?, size_of_val(&self.host[..]));
-        let [from, to] = [&self.device, &copy].map(|buffer| buffer.as_ptr().address());
-        // SAFETY: both buffers have a byte for each block, and live until the copy has been waited for.
-        unsafe { COPY.launch("copy", gpu.grid(bytes, 1), &[&from, &to]) }?;
-        gpu.sync()?;
-        copy.to_vec()
-    }
-
-    pub fn differences(&self, gpu: &Gpu) -> Result<Differences<T>> {
-        let found = self.device.to_vec().or_else(|_| self.salvage(gpu))?;
+    pub fn differences(&self) -> Result<Differences<T>> {
+        // After a panic a buffer refuses to be read.
+        self.device.accept_contents()?;
+        let found = self.device.to_vec()?;
         let all = (-(self.inside.start as isize)..).zip(found.into_iter().zip(self.host.clone()));
         Ok(Differences(all.filter(|(_, (found, host))| !found.agrees(*host)).collect()))
     }

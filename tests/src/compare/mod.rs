@@ -137,7 +137,7 @@ impl Case {
 
             // A thread may panic sooner than it would on the host, since nothing can read what it wrote. So
             // an element may be left as it was at any time before the panic, but never as it would be after.
-            let (mut in_x, mut in_y) = (x.differences(gpu)?, y.differences(gpu)?);
+            let (mut in_x, mut in_y) = (x.differences()?, y.differences()?);
             for t in expected.iter().map(|panic| panic.thread) {
                 let (mut ticks, mut is_cut_short) = (0, true);
                 while is_cut_short && !(in_x.is_empty() && in_y.is_empty()) {
@@ -149,7 +149,7 @@ impl Case {
                     ticks += 1;
                 }
             }
-            in_x.none_in("x").and(in_y.none_in("y")).and(seen.differences(gpu)?.none_in("seen"))?;
+            in_x.none_in("x").and(in_y.none_in("y")).and(seen.differences()?.none_in("seen"))?;
         }
         Ok(panicked)
     }

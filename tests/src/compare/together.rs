@@ -168,7 +168,7 @@ impl Case {
             let launch = gpu.grid((BLOCKS, 1, 1), (width, height, depth));
             launcher(launch, &a.on_device(), &mut x.on_device_mut(), n, &mut seen.on_device_mut())?;
             gpu.sync()?;
-            x.differences(gpu)?.none_in("x").and(seen.differences(gpu)?.none_in("seen"))?;
+            x.differences()?.none_in("x").and(seen.differences()?.none_in("seen"))?;
         }
         Ok(0)
     }

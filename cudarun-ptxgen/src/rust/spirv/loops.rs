@@ -1,10 +1,12 @@
 //! Loops, and what Mesa's software driver needs in and after each. Other drivers fold all of that away.
 //!
-//! It runs eight lanes under a mask, and has two faults.
+//! It runs eight lanes under a mask, and has three faults.
 //!
 //! - It ends a thread's loops once they have made 65,535 rounds in all, and says nothing.
 //! - Before version 23 it keeps what a loop computes only for the lanes that are still in it, unless that is merged
 //!   with another value where the loop ends.
+//! - Later versions load from an address that is the same in all lanes even after every lane has left the loop, or
+//!   has failed its check.
 
 use cudarun_ptx::spirv::quirk;
 use spirv::{LoopControl, Op as Code};
@@ -25,6 +27,11 @@ impl<'a> Writer<'a> {
     /// False, though that driver's compiler cannot tell, even where it knows that an earlier one was.
     pub fn never(&self) -> Val<'a> {
         self.has_quirk(quirk::CUTS_LOOPS) & self.opaque_zero().equals(self.out.id())
+    }
+
+    /// A 0 that may differ between lanes, for all that compiler knows.
+    pub fn varying_zero(&self) -> Val<'a> {
+        self.has_quirk(quirk::CUTS_LOOPS).select(self.rank() & self.opaque_zero(), 0)
     }
 
     /// Writes a loop's own blocks. `body` must end its last.

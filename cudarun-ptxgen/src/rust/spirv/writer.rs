@@ -41,6 +41,8 @@ pub struct Writer<'a> {
     pub floats: floats::State<'a>,
     /// Where the kernel notes a panic, if it can have one.
     pub panic: Option<Panic<'a>>,
+    /// What the kernel adds to each address: [`Self::varying_zero`], in 32 bits and in 64.
+    pub skew: Option<[Val<'a>; 2]>,
 }
 
 pub fn write(arranged: &Arranged, profile: Profile) -> Module {
@@ -59,6 +61,8 @@ pub fn write(arranged: &Arranged, profile: Profile) -> Module {
         if has_native_warps {
             out.when(writer.is_filler(), || out.close(Code::Return, &[]));
         }
+        let zero = writer.varying_zero();
+        writer.skew = Some([zero, zero.resize(Type::I64)]);
         writer.load_params();
         writer.body();
         writer.report_panic();
@@ -96,6 +100,7 @@ impl<'a> Writer<'a> {
             flow: Flow::new(out, function),
             floats: floats::State::of(function),
             panic: None,
+            skew: None,
         }
     }
 

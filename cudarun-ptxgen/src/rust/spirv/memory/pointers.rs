@@ -93,9 +93,17 @@ impl<'a> Writer<'a> {
     pub fn at(&self, at: Value, access: &dyn Fn(Place<'a>) -> Vec<Val<'a>>) -> Vec<Val<'a>> {
         let (space, (base, bytes)) = (self.points_to.space(at), self.defs.displaced(at));
         match space {
-            Space::Generic => self.in_any(self.operand(at), &self.shader.layout.generic, access),
-            _ => access(Place { space, base: self.pointer(base, space), bytes }),
+            Space::Generic => {
+                self.in_any(self.skewed(self.operand(at)), &self.shader.layout.generic, access)
+            }
+            _ => access(Place { space, base: self.skewed(self.pointer(base, space)), bytes }),
         }
+    }
+
+    fn skewed(&self, address: Val<'a>) -> Val<'a> {
+        let Some(skew) = self.skew else { return address };
+        let add = || (address + skew[usize::from(address.ty == Type::I64)]).id;
+        self.out.val(self.out.per_block([address.id, 0], add), address.ty)
     }
 
     fn in_any(
