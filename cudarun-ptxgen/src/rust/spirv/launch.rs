@@ -167,6 +167,10 @@ impl<'a> Writer<'a> {
         if !self.shader.arranged.has_native_warps {
             return self.rank() & 31;
         }
+        self.subgroup_lane()
+    }
+
+    pub fn subgroup_lane(&self) -> Val<'a> {
         self.out.require(Capability::GroupNonUniform);
         self.built_in_word(BuiltIn::SubgroupLocalInvocationId)
     }

@@ -29,9 +29,9 @@ impl<'a> Writer<'a> {
         self.has_quirk(quirk::CUTS_LOOPS) & self.opaque_zero().equals(self.out.id())
     }
 
-    /// A 0 that may differ between lanes, for all that compiler knows.
+    /// A 0 that may differ between lanes, for all that compiler knows. It sees through a thread's rank in a block of one.
     pub fn varying_zero(&self) -> Val<'a> {
-        self.has_quirk(quirk::CUTS_LOOPS).select(self.rank() & self.opaque_zero(), 0)
+        self.has_quirk(quirk::CUTS_LOOPS).select(self.subgroup_lane() & self.opaque_zero(), 0)
     }
 
     /// Writes a loop's own blocks. `body` must end its last.
