@@ -48,6 +48,10 @@ fn compare(cases: &[&Case]) -> cudarun::Result<Tally> {
     Ok(tally)
 }
 
+fn share_count() -> usize {
+    std::thread::available_parallelism().map_or(1, |it| it.get().min(12))
+}
+
 /// Most of a GPU's time goes on assembling PTX. Processes do that side by side, and one that crashes
 /// its context spares the others.
 fn in_shares(count: usize) -> bool {
@@ -66,7 +70,7 @@ fn in_shares(count: usize) -> bool {
 fn main() -> cudarun::Result<ExitCode> {
     let numbers: Result<Vec<usize>, _> = env::args().skip(1).map(|it| it.parse()).collect();
     let agrees = match numbers.as_deref() {
-        Ok([]) => in_shares(std::thread::available_parallelism().map_or(1, |it| it.get().min(12))),
+        Ok([]) => in_shares(share_count()),
         Ok(&[share, count]) if share < count => {
             let tally = compare(&Vec::from_iter(CASES.iter().skip(share).step_by(count)))?;
             println!("{tally}");
@@ -87,13 +91,19 @@ mod tests {
     #[test]
     fn random_programs_do_what_they_do_on_the_host() -> cudarun::Result<()> {
         // A driver compiles on the thread that launches.
-        let share = |first| move || compare(&Vec::from_iter(CASES.iter().skip(first).step_by(2)));
-        for thread in [0, 1].map(|first| std::thread::spawn(share(first))) {
-            let tally = thread.join().expect("a share's own failures are in its tally")?;
-            assert!(tally.failures.is_empty(), "{tally}");
-            // Too few would leave the checks untested, and too many would leave the rest.
-            assert!((tally.runs() / 20..tally.runs() / 2).contains(&tally.panics), "{tally}");
+        let count = share_count();
+        let share =
+            |first| move || compare(&Vec::from_iter(CASES.iter().skip(first).step_by(count)));
+        let mut tally = Tally::default();
+        for thread in Vec::from_iter((0..count).map(|first| std::thread::spawn(share(first)))) {
+            let own = thread.join().expect("a share's own failures are in its tally")?;
+            tally.programs += own.programs;
+            tally.panics += own.panics;
+            tally.failures.extend(own.failures);
         }
+        assert!(tally.failures.is_empty(), "{tally}");
+        // Too few would leave the checks untested, and too many would leave the rest.
+        assert!((tally.runs() / 20..tally.runs() / 2).contains(&tally.panics), "{tally}");
         Ok(())
     }
 
