@@ -113,7 +113,7 @@ impl Vulkan {
         Ok(Self {
             flusher: flusher::Flusher::start(&queues)?,
             loads: Mutex::new(vec![0; queues.len()]),
-            floats: floats::Floats::of(&device, &queues[0])?,
+            floats: floats::Floats::of(&device, &queues[0], 0)?,
             queues,
             streams: Table::default(),
             events: Table::default(),

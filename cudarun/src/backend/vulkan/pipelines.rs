@@ -11,8 +11,9 @@ use cudarun_ptx::spirv::{Shader, Traits, constant, quirk};
 use super::Vulkan;
 use super::buffer::Buffer;
 use super::device::Device;
+use super::floats::Floats;
 use super::kernel::{WARP, words};
-use crate::backend::Shaders;
+use crate::backend::{Address, Shaders};
 use crate::error::{ErrorKind, Result};
 use crate::lock;
 
@@ -57,24 +58,15 @@ impl Pipelines {
         if tables.is_none() && !self.shader.tables.is_empty() {
             *tables = Some(vulkan.constant_buffer(self.shader.tables)?);
         }
-        let mut constants = Constants::default();
-        let quirks = vulkan.floats.quirks | if vulkan.cuts_loops() { quirk::CUTS_LOOPS } else { 0 };
-        constants.add(constant::INVOCATIONS, [size.invocations.to_ne_bytes()]);
-        constants.add(constant::BLOCK, size.block.map(u32::to_ne_bytes));
-        constants.add(constant::SHARED_ROOM, [size.shared_room.to_ne_bytes()]);
-        constants.add(constant::QUIRKS, [quirks.to_ne_bytes()]);
-        constants.add(constant::TABLES, [tables.as_ref().map_or(0, |it| it.address).to_ne_bytes()]);
-        constants.add(constant::MATRIX_ORDERS, [vulkan.matrices.orders().to_ne_bytes()]);
-        constants.add(constant::HANDED, handed.iter().map(|word| word.to_ne_bytes()));
-
-        let mut words = vulkan.floats.adapt(&words(self.shader))?;
-        if self.shader.traits.has_native_warps && reconvergence::is_offered(&self.device.physical) {
-            words = reconvergence::requested(&words);
-        }
-        if fences::are_barriers(&self.device.physical) {
-            words = fences::removed(&words);
-        }
-        let compiled = compile(&self.device, &words, &constants, &self.shader.traits);
+        let address = tables.as_ref().map_or(0, |it| it.address);
+        let make = |floats: &Floats| self.make(vulkan, floats, size, address, handed);
+        let compiled = make(&vulkan.floats).or_else(|error| match error.kind() {
+            // NVIDIA's compiler fails on a few shaders that ask for exact division, and takes them with our own.
+            ErrorKind::Driver => {
+                make(&Floats::of(&self.device, &vulkan.queues[0], quirk::LOOSE_DIV_F32)?)
+            }
+            _ => Err(error),
+        });
         let pipeline = compiled.map_err(|error| match error.kind() {
             ErrorKind::Driver => {
                 error.context_as(ErrorKind::InvalidModule, "the Vulkan driver cannot compile it")
@@ -83,6 +75,34 @@ impl Pipelines {
         })?;
         lock(&self.made).push((size, pipeline));
         vulkan.finish_compiling(pipeline).map(|()| pipeline)
+    }
+
+    fn make(
+        &self,
+        vulkan: &Vulkan,
+        floats: &Floats,
+        size: Size,
+        tables: Address,
+        handed: &[u64],
+    ) -> Result<vk::Pipeline> {
+        let mut constants = Constants::default();
+        let quirks = floats.quirks | if vulkan.cuts_loops() { quirk::CUTS_LOOPS } else { 0 };
+        constants.add(constant::INVOCATIONS, [size.invocations.to_ne_bytes()]);
+        constants.add(constant::BLOCK, size.block.map(u32::to_ne_bytes));
+        constants.add(constant::SHARED_ROOM, [size.shared_room.to_ne_bytes()]);
+        constants.add(constant::QUIRKS, [quirks.to_ne_bytes()]);
+        constants.add(constant::TABLES, [tables.to_ne_bytes()]);
+        constants.add(constant::MATRIX_ORDERS, [vulkan.matrices.orders().to_ne_bytes()]);
+        constants.add(constant::HANDED, handed.iter().map(|word| word.to_ne_bytes()));
+
+        let mut words = floats.adapt(&words(self.shader))?;
+        if self.shader.traits.has_native_warps && reconvergence::is_offered(&self.device.physical) {
+            words = reconvergence::requested(&words);
+        }
+        if fences::are_barriers(&self.device.physical) {
+            words = fences::removed(&words);
+        }
+        compile(&self.device, &words, &constants, &self.shader.traits)
     }
 }
 

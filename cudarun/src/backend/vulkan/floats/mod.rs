@@ -34,10 +34,11 @@ pub(super) struct Floats {
 }
 
 impl Floats {
-    pub fn of(device: &Arc<Device>, queue: &Queue) -> Result<Self> {
+    /// Its shaders also make up for the `assumed` quirks, in place of asking for the modes that cure them.
+    pub fn of(device: &Arc<Device>, queue: &Queue, assumed: u32) -> Result<Self> {
         type Key = (vk::PhysicalDevice, u32);
         static KNOWN: Mutex<Vec<(Key, Floats)>> = Mutex::new(Vec::new());
-        let forced = env::forced_quirks()?;
+        let forced = env::forced_quirks()? | assumed;
         let (key, mut known) = ((device.physical.raw, forced), lock(&KNOWN));
         if let Some((_, floats)) = known.iter().find(|it| it.0 == key) {
             return Ok(floats.clone());
