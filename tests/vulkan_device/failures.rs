@@ -89,7 +89,8 @@ fn vulkan_call_that_is_refused_can_be_made_again() {
     with_stand_in("", || {
         let gpu = open()?;
         let mut x = gpu.zeros(3)?;
-        fail("vkCreateComputePipelines", UNKNOWN, 1);
+        // It is tried in two ways, and the second may start with a trial of the device.
+        fail("vkCreateComputePipelines", UNKNOWN, 2);
         assert_fails(
             stir(gpu.fitted(), 1, &mut x),
             ErrorKind::InvalidModule,
