@@ -36,11 +36,11 @@ pub mod looking_back {
     /// Numbers the blocks as they start, so that none waits for one that has not. `None` if it has nothing to post.
     pub fn take_tile((board, posts): &mut Board) -> Option<usize> {
         let own = block::idx().x;
-        if board.is_empty() || *posts > 0 {
+        let Some(tickets) = board.first_mut().filter(|_| *posts == 0) else {
             let ends_node = own.trailing_ones() + LEVEL_BITS as u32 >= LEVEL_BITS as u32 * *posts;
             return ends_node.then_some(own as usize);
-        }
-        let ticket = if rank() == 0 { atomic::add(&mut board[0], 1) as u32 } else { 0 };
+        };
+        let ticket = if rank() == 0 { atomic::add(tickets, 1) as u32 } else { 0 };
         Some(block::broadcast(ticket) as usize)
     }
 
