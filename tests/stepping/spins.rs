@@ -70,7 +70,7 @@ mod kernels {
     #[kernel(block = 64)]
     pub fn by_mail(mailboxes: &mut [u64], x: &[u32], out: &mut [u32]) {
         let own = thread::idx().x as usize;
-        if own % 2 == 0 {
+        if own.is_multiple_of(2) {
             out[own] = grid::receive(mailboxes, 63 - own);
         } else {
             grid::send(mailboxes, own, x[own]);
