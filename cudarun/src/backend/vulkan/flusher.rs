@@ -50,7 +50,6 @@ impl Flusher {
         let mut open = lock(&OPEN);
         open.retain(|queues| queues.strong_count() > 0);
         open.push(Arc::downgrade(queues));
-        watch_for_exit();
         Ok(Self { signals, thread: Some(thread) })
     }
 
@@ -107,7 +106,7 @@ impl Vulkan {
 
 /// An exit takes a driver's own state apart, under any thread that is still in it. Handlers run last first, so this
 /// is called again whenever a driver may have added its own.
-fn watch_for_exit() {
+pub(super) fn watch_for_exit() {
     unsafe extern "C" {
         fn atexit(handler: extern "C" fn()) -> c_int;
     }

@@ -110,7 +110,7 @@ impl Vulkan {
         let device = Arc::new(Device::new(physical)?);
         let queues = (0..device.physical.family.queues).map(|index| Queue::new(&device, index));
         let queues: Arc<[Queue]> = queues.collect::<Result<_>>()?;
-        Ok(Self {
+        let vulkan = Self {
             flusher: flusher::Flusher::start(&queues)?,
             loads: Mutex::new(vec![0; queues.len()]),
             floats: floats::Floats::of(&device, &queues[0], 0)?,
@@ -130,6 +130,9 @@ impl Vulkan {
             last_cooperative: Mutex::default(),
             machine: MACHINES.fetch_sub(1, Ordering::Relaxed),
             device,
-        })
+        };
+        // Not sooner, since the trials of floats have the driver and any layer set up more of their state.
+        flusher::watch_for_exit();
+        Ok(vulkan)
     }
 }
