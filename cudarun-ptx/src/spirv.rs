@@ -179,8 +179,10 @@ pub mod quirk {
     pub const FLUSHES_F64: u32 = 1 << 29;
     /// Its reciprocal of an `f32` is correctly rounded, and so is slow for an approximation.
     pub const SLOW_RECIPROCAL: u32 = 1 << 30;
+    /// Its compiler takes work on a sign bit for an instruction on floats, which it may get wrong for a zero or an infinity.
+    pub const FOLDS_SIGNS: u32 = 1 << 31;
     /// All those about floats.
-    pub const OF_FLOATS: u32 = 2 * SLOW_RECIPROCAL - UNFUSED_F32;
+    pub const OF_FLOATS: u32 = !(UNFUSED_F32 - 1);
 }
 
 /// The site of the panic with which a shader says that its driver has cut a loop short. It has no values.

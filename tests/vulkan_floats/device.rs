@@ -1,6 +1,6 @@
 //! The operations in kernels, on whatever device `Gpu::auto` opens.
 
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
 
 use cudarun::prelude::*;
 use cudarun_ptx::spirv::quirk;
@@ -8,6 +8,7 @@ use cudarun_tests::isolate::isolated;
 use cudarun_tests::random::Random;
 
 use crate::cases::{are_same, count, doubles, singles};
+use crate::constants::{double_steps, single_steps};
 use crate::kernels::*;
 
 /// Adds the first wrong result of each expression to `wrong`.
@@ -23,7 +24,7 @@ macro_rules! compare {
 }
 
 fn differences<T: Copy + Debug>(
-    names: &[&str],
+    names: &[impl Display],
     cases: &[impl Debug],
     found: &[T],
     expected: &[T],
@@ -80,6 +81,28 @@ fn all_are_the_hosts(gpu: &Gpu) -> cudarun::Result<()> {
 #[test]
 fn every_operation_gives_the_hosts_result() -> cudarun::Result<()> {
     all_are_the_hosts(&Gpu::auto()?)
+}
+
+#[test]
+fn constants_do_not_mislead_a_drivers_compiler() -> cudarun::Result<()> {
+    let (gpu, mut wrong) = (Gpu::auto()?, Vec::new());
+    macro_rules! compare_steps {
+        ($steps:ident, $ty:ident) => {
+            let sizes = [0.0, $ty::from_bits(1), 0.3, 3.0, $ty::MAX, $ty::INFINITY, $ty::NAN];
+            let edges = || sizes.into_iter().flat_map(|size| [size, -size]);
+            let cases: Vec<_> = edges().flat_map(|a| edges().map(move |b| [a, b])).collect();
+            let names = $steps::names();
+            let mut results = gpu.zeros(cases.len() * names.len())?;
+            $steps::apply(gpu.over(cases.len()), &gpu.upload(&cases)?, names.len(), &mut results)?;
+            let mut expected = Vec::new();
+            cases.iter().for_each(|&[a, b]| $steps::each(a, b, |value| expected.push(value)));
+            wrong.extend(differences(&names, &cases, &results.to_vec()?, &expected, are_same));
+        };
+    }
+    compare_steps!(single_steps, f32);
+    compare_steps!(double_steps, f64);
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    Ok(())
 }
 
 fn force(quirks: u32) -> impl FnOnce(&mut std::process::Command) {

@@ -163,8 +163,8 @@ impl<'a> Writer<'a> {
                 let a = self.operand(a);
                 let gives_float = self.function.regs[to.index()].is_float();
                 match op {
-                    Unary::Bitcast(ty) => a.bitcast(ty),
                     _ if a.ty.is_float() || gives_float => self.float_unary(op, a),
+                    Unary::Bitcast(ty) => a.bitcast(ty),
                     _ => integers::unary(op, a),
                 }
             }

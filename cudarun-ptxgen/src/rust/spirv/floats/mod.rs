@@ -95,15 +95,23 @@ impl<'a> Writer<'a> {
         a.unary(Code::CopyObject, a.ty)
     }
 
+    /// The float with these bits. They are hidden from a compiler that [mistreats signs](quirk::FOLDS_SIGNS).
+    fn float_of(&self, bits: Val<'a>, ty: Type) -> Val<'a> {
+        let hidden = |it: &[Val<'a>]| (it[0] ^ self.opaque_zero().resize(bits.ty)).bitcast(ty);
+        self.replace_next(quirk::FOLDS_SIGNS, self.own_function("float of", &[bits], hidden));
+        bits.unary(Code::Bitcast, ty)
+    }
+
     pub fn float_unary(&self, op: Unary, a: Val<'a>) -> Val<'a> {
         let sign = || self.out.constant(a.bits().ty, 1 << (a.ty.bits() - 1));
         match op {
             // The instructions for these two may change a NaN.
-            Unary::Neg => (a.bits() ^ sign()).bitcast(a.ty),
-            Unary::Abs => (a.bits() & !sign()).bitcast(a.ty),
+            Unary::Neg => self.float_of(a.bits() ^ sign(), a.ty),
+            Unary::Abs => self.float_of(a.bits() & !sign(), a.ty),
+            Unary::Bitcast(ty) if !a.ty.is_float() => self.float_of(a, ty),
             Unary::Bitcast(ty) => a.bitcast(ty),
-            Unary::SignedToFloat(ty) => a.unary(Code::ConvertSToF, ty),
-            Unary::UnsignedToFloat(ty) => a.unary(Code::ConvertUToF, ty),
+            Unary::SignedToFloat(ty) => exact(a.unary(Code::ConvertSToF, ty)),
+            Unary::UnsignedToFloat(ty) => exact(a.unary(Code::ConvertUToF, ty)),
             Unary::FloatToFloat(ty) => {
                 let name = if ty == Type::F32 { "unflushed_to_f32" } else { "unflushed_to_f64" };
                 self.stand_in(quirk::FLUSHES_F32, name);

@@ -92,7 +92,7 @@ impl Sections {
         put(
             &mut self.globals,
             Op::Constant,
-            &words[..if matches!(ty, Id::Single) { 3 } else { 4 }],
+            &words[..if matches!(ty, Id::Single | Id::Word) { 3 } else { 4 }],
         );
         words[1]
     }
@@ -131,6 +131,14 @@ impl Sections {
                 let [yes, no] =
                     [1.0, 0.0].map(|it| self.constant(ty, trials::bits(trial.width, it)));
                 self.op(Op::Select, ty, &[is_less, yes, no])
+            }
+            Code::SizeOfProduct => {
+                let product = self.op(Op::FMul, ty, &operands);
+                let mask = self.constant(integer, u64::MAX >> (65 - trial.width));
+                let bits = self.op(Op::Bitcast, integer, &[product]);
+                let size = self.op(Op::BitwiseAnd, integer, &[bits, mask]);
+                let size = self.op(Op::Bitcast, ty, &[size]);
+                self.glsl(Glsl::Trunc, ty, &[size])
             }
             Code::ThroughHalf => {
                 let pair = self.op(Op::CompositeConstruct, Id::Pair, &operands);

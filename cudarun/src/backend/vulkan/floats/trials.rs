@@ -3,7 +3,7 @@
 use cudarun_ptx::spirv::quirk::*;
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use self::Code::{Core, Extended, IsLess, ThroughHalf};
+use self::Code::{Core, Extended, IsLess, SizeOfProduct, ThroughHalf};
 use self::Operand::{Any, Between, Constant, Moderate, Normal, Positive};
 
 #[derive(Clone, Copy)]
@@ -24,6 +24,8 @@ pub(super) enum Code {
     Extended(Glsl),
     /// 1 or 0.
     IsLess,
+    /// Its whole part, with the sign cleared as a bit of an integer.
+    SizeOfProduct,
     /// To an `f16` and back. The second operand is a zero that keeps the compiler from dropping both.
     ThroughHalf,
 }
@@ -117,11 +119,14 @@ pub(super) fn all(has_f64: bool) -> Vec<Trial> {
     let [fma, sqrt, exp2] = [Glsl::Fma, Glsl::Sqrt, Glsl::Exp2].map(Extended);
     let (sum, product, quotient, root): (Exact, Exact, Exact, Exact) =
         (|[a, b, _]| a + b, |[a, b, _]| a * b, |[a, b, _]| a / b, |[a, ..]| a.sqrt());
+    let size: Exact = |[a, b, _]| (a * b).abs().trunc();
     let mut trials = vec![
         single(0, add, &[Moderate, Moderate], sum),
         single(0, mul, &[Moderate, Moderate], product),
         single(FOLDS_ZEROS, add, &[Normal, Constant(0.0)], sum),
         single(FOLDS_ZEROS, mul, &[Normal, Constant(0.0)], product),
+        single(FOLDS_SIGNS, SizeOfProduct, &[Moderate, Constant(-0.0)], size),
+        single(FOLDS_SIGNS, SizeOfProduct, &[Moderate, Constant(f64::INFINITY)], size),
         single(FLUSHES_F32, add, &[Any, Any], sum),
         single(FLUSHES_F32, mul, &[Any, Any], product),
         single(FLUSHES_F32, IsLess, &[Any, Any], |[a, b, _]| u8::from(a < b).into()),
