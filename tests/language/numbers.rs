@@ -230,3 +230,20 @@ cases! {
         }
     }
 }
+
+// Only the last passes see that each load is from where the store went.
+cases! {
+    narrow_stores {}
+
+    fn a_narrow_sum_wraps_before_it_is_loaded_again(n, log) {
+        let (a, b) = (noise(n, 0) as u32, noise(n, 1) as u8);
+        let (mut bytes, mut signed, mut halves) = ([0u8; 256], [0i8; 64], [0u16; 64]);
+        bytes[(a as u8 + b - b) as usize] = b + 200;
+        log.see(bytes[a as u8 as usize] as u32);
+        let (narrow, wide) = (((a as u16 * 3) & 63) as usize, ((a * 3) & 63) as usize);
+        signed[narrow] = b as i8 * 77;
+        log.see(signed[wide] as i32);
+        halves[narrow] = if a < 1 << 31 { a as u16 * 999 } else { !(b as u16) << 3 };
+        log.see(halves[wide] as u32);
+    }
+}

@@ -29,6 +29,12 @@ mod device {
         }
         out[0] = number;
     }
+
+    /// A shader's variables go to registers after the last pass, when masks have been dropped.
+    #[kernel(__without = "scalar_replacement")]
+    pub fn sum_of_bytes(each: u8, out: &mut [u32]) {
+        out[thread::index()] = warp::reduce(each, |a, b| a + b) as u32;
+    }
 }
 
 #[test]
@@ -46,5 +52,14 @@ fn an_inner_loop_keeps_the_values_from_before_it() -> cudarun::Result<()> {
     let mut out = gpu.zeros(1)?;
     device::digits(gpu.grid(1, 1), &gpu.upload(&[[1, 2, 3, 4], [5, 6, 7, 8]])?, &mut out)?;
     assert_eq!(out.to_vec()?, [12_345_678]);
+    Ok(())
+}
+
+#[test]
+fn a_byte_in_local_memory_wraps() -> cudarun::Result<()> {
+    let gpu = Gpu::auto()?;
+    let mut out = gpu.zeros(32)?;
+    device::sum_of_bytes(gpu.grid(1, 32), 9, &mut out)?;
+    assert_eq!(out.to_vec()?, [32 * 9 % 256; 32]);
     Ok(())
 }

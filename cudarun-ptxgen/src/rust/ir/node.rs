@@ -60,6 +60,7 @@ pub enum Kind {
         cell: Cell,
         at: Value,
     },
+    /// `value` is just what a load of the cell would give, so a narrow one is already masked or extended.
     Store {
         cell: Cell,
         at: Value,

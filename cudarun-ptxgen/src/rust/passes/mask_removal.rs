@@ -61,10 +61,8 @@ fn demanded_bits(function: &Function) -> Vec<u64> {
         for node in &region.nodes {
             match &node.kind {
                 Kind::Let(to, op) => lets.push((*to, *op)),
-                Kind::Store { cell, value, at } if cell.size() < 4 => {
-                    demand(&mut demanded, *value, low_ones(8 * cell.size() as u32));
-                    demand(&mut demanded, *at, !0);
-                }
+                // Even a narrow store needs its whole value, which a later pass may hand to a load. The writers look
+                // through the mask that is left.
                 kind => kind.inputs(&mut |&value| demand(&mut demanded, value, !0)),
             }
         }
