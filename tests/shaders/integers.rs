@@ -16,6 +16,36 @@ cases! {
         }
     }
 
+    fn long_divisions_of_every_length(n, log) {
+        for salt in 0..24 {
+            let (a, bits) = (wide_noise(n, salt) as u64, wide_noise(n, salt + 24) as u64);
+            let b = ([bits | 1 << 63, 1 << 63, u64::MAX][salt as usize % 3] >> (n % 64)).max(1);
+            // A guess at the quotient is most often short for a large multiple of the divisor.
+            let multiple = u64::MAX / b * b;
+            log.see([a / b, a % b, u64::MAX % b, multiple / b, multiple % b, (multiple - 1) / b]);
+        }
+    }
+
+    fn each_long_remainder_finds_its_own_element(n, log) {
+        let mut counts = [0u8; 20];
+        let x = &mut counts[..3 + n as usize % 17];
+        let mut at = wide_noise(n, 0) as usize;
+        for _ in 0..8 {
+            let seen = x[at % x.len()];
+            x[(at + 9) % x.len()] += seen + 1;
+            at += 1;
+        }
+        log.all(x.iter().copied());
+    }
+
+    fn casts_keep_their_own_widths_and_signs(n, log) {
+        let large = noise(n, 0) as i32 as f32 * 4096.0;
+        log.see([large as u64 as u32, large as i64 as u32, f64::from(large) as u64 as u32]);
+        log.see([noise(n, 1) as i8 as u32 as f32, noise(n, 2) as i16 as u32 as f32]);
+        let x = [f32::NAN, 0.5, 2.0][n as usize % 3];
+        log.see(if x < 1.0 { x } else { 1.0 } as u32);
+    }
+
     fn extended_words_compare_with_constants(n, log) {
         let wide = i64::from(noise(n, 0) as i32 >> (n % 32));
         log.see([wide < -2, -2 < wide, wide <= 3, 3 <= wide, wide < 0, wide < 1 << 40]);

@@ -16,7 +16,7 @@ use super::value::Val;
 use super::{Module, Profile, floats, integers};
 use crate::rust::analysis::{Acquires, Defs, PointsTo, Space};
 use crate::rust::ir::intrinsic::spirv::Spirv;
-use crate::rust::ir::{Function, Intrinsic, Kind, Op, Reg, Type, Unary, Value};
+use crate::rust::ir::{Binary, Function, Intrinsic, Kind, Op, Reg, Type, Unary, Value};
 
 /// What all functions of a module share.
 pub struct Shader<'a> {
@@ -117,6 +117,10 @@ impl<'a> Writer<'a> {
     pub fn operand(&self, value: Value) -> Val<'a> {
         match value {
             _ if self.function.type_of(value) == Type::Ptr => self.pointer(value, Space::Generic),
+            // NVIDIA's compiler loses sight of it in a division.
+            Value::Const(Type::F64, bits) if f64::from_bits(bits).is_nan() => {
+                self.opaque(self.out.constant(Type::F64, bits))
+            }
             Value::Const(ty, bits) => self.out.constant(ty, bits),
             _ => self.register(value.reg().expect("an address is a pointer")),
         }
@@ -157,8 +161,18 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Whether a driver's compiler might find it to be a narrower integer with its sign extended.
+    fn may_be_extended(&self, value: Value) -> bool {
+        use Binary::{Add, And, Mul, Sub, UnsignedShr};
+        !matches!(self.defs.get(value), Some(Op::Binary(Add | And | Mul | Sub | UnsignedShr, ..)))
+    }
+
     fn op(&self, to: Reg, op: Op) -> Val<'a> {
         match op {
+            // NVIDIA's compiler would convert the signed byte that it came from.
+            Op::Unary(op @ Unary::UnsignedToFloat(_), a) if self.may_be_extended(a) => {
+                self.float_unary(op, self.opaque(self.operand(a)))
+            }
             Op::Unary(op, a) => {
                 let a = self.operand(a);
                 let gives_float = self.function.regs[to.index()].is_float();

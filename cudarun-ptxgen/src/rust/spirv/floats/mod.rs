@@ -73,7 +73,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The same value, of which the driver's compiler knows nothing.
-    fn opaque(&self, a: Val<'a>) -> Val<'a> {
+    pub fn opaque(&self, a: Val<'a>) -> Val<'a> {
         (a.bits() ^ self.opaque_zero().resize(a.bits().ty)).bitcast(a.ty)
     }
 
@@ -142,13 +142,30 @@ impl<'a> Writer<'a> {
     fn truncated(&self, a: Val<'a>, ty: Type, least: f64, greatest: f64) -> Val<'a> {
         let bound = |code, a: Val<'a>, to| exact(self.out.glsl(code, &[a, self.float(a.ty, to)]));
         let inside = bound(Glsl::NMin, bound(Glsl::NMax, a, least), greatest);
-        match least == 0.0 {
-            true => inside.unary(Code::ConvertFToU, ty),
-            false => {
-                let whole = inside.unary(Code::ConvertFToS, ty);
-                a.unary(Code::IsNan, Type::Bool).select(self.out.constant(ty, 0), whole)
+        let whole = match (ty, least == 0.0) {
+            (Type::I32, true) => inside.unary(Code::ConvertFToU, ty),
+            (Type::I32, false) => inside.unary(Code::ConvertFToS, ty),
+            (_, true) => self.by_halves(inside),
+            (_, false) => {
+                let size = self.by_halves(exact(self.out.glsl(Glsl::FAbs, &[inside])));
+                inside.bits().is_negative().select(size.unary(Code::SNegate, ty), size)
             }
+        };
+        match least == 0.0 {
+            true => whole,
+            false => a.unary(Code::IsNan, Type::Bool).select(self.out.constant(ty, 0), whole),
         }
+    }
+
+    /// The whole part of a float from 0 to under 2^64. Given the instruction for that, NVIDIA's compiler converts to 32 bits
+    /// if only those are used, and so saturates too soon.
+    fn by_halves(&self, a: Val<'a>) -> Val<'a> {
+        let scaled =
+            |it: Val<'a>, power| exact(it.binary(Code::FMul, self.float(a.ty, 2f64.powi(power))));
+        let high = exact(self.out.glsl(Glsl::Trunc, &[scaled(a, -32)]));
+        let low = exact(a.binary(Code::FSub, scaled(high, 32)));
+        let [low, high] = [low, high].map(|it| it.unary(Code::ConvertFToU, Type::I32));
+        low.joined(high, Type::I64)
     }
 
     pub fn clamped(&self, a: Val<'a>, least: i32, greatest: i32) -> Val<'a> {
@@ -158,8 +175,10 @@ impl<'a> Writer<'a> {
     pub fn float_operation(&self, op: Binary, a: Value, b: Value) -> Val<'a> {
         let operand = |value: Value| match op {
             Binary::Add | Binary::Sub | Binary::Mul | Binary::Div => self.term(value),
-            // NVIDIA's compiler has an instruction for a clamp from 0 to 1, which flushes.
-            Binary::Min if value == Value::new(Type::F32, 1f32.to_bits().into()) => {
+            // NVIDIA's compiler has an instruction for a clamp from 0 to 1, which flushes, and gives 0 for a NaN.
+            Binary::Min | Binary::Lt | Binary::Le
+                if value == Value::new(Type::F32, 1f32.to_bits().into()) =>
+            {
                 self.opaque(self.operand(value))
             }
             _ => self.operand(value),
