@@ -6,6 +6,7 @@ use ash::prelude::VkResult;
 use ash::vk;
 use cudarun_ptx::spirv::header;
 
+use super::exit::Call;
 use super::heaps::Heaps;
 use super::physical::Physical;
 use crate::backend::driver;
@@ -82,9 +83,9 @@ impl Device {
         self.lost.get_or_init(|| error).clone()
     }
 
-    /// Runs a destructor's calls, unless this is a forked child, which has none of the driver's threads.
+    /// Runs a destructor's calls, unless the process is exiting, or is a forked child, which has none of the driver's threads.
     pub fn clean_up(&self, destroy: impl FnOnce(&ash::Device)) {
-        if driver::check_not_forked().is_ok() {
+        if let Ok(_call) = driver::check_not_forked().and_then(|()| Call::begin()) {
             destroy(&self.raw);
         }
     }

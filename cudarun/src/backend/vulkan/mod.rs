@@ -17,6 +17,7 @@ mod command;
 mod copies;
 mod device;
 mod events;
+mod exit;
 mod features;
 mod floats;
 mod flusher;
@@ -132,7 +133,7 @@ impl Vulkan {
             device,
         };
         // Not sooner, since the trials of floats have the driver and any layer set up more of their state.
-        flusher::watch_for_exit();
+        exit::watch();
         Ok(vulkan)
     }
 }

@@ -7,7 +7,7 @@
 
 mod batches;
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -16,6 +16,7 @@ use ash::vk;
 use self::batches::{Batch, Batches};
 use super::command::{Kind, Step};
 use super::device::Device;
+use super::exit::{self, Call};
 use super::recorder::Pool;
 use crate::backend::Side;
 use crate::error::Result;
@@ -128,9 +129,9 @@ impl Queue {
     }
 
     /// Submits the work that has been held for long enough, and returns whether any is still held.
-    pub fn flush_if_due(&self, is_exiting: &AtomicBool) -> bool {
+    pub fn flush_if_due(&self) -> bool {
         let mut batches = lock(&self.batches);
-        if is_exiting.load(Ordering::SeqCst) {
+        if exit::has_begun() {
             return false;
         }
         if !batches.is_due() {
@@ -142,12 +143,14 @@ impl Queue {
     }
 
     pub fn is_done(&self, number: u64) -> Result<bool> {
+        let _call = Call::begin()?;
         self.flush(number)?;
         Ok(self.is_known_done(number) || number <= self.poll()?)
     }
 
     /// Sleeps until a batch is done, or until `limit` has passed.
     pub fn wait(&self, number: u64, limit: Duration) -> Result<()> {
+        let _call = Call::begin()?;
         self.flush(number)?;
         if !self.is_known_done(number) {
             let (semaphores, values) = ([self.timeline], [number]);
