@@ -38,7 +38,19 @@ pub(crate) fn start(task: impl FnOnce() + Send + 'static) -> Result<()> {
     Ok(())
 }
 
+#[cfg(feature = "vulkan")]
+thread_local! {
+    static IS_WORKER: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+#[cfg(feature = "vulkan")]
+pub(crate) fn is_worker() -> bool {
+    IS_WORKER.get()
+}
+
 fn serve() {
+    #[cfg(feature = "vulkan")]
+    IS_WORKER.set(true);
     loop {
         let waited = HAS_TASK.wait_timeout_while(lock(&POOL), LINGER, |pool| pool.tasks.is_empty());
         let (mut pool, _) = waited.unwrap_or_else(PoisonError::into_inner);

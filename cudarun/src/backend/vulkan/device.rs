@@ -83,7 +83,7 @@ impl Device {
         self.lost.get_or_init(|| error).clone()
     }
 
-    /// Runs a destructor's calls, unless the process is exiting, or is a forked child, which has none of the driver's threads.
+    /// Runs a destructor's calls, unless an exit has overtaken it, or this is a forked child, which has none of the driver's threads.
     pub fn clean_up(&self, destroy: impl FnOnce(&ash::Device)) {
         if let Ok(_call) = driver::check_not_forked().and_then(|()| Call::begin()) {
             destroy(&self.raw);

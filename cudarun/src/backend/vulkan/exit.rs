@@ -1,6 +1,5 @@
 //! What happens when the process exits. That takes a driver's own state apart, under any thread that is still in it.
 
-use std::cell::Cell;
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak};
@@ -14,7 +13,7 @@ use super::command::{Command, Kind, Step};
 use super::queue::{HOLD, Queue};
 use crate::backend::driver;
 use crate::error::{Error, ErrorKind, Result};
-use crate::lock;
+use crate::{lock, thread_pool};
 
 /// How long an exit waits for a GPU, and for a driver that runs on the process's own threads.
 const GPU_PATIENCE: Duration = Duration::from_secs(1);
@@ -23,24 +22,24 @@ const SOFTWARE_PATIENCE: Duration = Duration::from_secs(30);
 /// The queues of each open device.
 static OPEN: Mutex<Vec<Weak<[Queue]>>> = Mutex::new(Vec::new());
 static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
-/// Whether the work has settled, after which only the exiting thread may call the driver.
+/// Whether the work has settled, after which our workers may not call the driver.
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 static CALLS: AtomicUsize = AtomicUsize::new(0);
 
-thread_local! {
-    static IS_THE_EXITING_THREAD: Cell<bool> = const { Cell::new(false) };
-}
-
-/// A call of the driver that an exit waits for. Our own threads wait for work and drop devices under one.
+/// A worker's call of the driver, which an exit waits for. Workers wait for callbacks, and may drop a device's last handle.
 pub(super) struct Call(());
 
 impl Call {
-    pub fn begin() -> Result<Self> {
+    /// Other threads go on as they like, since a later handler may need them, as a profile's does.
+    pub fn begin() -> Result<Option<Self>> {
+        if !thread_pool::is_worker() {
+            return Ok(None);
+        }
         CALLS.fetch_add(1, Ordering::SeqCst);
         let call = Self(());
-        match IS_CLOSED.load(Ordering::SeqCst) && !IS_THE_EXITING_THREAD.get() {
+        match IS_CLOSED.load(Ordering::SeqCst) {
             true => Err(Error::new(ErrorKind::Driver, "the process is exiting")),
-            false => Ok(call),
+            false => Ok(Some(call)),
         }
     }
 }
@@ -89,7 +88,6 @@ extern "C" fn settle() {
     if driver::check_not_forked().is_err() || HAS_BEGUN.swap(true, Ordering::SeqCst) {
         return;
     }
-    IS_THE_EXITING_THREAD.set(true);
     let open: Vec<_> = lock(&OPEN).iter().filter_map(Weak::upgrade).collect();
     let mut patience = SOFTWARE_PATIENCE;
     for queue in open.iter().flat_map(|queues| queues.iter()) {
